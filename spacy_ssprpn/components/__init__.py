@@ -1,0 +1,1 @@
+"""Thin adapters between spaCy pipelines and the models."""

@@ -1,0 +1,27 @@
+"""Errors whose message is written for the user, and names the cause and the remedy."""
+
+from pathlib import Path
+
+
+class SsprpnError(Exception):
+    """Base class. The command line prints these without a traceback."""
+
+
+class InputError(SsprpnError, ValueError):
+    """A corpus or text file is missing or cannot be read."""
+
+    @classmethod
+    def at(cls, path: str | Path, line: int, problem: str) -> "InputError":
+        return cls(f"{path}:{line}: {problem}")
+
+
+class ModelError(SsprpnError, ValueError):
+    """Stored weights or lexicons are missing, corrupt or from a newer release."""
+
+
+class SettingError(SsprpnError, ValueError):
+    """A setting has a value that cannot work."""
+
+
+class AnnotationError(SsprpnError, ValueError):
+    """A Doc lacks the requested analysis, or has changed under it."""

@@ -1,0 +1,1 @@
+"""Trees, frames and sentences as plain data. Offsets count words and ends are exclusive."""

@@ -1,0 +1,51 @@
+"""Predicate-argument frames, and what a role labeller is asked and answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from .trees import Extent
+
+# Labellers score the other words of a predicate ("up" in "give it up") under this label.
+PARTICLE = "C-V"
+
+
+class Argument(NamedTuple):
+    """One contiguous piece. Later pieces of a split argument are labelled `C-…`."""
+
+    start: int
+    end: int
+    label: str
+    score: float = 1.0
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Arguments are in sentence order and hold neither the predicate nor its particles."""
+
+    predicate: int
+    roleset: str
+    arguments: tuple[Argument, ...]
+    particles: tuple[int, ...] = ()
+
+
+class Query(NamedTuple):
+    """A sentence to label. With `predicates=None` the labeller finds them itself."""
+
+    words: tuple[str, ...]
+    predicates: tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True)
+class ScoredFrame:
+    """P(role | span) for the candidate spans of one predicate. What is left of 1 is null."""
+
+    predicate: int
+    roleset: str
+    spans: Mapping[Extent, Mapping[str, float]]
+
+
+class RoleLabeller(Protocol):
+    def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
+        """For each query one frame a predicate, in the order of its predicates."""
+        ...

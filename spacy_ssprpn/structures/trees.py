@@ -1,0 +1,74 @@
+"""A constituency tree as a flat list of brackets, so that nothing recurses over its depth."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+UNLABELLED = "X"
+
+Extent = tuple[int, int]
+
+
+class Bracket(NamedTuple):
+    start: int
+    end: int
+    label: str
+
+
+@dataclass(frozen=True)
+class Tree:
+    """One POS tag a word, and the phrases in pre-order, without POS nodes or a TOP wrapper.
+
+    A unary chain is a run of brackets with the same extent, outermost first.
+    """
+
+    tags: tuple[str, ...]
+    brackets: tuple[Bracket, ...]
+
+    @classmethod
+    def unlabelled(cls, length: int, extents: Iterable[Extent]) -> "Tree":
+        """A tree of `X` nodes. The root is added if `extents` lacks it."""
+        brackets = (Bracket(start, end, UNLABELLED) for start, end in {*extents, (0, length)})
+        return cls((UNLABELLED,) * length, pre_order(brackets))
+
+    def __len__(self) -> int:
+        return len(self.tags)
+
+    def chains(self) -> dict[Extent, tuple[str, ...]]:
+        """The labels over each extent, outermost first, in pre-order."""
+        chains: dict[Extent, tuple[str, ...]] = {}
+        for start, end, label in self.brackets:
+            chains[start, end] = (*chains.get((start, end), ()), label)
+        return chains
+
+    def parents(self) -> list[int | None]:
+        """For each bracket, the index of the bracket directly above it."""
+        parents: list[int | None] = []
+        open_brackets: list[int] = []
+        for index, bracket in enumerate(self.brackets):
+            while open_brackets and self.brackets[open_brackets[-1]].end <= bracket.start:
+                open_brackets.pop()
+            parents.append(open_brackets[-1] if open_brackets else None)
+            open_brackets.append(index)
+        return parents
+
+
+def pre_order(brackets: Iterable[Bracket]) -> tuple[Bracket, ...]:
+    """Sort nested brackets. The sort is stable, so unary chains keep their order."""
+    return tuple(sorted(brackets, key=lambda bracket: (bracket.start, -bracket.end)))
+
+
+def right_binarise(length: int, extents: Iterable[Extent]) -> set[Extent]:
+    """The `length - 1` multi-word extents left when children c1..ck become (c1 (c2 (... ck)))."""
+    ends_from: dict[int, list[int]] = {}
+    for start, end in {*extents, (0, length)}:
+        ends_from.setdefault(start, []).append(end)
+    binary = set()
+    pending = [(0, length)]
+    while pending:
+        start, end = pending.pop()
+        if end - start > 1:
+            binary.add((start, end))
+            split = max((k for k in ends_from.get(start, ()) if k < end), default=start + 1)
+            pending += [(start, split), (split, end)]
+    return binary
