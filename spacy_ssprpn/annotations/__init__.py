@@ -1,0 +1,1 @@
+"""Between spaCy Docs and plain data: finding sentences, storing analyses and reading them."""

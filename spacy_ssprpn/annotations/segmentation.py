@@ -1,0 +1,45 @@
+"""The sentences of a Doc, each as the list of its words: the tokens that are not white space."""
+
+import numpy as np
+from spacy.attrs import SENT_START
+from spacy.tokens import Doc, Span, Token
+
+from .splitter import guess_starts
+
+
+def find_sentences(doc: Doc) -> list[list[Token]]:
+    """The sentences of `doc`, after deciding every `is_sent_start` that is still None.
+
+    As with spaCy's own segmenters, True and False stay as they are.
+    """
+    marks = doc.to_array(SENT_START).astype(np.int64)
+    undecided = marks == 0
+    if undecided[1:].any() and not doc.has_annotation("DEP"):
+        marks[undecided] = -1
+        marks[[0, *guess_starts(doc)]] = 1
+        # Setting `is_sent_start` scans the whole Doc each time.
+        doc.from_array([SENT_START], marks.astype(np.uint64))
+    return marked_sentences(doc[:])
+
+
+def marked_sentences(span: Span) -> list[list[Token]]:
+    """The whole sentences that share a token with `span`. Changes nothing."""
+    doc, start, end = span.doc, span.start, span.end
+    if start == end:
+        return []
+    while start > 0 and not doc[start].is_sent_start:
+        start -= 1
+    while end < len(doc) and not doc[end].is_sent_start:
+        end += 1
+    sentences: list[list[Token]] = [[]]
+    for token in doc[start:end]:
+        if token.is_sent_start:
+            sentences.append([])
+        if is_word(token):
+            sentences[-1].append(token)
+    return [tokens for tokens in sentences if tokens]
+
+
+def is_word(token: Token) -> bool:
+    """The opposite of `Token.is_space`, which is never set under a Vocab without a language."""
+    return not token.text.isspace()
