@@ -1,0 +1,32 @@
+"""Streaming the lines of a corpus file, and the limits that every reader shares."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import InputError
+
+MAX_LINE_CHARACTERS = 1_000_000
+MAX_SENTENCE_WORDS = 10_000
+MAX_DEPTH = 10_000
+
+# Undecodable bytes arrive as lone surrogates, which lets the error name their line.
+_NOT_TEXT = re.compile("[\0\udc80-\udcff]")
+
+
+def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
+    try:
+        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            for number, line in enumerate(
+                iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), start=1
+            ):
+                line = line.removesuffix("\n")
+                if len(line) > MAX_LINE_CHARACTERS:
+                    problem = f"the line is over the limit of {MAX_LINE_CHARACTERS:,} characters"
+                    raise InputError.at(path, number, problem)
+                if _NOT_TEXT.search(line):
+                    raise InputError.at(path, number, "not UTF-8 text; save the file as UTF-8")
+                # Files joined with `cat` carry a byte-order mark where each one began.
+                yield number, line.removeprefix("\ufeff")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; check the path") from error

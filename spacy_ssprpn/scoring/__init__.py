@@ -1,0 +1,1 @@
+"""Scorers: pure functions over aligned sequences of gold and predicted Sentences."""

@@ -1,0 +1,111 @@
+"""Scoring trees: EVALB's labelled F1, and the unlabelled sentence F1 of unsupervised parsing."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, compress
+from statistics import fmean
+
+from ..errors import AnnotationError
+from ..structures.sentences import Sentence
+from ..structures.trees import Bracket, Extent, Tree, right_binarise
+from .counts import Counts, pairs, quote, require_same_length
+
+EVALB_PUNCTUATION = frozenset({",", ":", ".", "``", "''"})
+PUNCTUATION = EVALB_PUNCTUATION | {"-LRB-", "-RRB-", "HYPH", "NFP", "#", "$"}
+
+
+@dataclass(frozen=True)
+class SentenceF1:
+    """One value for each sentence with two or more words besides punctuation."""
+
+    values: tuple[float, ...]
+
+    @property
+    def f1(self) -> float:
+        return fmean(self.values) if self.values else 0.0
+
+
+def evalb(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Counts:
+    """Labelled brackets as EVALB counts them with COLLINS.prm, punctuation going by gold tags."""
+    return sum(evalb_by_sentence(gold, predicted), Counts())
+
+
+def evalb_by_sentence(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> list[Counts]:
+    counts = []
+    for wanted, found in pairs(gold, predicted):
+        require_same_length(wanted, found)
+        kept = [tag not in EVALB_PUNCTUATION for tag in tree_of(wanted).tags]
+        counts.append(Counts.matching(_evalb_brackets(wanted, kept), _evalb_brackets(found, kept)))
+    return counts
+
+
+def tag_accuracy(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> float:
+    """Over all words, punctuation included."""
+    total = Counts()
+    for wanted, found in pairs(gold, predicted):
+        require_same_length(wanted, found)
+        total += Counts.matching(enumerate(tree_of(wanted).tags), enumerate(tree_of(found).tags))
+    return total.recall
+
+
+def sentence_f1(
+    gold: Iterable[Sentence], predicted: Iterable[Sentence], binarised: bool = False
+) -> SentenceF1:
+    """Unlabelled, without punctuation, one-word spans or the whole sentence.
+
+    A prediction covers either all the words or those that `without_punctuation` leaves.
+    `binarised` right-binarises the gold tree, as the SS-PRPN paper does.
+    """
+    values = []
+    for wanted, found in pairs(gold, predicted):
+        kept = _is_word(wanted)
+        length = sum(kept)
+        if length < 2:
+            continue
+        found_tree = tree_of(found)
+        if len(found) != length:
+            require_same_length(wanted, found)
+            found_tree = _keep_words(found_tree, kept)
+        extents = _inner_extents(_keep_words(tree_of(wanted), kept))
+        if binarised:
+            extents = right_binarise(length, extents) - {(0, length)}
+        counts = Counts.matching(extents, _inner_extents(found_tree))
+        values.append(counts.f1 if counts.gold or counts.predicted else 1.0)
+    return SentenceF1(tuple(values))
+
+
+def without_punctuation(gold: Sentence) -> Sentence:
+    """The words and tree that `sentence_f1` scores. No word may be left."""
+    kept = _is_word(gold)
+    return Sentence(tuple(compress(gold.words, kept)), _keep_words(tree_of(gold), kept))
+
+
+def tree_of(sentence: Sentence) -> Tree:
+    if sentence.tree is None:
+        raise AnnotationError(f"cannot score {quote(sentence)}: it has no tree")
+    return sentence.tree
+
+
+def _is_word(gold: Sentence) -> list[bool]:
+    return [tag not in PUNCTUATION for tag in tree_of(gold).tags]
+
+
+def _keep_words(tree: Tree, kept: Sequence[bool]) -> Tree:
+    offsets = [0, *accumulate(map(int, kept))]
+    brackets = (
+        Bracket(offsets[start], offsets[end], label)
+        for start, end, label in tree.brackets
+        if offsets[start] < offsets[end]
+    )
+    return Tree(tuple(compress(tree.tags, kept)), tuple(brackets))
+
+
+def _evalb_brackets(sentence: Sentence, kept: Sequence[bool]) -> list[Bracket]:
+    return [
+        bracket._replace(label="ADVP") if bracket.label == "PRT" else bracket
+        for bracket in _keep_words(tree_of(sentence), kept).brackets
+    ]
+
+
+def _inner_extents(tree: Tree) -> set[Extent]:
+    return {(start, end) for start, end, _ in tree.brackets if 1 < end - start < len(tree)}
