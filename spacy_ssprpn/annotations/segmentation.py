@@ -16,10 +16,15 @@ def find_sentences(doc: Doc) -> list[list[Token]]:
     undecided = marks == 0
     if undecided[1:].any() and not doc.has_annotation("DEP"):
         marks[undecided] = -1
-        marks[[0, *guess_starts(doc)]] = 1
-        # Setting `is_sent_start` scans the whole Doc each time.
-        doc.from_array([SENT_START], marks.astype(np.uint64))
+        marks[list(guess_starts(doc))] = 1
+        _set_marks(doc, marks)
     return marked_sentences(doc[:])
+
+
+def mark_one_sentence(doc: Doc) -> Doc:
+    if len(doc):
+        _set_marks(doc, np.full(len(doc), -1))
+    return doc
 
 
 def marked_sentences(span: Span) -> list[list[Token]]:
@@ -43,3 +48,9 @@ def marked_sentences(span: Span) -> list[list[Token]]:
 def is_word(token: Token) -> bool:
     """The opposite of `Token.is_space`, which is never set under a Vocab without a language."""
     return not token.text.isspace()
+
+
+def _set_marks(doc: Doc, marks: np.ndarray) -> None:
+    """All at once, since setting `is_sent_start` scans the whole Doc each time."""
+    marks[0] = 1
+    doc.from_array([SENT_START], marks.astype(np.uint64))

@@ -1,0 +1,68 @@
+"""Trees as `nltk.Tree`s. Importing NLTK is slow, so this module is imported on first use."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import nltk
+
+from ..structures.trees import Bracket, Tree
+from .drawing import draw_tree
+from .notation import escape, escape_leaf, word_edges
+
+
+class ParseTree(nltk.Tree):
+    """Leaves are the tokens as they are. They are escaped when printed, so the text reads back."""
+
+    def pformat(self, *args: Any, **kwargs: Any) -> str:
+        return self._escaped().pformat(*args, **kwargs)
+
+    def _pformat_flat(self, *args: Any, **kwargs: Any) -> str:
+        return self._escaped()._pformat_flat(*args, **kwargs)
+
+    def _escaped(self) -> nltk.Tree:
+        label = self.label()
+        children = [escape_leaf(child) if isinstance(child, str) else child for child in self]
+        return nltk.Tree(escape(label) if isinstance(label, str) else label, children)
+
+    def _repr_svg_(self) -> str:
+        """What a notebook shows. NLTK's own picture needs a further package."""
+        return draw_tree(*_flatten(self))
+
+    def __eq__(self, other: object) -> bool:
+        """NLTK's trees are equal only within one class. These also equal plain ones."""
+        if not isinstance(other, nltk.Tree):
+            return False
+        return self.label() == other.label() and list(self) == list(other)
+
+
+def to_nltk(words: Sequence[str], tree: Tree) -> ParseTree:
+    open_nodes = [ParseTree("", [])]
+    for word, tag, (labels, closed) in zip(words, tree.tags, word_edges(tree), strict=True):
+        for label in labels:
+            node = ParseTree(label, [])
+            open_nodes[-1].append(node)
+            open_nodes.append(node)
+        open_nodes[-1].append(ParseTree(tag, [word]))
+        del open_nodes[len(open_nodes) - closed :]
+    return open_nodes[0][0]
+
+
+def _flatten(root: nltk.Tree) -> tuple[list[str], Tree]:
+    words: list[str] = []
+    tags: list[str] = []
+    brackets: list[Bracket] = []
+    pending: list[Any] = [root]  # nodes to visit, and the indices of brackets to close
+    while pending:
+        node = pending.pop()
+        if isinstance(node, int):
+            brackets[node] = brackets[node]._replace(end=len(words))
+        elif isinstance(node, str):
+            words.append(node)
+            tags.append("")
+        elif len(node) == 1 and isinstance(node[0], str):
+            words.append(node[0])
+            tags.append(str(node.label()))
+        elif node:
+            pending += [len(brackets), *reversed(node)]
+            brackets.append(Bracket(len(words), len(words), str(node.label())))
+    return words, Tree(tuple(tags), tuple(brackets))
