@@ -14,7 +14,7 @@ def find_sentences(doc: Doc) -> list[list[Token]]:
     """
     marks = doc.to_array(SENT_START).astype(np.int64)
     undecided = marks == 0
-    if undecided[1:].any() and not doc.has_annotation("DEP"):
+    if undecided.any() and not doc.has_annotation("DEP"):
         marks[undecided] = -1
         marks[list(guess_starts(doc))] = 1
         _set_marks(doc, marks)
