@@ -14,7 +14,7 @@ SPLITS = ("train", "dev", "test")
 def read_ewt(
     downloads: Path, split: str, report: Callable[[str], None]
 ) -> Iterator[list[Sentence]]:
-    """The documents of a split. Whatever cannot be joined word for word is reported and left out."""
+    """The documents of a split. What does not join word for word is reported and left out."""
     release = downloads / "propbank-release"
     for _, line in numbered_lines(release / "docs" / "evaluation" / f"ewt.{split}.txt"):
         if not line.strip():

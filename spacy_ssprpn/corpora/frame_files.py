@@ -6,6 +6,12 @@ from xml.etree import ElementTree
 
 from ..errors import InputError
 
+# Two released files are not well-formed XML.
+_UPSTREAM_TYPOS = {
+    "check.xml": (b'end="4">in</rel>', b'end="4">in</arg>'),
+    "rend.xml": (b"src=COCA Corpus, Biblical reference", b'src="COCA"'),
+}
+
 
 class Alias(NamedTuple):
     """`pos` is PropBank's letter: v verb, n noun, j adjective, l light verb, and so on."""
@@ -23,7 +29,10 @@ class VerbNetLink(NamedTuple):
 
 
 class Role(NamedTuple):
+    """`function` is the kind of role, such as PAG (agent), PPT (patient) or LOC."""
+
     label: str
+    function: str
     description: str
     links: tuple[VerbNetLink, ...]
 
@@ -42,6 +51,7 @@ class Example(NamedTuple):
     predicate_positions: tuple[int, ...]
     predicate_words: tuple[str, ...]
     arguments: tuple[ExampleArgument, ...]
+    source: str
 
 
 class Roleset(NamedTuple):
@@ -60,11 +70,16 @@ def read_rolesets(folder: str | Path) -> list[Roleset]:
     rolesets = []
     for path in paths:
         try:
-            root = ElementTree.parse(path).getroot()
+            root = ElementTree.fromstring(_repaired(path))
         except (ElementTree.ParseError, OSError) as error:
             raise InputError(f"{path}: {error}; run `spacy-ssprpn fetch`") from error
         rolesets += [_roleset(element) for element in root.iter("roleset")]
     return rolesets
+
+
+def _repaired(path: Path) -> bytes:
+    xml = path.read_bytes()
+    return xml.replace(*_UPSTREAM_TYPOS[path.name]) if path.name in _UPSTREAM_TYPOS else xml
 
 
 def _text(element: ElementTree.Element) -> str:
@@ -89,8 +104,9 @@ def _role(element: ElementTree.Element) -> Role:
         for link in element.iter("rolelink")
         if link.get("resource") == "VerbNet"
     )
-    label = f"ARGM-{element.get('f', '').upper()}" if number == "M" else f"ARG{number}"
-    return Role(label, element.get("descr", "").strip(), links)
+    function = element.get("f", "").upper()
+    label = f"ARGM-{function}" if number == "M" else f"ARG{number}"
+    return Role(label, function, element.get("descr", "").strip(), links)
 
 
 def _example(element: ElementTree.Element) -> Example | None:
@@ -110,6 +126,7 @@ def _example(element: ElementTree.Element) -> Example | None:
                 )
                 for argument in element.iter("arg")
             ),
+            element.get("src", ""),
         )
     except ValueError:
         return None

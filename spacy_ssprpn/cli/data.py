@@ -1,0 +1,57 @@
+"""`spacy-ssprpn fetch`, `prepare` and `convert`."""
+
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer()
+
+Assets = Annotated[Path, typer.Option(help="The folder with manifest.json and downloads/.")]
+
+
+class CorpusFormat(str, Enum):
+    brackets = "brackets"
+    columns = "columns"
+    tokens = "tokens"
+
+
+@app.command()
+def fetch(
+    mirror: Annotated[
+        str, typer.Option(metavar="DIR", help="Copy from this folder instead of downloading.")
+    ] = "",
+    assets: Assets = Path("assets"),
+) -> None:
+    """Download the public corpora and lexicons, and verify them by SHA-256."""
+    from ..corpora import fetch
+
+    fetch.fetch(assets, Path(mirror).expanduser() if mirror else None, typer.echo)
+
+
+@app.command()
+def prepare(
+    assets: Assets = Path("assets"),
+    output: Annotated[Path, typer.Option("--output", "-o", help="A folder.")] = Path("corpus"),
+) -> None:
+    """Convert the fetched corpora to .spacy files and raw text."""
+    from ..corpora import prepare
+
+    prepare.prepare(assets, output, typer.echo)
+
+
+@app.command()
+def convert(
+    inputs: Annotated[list[Path], typer.Argument(help="UTF-8 files, or folders of them.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .spacy file to write.")],
+    corpus_format: Annotated[
+        CorpusFormat | None,
+        typer.Option("--format", case_sensitive=False, help="By default, from the file names."),
+    ] = None,
+) -> None:
+    """Convert your own Penn bracket or PropBank column files to a .spacy corpus."""
+    from ..corpora import convert
+
+    tally = convert.convert(inputs, output, corpus_format.value if corpus_format else None)
+    typer.echo(f"{output}: {tally}")

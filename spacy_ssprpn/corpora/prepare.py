@@ -1,0 +1,56 @@
+"""Turning the verified downloads into the corpus files that the workflows read."""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+
+from ..annotations.corpus import write_corpus
+from ..files import atomic_path
+from ..structures.sentences import Sentence
+from .convert import Tally, in_documents
+from .ewt import SPLITS, read_ewt
+from .frame_examples import example_sentences, without_overlap
+from .frame_files import read_rolesets
+from .lines import numbered_lines
+from .manifest import verified_downloads
+from .masc import read_masc
+from .samples import read_brown, read_conll2000, read_wsj_sample
+
+
+def prepare(assets: Path, corpus: Path, report: Callable[[str], None]) -> None:
+    downloads = verified_downloads(assets)
+    left_out: list[str] = []
+    sets = {f"ewt-{split}": list(read_ewt(downloads, split, left_out.append)) for split in SPLITS}
+    for name in ("masc-dev", "masc-test"):
+        documents = (line.strip() for _, line in numbered_lines(assets / f"{name}.txt"))
+        sets[name] = list(read_masc(downloads, filter(None, documents), left_out.append))
+    sets["wsj-sample"] = list(read_wsj_sample(downloads))
+
+    held_out = (document for name in sets if name != "ewt-train" for document in sets[name])
+    examples = example_sentences(read_rolesets(downloads / "propbank-frames" / "frames"))
+    sets["frame-examples"] = list(in_documents(without_overlap(examples, chain(*held_out))))
+
+    for name, converted in sets.items():
+        tally = Tally()
+        write_corpus(corpus / f"{name}.spacy", map(tally.add, converted))
+        report(f"{corpus / name}.spacy: {tally}")
+    raw = {
+        "ewt-train": list(chain(*sets["ewt-train"])),
+        "conll2000": list(read_conll2000(downloads)),
+        "brown": list(read_brown(downloads)),
+    }
+    for name, sentences in raw.items():
+        _write_raw(corpus / "raw" / f"{name}.txt", sentences, report)
+    _write_lines(corpus / "left-out.txt", left_out)
+    report(f"{corpus / 'left-out.txt'}: {len(left_out)} documents or sentences that do not join")
+
+
+def _write_raw(path: Path, sentences: Sequence[Sentence], report: Callable[[str], None]) -> None:
+    tally = Tally()
+    _write_lines(path, (" ".join(sentence.words) for sentence in tally.add(sentences)))
+    report(f"{path}: {tally.sentences:,} sentences, {tally.words:,} words")
+
+
+def _write_lines(path: Path, lines: Iterable[str]) -> None:
+    with atomic_path(path) as scratch, open(scratch, "w", encoding="utf-8", newline="\n") as file:
+        file.writelines(f"{line}\n" for line in lines)
