@@ -1,0 +1,60 @@
+"""What the parser and the labeller have in common: an encoder under a head."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, TypeVar
+
+import torch
+from torch import Tensor, nn
+
+from ..networks.device import resolve_device
+from ..networks.encoder import Encoder
+from ..networks.layers import Dropout
+from ..structures.sentences import Sentence
+from . import storage
+
+M = TypeVar("M", bound="Model")
+
+
+class Model(nn.Module):
+    file_stem: ClassVar[str]
+    head: nn.Module
+
+    def __init__(self, encoder: Encoder, settings: dict[str, Any]) -> None:
+        """`settings` are the other arguments of the subclass's constructor, as JSON values."""
+        super().__init__()
+        self.encoder, self.settings = encoder, settings
+        self.dropout = Dropout(settings["dropout"])
+
+    def loss(self, sentences: Sequence[Sentence], states: Tensor | None = None) -> Tensor:
+        """`states` is the encoder's output for `sentences`, where the caller has it already."""
+        if states is None:
+            states = self.encoder([sentence.words for sentence in sentences])
+        rows = [row for row, sentence in enumerate(sentences) if self.learns_from(sentence)]
+        if not rows:
+            return 0 * states.sum()
+        annotated = [sentences[row] for row in rows]
+        states = states.index_select(0, torch.tensor(rows, device=states.device))
+        return self._loss(annotated, self.dropout(states[:, : max(map(len, annotated))]))
+
+    def learns_from(self, sentence: Sentence) -> bool:
+        raise NotImplementedError
+
+    def _loss(self, sentences: Sequence[Sentence], states: Tensor) -> Tensor:
+        raise NotImplementedError
+
+    def freeze(self) -> None:
+        """Shrink for inference: int8 in the encoder, and head weights rounded to float16."""
+        self.encoder = self.encoder.frozen_copy()
+        self.head.half().float()
+        self.eval()
+
+    def to_files(self) -> dict[str, bytes]:
+        return storage.pack(self.file_stem, self.settings, self.encoder, self.head)
+
+    @classmethod
+    def from_files(cls: type[M], files: storage.Files, device: str = "cpu") -> M:
+        target = resolve_device(device)
+        with storage.unpack(cls.file_stem, files, target) as (settings, encoder, weights):
+            model = cls(encoder, **settings)
+            model.head.load_state_dict(weights)
+        return model.to(target).eval()

@@ -1,0 +1,31 @@
+"""Choosing where torch runs, and what the processor is fast at."""
+
+import torch
+
+from ..errors import SettingError
+
+
+def resolve_device(name: str) -> torch.device:
+    """`auto` is CUDA where torch sees a GPU. `cuda:1` names one of several."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    kind, _, index = name.partition(":")
+    if name != "cpu" and not (kind == "cuda" and (index.isdecimal() or name == "cuda")):
+        raise SettingError(f'device must be "auto", "cpu" or "cuda", not "{name}"')
+    if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
+        raise SettingError(
+            f'device is "{name}", but torch {torch.__version__} sees '
+            f'{torch.cuda.device_count()} CUDA GPUs. Install a CUDA build of torch, or use "cpu".'
+        )
+    return torch.device(name)
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def has_fast_int8(device: torch.device) -> bool:
+    """Without AVX-512 VNNI, torch multiplies int8 matrices in a slow reference loop."""
+    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))

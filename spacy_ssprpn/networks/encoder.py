@@ -1,0 +1,59 @@
+"""What every encoder offers, and how it sees words."""
+
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+Words = Sequence[str]
+
+_PLAIN_MARKS = str.maketrans(
+    dict.fromkeys("“”„‟«»", '"') | dict.fromkeys("‘’‚‛`´", "'") | {"—": "--", "–": "-", "‐": "-"}
+)
+MAX_WORD_CHARACTERS = 64
+CASES = 4
+
+
+def plain_form(word: str) -> str:
+    """The word as the networks see it: one kind of quote and dash, and a bounded length."""
+    if len(word) > MAX_WORD_CHARACTERS:
+        word = word[: MAX_WORD_CHARACTERS // 2] + word[-MAX_WORD_CHARACTERS // 2 :]
+    return unicodedata.normalize("NFKC", word.translate(_PLAIN_MARKS)).replace("''", '"')
+
+
+def letter_case(word: str) -> int:
+    """0 without capitals, 1 Title, 2 UPPER, 3 miXed."""
+    if word == word.lower():
+        return 0
+    if word[1:] == word[1:].lower():
+        return 1
+    return 2 if word.isupper() else 3
+
+
+class Encoder(nn.Module):
+    """Maps sentences to one vector a word: [batch, longest sentence, width], zero on padding."""
+
+    width: int
+    causal = False  # whether the vector of a word ignores later words
+    frozen = False  # whether the weights are fixed, so that models may share the encoder
+    rate_scale = 1.0  # the encoder's learning rate as a share of the heads'
+
+    def settings(self) -> dict[str, Any]:
+        """The constructor's arguments, as JSON values."""
+        raise NotImplementedError
+
+    def forward(self, sentences: Sequence[Words]) -> Tensor:
+        raise NotImplementedError
+
+    def frozen_copy(self) -> "Encoder":
+        """A smaller, faster form for inference, where the encoder has one."""
+        return self
+
+    def trainable_copy(self) -> "Encoder":
+        return self
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device

@@ -1,0 +1,104 @@
+"""Small building blocks that several networks share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+
+def pad_ids(rows: Sequence[Sequence[int]], device: torch.device, fill: int = 0) -> Tensor:
+    """[rows, longest row]"""
+    padded = np.full((len(rows), max(map(len, rows))), fill, dtype=np.int64)
+    for target, row in zip(padded, rows, strict=True):
+        target[: len(row)] = row
+    return torch.from_numpy(padded).to(device)
+
+
+def length_mask(lengths: Tensor, size: int) -> Tensor:
+    """[batch, size], true on real positions."""
+    return torch.arange(size, device=lengths.device) < lengths[:, None]
+
+
+def with_previous(states: Tensor) -> Tensor:
+    """[batch, words, width] -> [batch, words, 2 width]: both sides of the gap before each word."""
+    return torch.cat([nn.functional.pad(states, (0, 0, 1, 0))[:, :-1], states], dim=-1)
+
+
+def filler_rows(rows: int) -> int:
+    """How many rows to add to reach one of a few sizes, wasting at most 6% or 15 rows.
+
+    On a CPU, torch compiles a kernel for each new shape of a bfloat16 or int8 product, which
+    takes half as long as the product.
+    """
+    return -rows % max(16, 1 << max(0, rows.bit_length() - 5))
+
+
+class Linear(nn.Linear):
+    """`nn.Linear` that repeats its shapes under mixed precision; see `filler_rows`."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not torch.is_autocast_enabled("cpu"):
+            return super().forward(inputs)
+        rows = inputs.flatten(0, -2).bfloat16()
+        padded = nn.functional.pad(rows, (0, 0, 0, filler_rows(len(rows))))
+        return super().forward(padded)[: len(rows)].view(*inputs.shape[:-1], self.out_features)
+
+
+class Dropout(nn.Module):
+    """Dropout that draws eight mask values with each random number.
+
+    On a CPU, torch's own takes as long as the matrix product before it.
+    """
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.cut = round(256 * rate)
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training or not self.cut:
+            return values
+        draws = torch.empty(values.numel() // 8 + 1, dtype=torch.int64, device=values.device)
+        noise = draws.random_(-(2**63), None).view(torch.uint8)[: values.numel()]
+        keep = (noise >= self.cut).view(torch.uint8).view(values.shape).to(values.dtype)
+        return values * keep.mul_(256 / (256 - self.cut))
+
+
+class BiLstm(nn.Module):
+    """One bidirectional layer that padding cannot reach.
+
+    Reversing each sentence in place keeps the fast kernels that packed sequences lose.
+    """
+
+    def __init__(self, input_width: int, width: int) -> None:
+        super().__init__()
+        self.rightward = nn.LSTM(input_width, width // 2, batch_first=True)
+        self.leftward = nn.LSTM(input_width, width // 2, batch_first=True)
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """[batch, words, input_width] -> [batch, words, width]"""
+        batch, size = inputs.shape[:2]
+        steps = torch.arange(size, device=inputs.device)
+        rows = size * torch.arange(batch, device=inputs.device)[:, None]
+        mirror = (rows + (lengths[:, None] - 1 - steps) % size).flatten()
+
+        def reverse(values: Tensor) -> Tensor:
+            return values.flatten(0, 1).index_select(0, mirror).view(batch, size, -1)
+
+        leftward = reverse(self.leftward(reverse(inputs))[0])
+        return torch.cat([self.rightward(inputs)[0], leftward], dim=-1)
+
+
+def pick(states: Tensor, rows: Tensor, positions: Tensor) -> Tensor:
+    """states[rows, positions], with a backward pass that is several times faster on a CPU."""
+    index = rows * states.shape[1] + positions
+    return states.flatten(0, 1).index_select(0, index.flatten()).view(*index.shape, states.shape[2])
+
+
+def distance_bucket(distances: Tensor) -> Tensor:
+    """0..7 stay as they are; from there each doubling takes two buckets, up to bucket 15."""
+    edges = torch.tensor([1, 2, 3, 4, 5, 6, 7, 8, 11, 16, 23, 32, 45, 64, 90])
+    return torch.bucketize(distances, edges.to(distances.device), right=True)
+
+
+DISTANCE_BUCKETS = 16
