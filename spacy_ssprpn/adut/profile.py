@@ -1,0 +1,122 @@
+"""What ADUT knows about one base: its training data, its weak spots, and what helps it."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any
+
+from ..structures.sentences import Sentence
+from .lexicon import lemma_of
+from .tables import BUNDLED, Tables
+
+# Stands before and after a sentence. No word is empty, so it cannot clash with one.
+BOUNDARY = ""
+DISCOUNT = 0.75
+
+
+class Profile(Tables):
+    """The tables are:
+
+    words    word -> count in training
+    bigrams  word -> next word -> count, for pairs seen twice or more
+    verbs    lemma -> {"count", "rolesets": roleset -> count, "forms": POS tag -> form}
+    verb_f1  lemma -> the base's role F1 on held-out data, from 0 to 1
+    rules    lemma -> learned rules
+    tuning   {"transformations", "weights", "min_doubt"}, as chosen on dev data
+    """
+
+    NAMES = ("words", "bigrams", "verbs", "verb_f1", "rules", "tuning")
+    REMEDY = "Give a folder written by `spacy-ssprpn adut fit`."
+
+    @classmethod
+    def count(cls, sentences: Iterable[Sentence]) -> "Profile":
+        """The statistics of a training corpus. Verbs are counted where there are POS tags."""
+        bigrams: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        rolesets: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        forms: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+        for sentence in sentences:
+            for word, following in _pairs(sentence.words):
+                bigrams[word][following] += 1
+            for frame in sentence.frames or ():
+                tag = sentence.tree.tags[frame.predicate] if sentence.tree else ""
+                if tag.startswith("VB"):
+                    lemma = lemma_of(frame.roleset)
+                    rolesets[lemma][frame.roleset] += 1
+                    forms[lemma][tag, sentence.words[frame.predicate].lower()] += 1
+        return cls.from_tables(
+            words={word: followers.total() for word, followers in bigrams.items()},
+            bigrams={
+                word: repeated
+                for word, followers in bigrams.items()
+                if (repeated := {other: n for other, n in followers.items() if n > 1})
+            },
+            verbs={
+                lemma: {
+                    "count": counts.total(),
+                    "rolesets": counts,
+                    # Reversed, so that the commonest form of each tag is the one that stays.
+                    "forms": dict(pair for pair, _ in reversed(forms[lemma].most_common())),
+                }
+                for lemma, counts in rolesets.items()
+            },
+            verb_f1={},
+            rules={},
+            tuning={"transformations": [], "weights": {}, "min_doubt": 0.0},
+        )
+
+    @property
+    def verbs(self) -> Mapping[str, Any]:
+        return self.table("verbs")
+
+    def word_count(self, word: str) -> int:
+        """How often a word was seen, in any letter case."""
+        return self._folded_counts[word.lower()]
+
+    def verb_count(self, lemma: str) -> int:
+        return self.verbs[lemma]["count"] if lemma in self.verbs else 0
+
+    def verb_form(self, lemma: str, tag: str) -> str | None:
+        """The verb as the training data inflects it for a POS tag."""
+        forms = self.verbs[lemma]["forms"]
+        return forms.get(tag, lemma if tag in ("VB", "VBP") else None)
+
+    def log_probability(self, words: Sequence[str]) -> float:
+        """The paper's D_in, here a bigram model of the training data with absolute discounting."""
+        counts, bigrams = self.table("words"), self.table("bigrams")
+        total = 0.0
+        for word, following in _pairs(words):
+            probability = (counts.get(following, 0) + 1) / self._smoothed_total
+            if word in bigrams:
+                kept = max(bigrams[word].get(following, 0) - DISCOUNT, 0)
+                probability = (kept + self._freed_counts[word] * probability) / counts[word]
+            total += math.log(probability)
+        return total
+
+    @cached_property
+    def _folded_counts(self) -> Counter[str]:
+        folded: Counter[str] = Counter()
+        for word, count in self.table("words").items():
+            folded[word.lower()] += count
+        return folded
+
+    @cached_property
+    def _smoothed_total(self) -> int:
+        return sum(self.table("words").values()) + len(self.table("words")) + 1
+
+    @cached_property
+    def _freed_counts(self) -> dict[str, float]:
+        """The count that pruning and discounting leave to the unigram model after each word."""
+        return {
+            word: self.table("words")[word] - sum(followers.values()) + DISCOUNT * len(followers)
+            for word, followers in self.table("bigrams").items()
+        }
+
+
+def _pairs(words: Sequence[str]) -> Iterable[tuple[str, str]]:
+    return zip((BOUNDARY, *words), (*words, BOUNDARY), strict=True)
+
+
+@cache
+def bundled_profile() -> Profile:
+    return Profile.from_folder(BUNDLED)

@@ -1,0 +1,72 @@
+"""Sets of gzipped JSON tables, each decoded when it is first used."""
+
+import gzip
+import json
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, TypeVar
+
+from ..errors import ModelError
+from ..files import atomic_path
+
+FORMAT_VERSION = 1
+BUNDLED = Path(__file__).parent.parent / "bundled" / "adut"
+SUFFIX = ".json.gz"
+
+T = TypeVar("T", bound="Tables")
+
+
+class Tables:
+    NAMES: ClassVar[tuple[str, ...]]
+    REMEDY: ClassVar[str]
+
+    def __init__(self, files: Mapping[str, bytes], source: str | Path) -> None:
+        for name in self.NAMES:
+            if name + SUFFIX not in files:
+                raise ModelError(f"{source} has no {name}{SUFFIX}. {self.REMEDY}")
+        self.files = {name + SUFFIX: files[name + SUFFIX] for name in self.NAMES}
+        self._source = source
+        self._decoded: dict[str, Any] = {}
+
+    @classmethod
+    def from_folder(cls: type[T], folder: Path) -> T:
+        paths = [folder / (name + SUFFIX) for name in cls.NAMES]
+        return cls({path.name: path.read_bytes() for path in paths if path.is_file()}, folder)
+
+    @classmethod
+    def from_tables(cls: type[T], **tables: Any) -> T:
+        return cls({name + SUFFIX: _encode(table) for name, table in tables.items()}, "memory")
+
+    def with_tables(self: T, **tables: Any) -> T:
+        encoded = {name + SUFFIX: _encode(table) for name, table in tables.items()}
+        return type(self)({**self.files, **encoded}, self._source)
+
+    def to_folder(self, folder: Path) -> None:
+        for name, content in self.files.items():
+            with atomic_path(folder / name) as path:
+                path.write_bytes(content)
+
+    def table(self, name: str) -> Any:
+        if name not in self._decoded:
+            self._decoded[name] = self._decode(name + SUFFIX)
+        return self._decoded[name]
+
+    def _decode(self, name: str) -> Any:
+        try:
+            stored = json.loads(gzip.decompress(self.files[name]))
+            version, table = stored["version"], stored["table"]
+        except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
+            raise ModelError(f"{name} in {self._source} is corrupt. {self.REMEDY}") from error
+        if version != FORMAT_VERSION:
+            raise ModelError(
+                f"{name} in {self._source} has format {version}, and this release reads "
+                f"format {FORMAT_VERSION}. Upgrade spacy-ssprpn."
+            )
+        return table
+
+
+def _encode(table: Any) -> bytes:
+    stored = {"version": FORMAT_VERSION, "table": table}
+    text = json.dumps(stored, sort_keys=True, separators=(",", ":"))
+    return gzip.compress(text.encode(), mtime=0)

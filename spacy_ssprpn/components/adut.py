@@ -1,0 +1,271 @@
+"""`adut_srl`: semantic roles from a frozen base labeller, helped by rewriting its input."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import srsly
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc, Token
+from spacy.training import Example
+
+from ..adut.dependencies import tree_from_dependencies
+from ..adut.engine import DEFAULT_MAX_VARIANTS, MAX_SENTENCE_WORDS, Adut, Analyser
+from ..adut.explanation import Explanation, explain
+from ..adut.lexicon import Lexicon, bundled_lexicon
+from ..adut.profile import Profile, bundled_profile
+from ..adut.transformations import find_transformation
+from ..annotations.extensions import register_extensions
+from ..annotations.segmentation import find_sentences, marked_sentences
+from ..annotations.store import read_tree, require_frames, write_frames
+from ..annotations.views import DocFrame
+from ..errors import ModelError, SettingError
+from ..models.parser import Parser
+from ..models.storage import Files, Folder, write_folder
+from ..networks.device import resolve_device
+from ..structures.frames import Frame, Query, RoleLabeller
+from ..structures.trees import UNLABELLED, Tree
+from .adut_bases import StoredLabeller, StoredModel, stored_parts
+from .examples import score_frames
+from .labeller import given_queries
+from .runtime import BATCH_TOKENS, Lazy, batch_docs, guard_fork
+from .trainable import unpack_files
+
+_INDEX = "adut.json"
+_FORMAT_VERSION = 1
+
+
+@Language.factory(
+    "adut_srl",
+    assigns=["doc._.frames", "token.is_sent_start"],
+    default_config={
+        "base": {"@misc": "spacy_ssprpn.Labeller.v1"},
+        "profile": None,
+        "transformations": None,
+        "weighted": True,
+        "min_doubt": None,
+        "max_variants": DEFAULT_MAX_VARIANTS,
+        "filtered": True,
+        "parsers": [],
+        "dependencies": False,
+        "device": "auto",
+    },
+    default_score_weights={"role_f": 1.0},
+)
+def make_adut_srl(
+    nlp: Language,
+    name: str,
+    base: Any,
+    profile: str | None,
+    transformations: list[str] | None,
+    weighted: bool,
+    min_doubt: float | None,
+    max_variants: int,
+    filtered: bool,
+    parsers: list[str],
+    dependencies: bool,
+    device: str,
+) -> "AdutSrl":
+    if not hasattr(base, "label"):
+        raise SettingError(
+            f"{base!r} cannot be the base: it has no `label` method. For trained weights use "
+            '{"@misc": "spacy_ssprpn.Labeller.v1", "path": FOLDER}.'
+        )
+    # The engine is built on first use, but a misspelt name should fail here.
+    for transformation in transformations or ():
+        find_transformation(transformation)
+    settings = {
+        "transformations": transformations,
+        "weighted": weighted,
+        "min_doubt": min_doubt,
+        "max_variants": max_variants,
+        "filtered": filtered,
+    }
+    return AdutSrl(name, base, profile, settings, parsers, dependencies, device)
+
+
+class AdutSrl(Pipe):
+    def __init__(
+        self,
+        name: str,
+        base: RoleLabeller,
+        profile: str | None,
+        settings: Mapping[str, Any],
+        parsers: Sequence[str],
+        dependencies: bool,
+        device: str,
+    ) -> None:
+        resolve_device(device)
+        register_extensions()
+        self.name, self.base, self.dependencies = name, base, dependencies
+        self._profile, self._settings = profile, settings
+        self._engine = Lazy(partial(_new_engine, base, profile, settings))
+        # The first parser stands in where a Doc has no labelled tree.
+        self._parsers = [StoredModel(Parser, path) for path in (None, *parsers)]
+        self._models: dict[str, StoredModel] = {
+            **{f"base{number}": part for number, part in enumerate(stored_parts(base))},
+            **{f"parser{number}": parser for number, parser in enumerate(self._parsers)},
+        }
+        for model in self._models.values():
+            model.device = device
+
+    @property
+    def engine(self) -> Adut:
+        return self._engine.get()
+
+    def __call__(self, doc: Doc) -> Doc:
+        self._annotate([doc])
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        for docs in batch_docs(stream, batch_size):
+            try:
+                self._annotate(docs)
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
+        """Annotate `doc` for exactly the predicates at these token indices."""
+        sentences = find_sentences(doc)
+        answers = self._label(sentences, given_queries(sentences, predicates))
+        for tokens, frames in zip(sentences, answers, strict=True):
+            write_frames(tokens, frames, all_predicates=False)
+        return doc
+
+    def explain(self, frame: DocFrame) -> Explanation:
+        """Work out an item of `doc._.frames` again, and keep every step."""
+        guard_fork()
+        token = frame.predicate
+        (tokens,) = marked_sentences(token.doc[token.i : token.i + 1])
+        position = tokens.index(token)
+        predicates = {position}
+        if len(tokens) <= MAX_SENTENCE_WORDS:
+            # The other predicates draw on the same cap of variants.
+            predicates.update(other.predicate for other in require_frames(tokens))
+        query = Query(tuple(word.text for word in tokens), tuple(sorted(predicates)))
+        (polls,) = self.engine.poll([query], self._analyser([tokens], [query]))
+        poll = next(poll for poll in polls if poll.original.predicate == position)
+        return explain(self.engine, query.words, poll)
+
+    def score(self, examples: Iterable[Example], **cfg: Any) -> dict[str, Any]:
+        return score_frames(examples)
+
+    def _annotate(self, docs: Sequence[Doc]) -> None:
+        sentences = [tokens for doc in docs for tokens in find_sentences(doc)]
+        queries = [Query(tuple([token.text for token in tokens])) for tokens in sentences]
+        for tokens, frames in zip(sentences, self._label(sentences, queries), strict=True):
+            write_frames(tokens, frames)
+
+    def _label(self, sentences: list[list[Token]], queries: list[Query]) -> list[tuple[Frame, ...]]:
+        """A stretch at a time, so that the votes on a huge Doc are never all in memory."""
+        guard_fork()
+        frames: list[tuple[Frame, ...]] = []
+        words = 0
+        for end, tokens in enumerate(sentences, 1):
+            words += len(tokens)
+            if words >= BATCH_TOKENS or end == len(sentences):
+                stretch = slice(len(frames), end)
+                analyse = self._analyser(sentences[stretch], queries[stretch])
+                frames += self.engine.label(queries[stretch], analyse)
+                words = 0
+        return frames
+
+    def _analyser(self, sentences: list[list[Token]], queries: list[Query]) -> Analyser:
+        trees: dict[int, Tree] = {}
+
+        def find_trees(indices: Sequence[int]) -> None:
+            for index in indices:
+                tree = None if index in trees else read_tree(sentences[index])
+                if tree and tree.tags[0] != UNLABELLED:
+                    trees[index] = tree
+            if missing := [index for index in indices if index not in trees]:
+                parsed = self._parsers[0].model.get().parse([queries[k].words for k in missing])
+                trees.update(zip(missing, parsed, strict=True))
+
+        def analyse(indices: Sequence[int]) -> list[list[Tree]]:
+            find_trees(indices)
+            words = [queries[index].words for index in indices]
+            others = [parser.model.get().parse(words) for parser in self._parsers[1:]]
+            analyses = [[trees[k], *rest] for k, *rest in zip(indices, *others, strict=True)]
+            for index, found in zip(indices, analyses, strict=True):
+                if self.dependencies and sentences[index][0].dep:
+                    found.append(dependency_tree(sentences[index], found[0].tags))
+            return analyses
+
+        # The bundled labeller takes over the bundled parser's encoder pass, so parse first.
+        bundled = isinstance(self.base, StoredLabeller) and self.base.path is None
+        if bundled and self.engine.transformations:
+            find_trees([index for index, query in enumerate(queries) if query.predicates != ()])
+        return analyse
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        write_folder(path, self._to_files())
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "AdutSrl":
+        return self._from_files(Folder(path), str(path))
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(self._to_files())
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "AdutSrl":
+        return self._from_files(unpack_files(bytes_data, self.name), f"the bytes of {self.name}")
+
+    def _to_files(self) -> dict[str, bytes]:
+        """The index maps each model's files to stored ones, so a shared encoder is stored once."""
+        stored: dict[bytes, str] = {}
+        models = {
+            key: {
+                name: stored.setdefault(content, f"{key}.{name}")
+                for name, content in model.model.get().to_files().items()
+            }
+            for key, model in self._models.items()
+        }
+        index = {"version": _FORMAT_VERSION, "models": models, "folders": self._folders()}
+        return {
+            _INDEX: json.dumps(index).encode(),
+            **{name: content for content, name in stored.items()},
+            **self.engine.lexicon.files,
+            **self.engine.profile.files,
+        }
+
+    def _from_files(self, files: Files, source: str) -> "AdutSrl":
+        remedy = "Save the pipeline again, or copy it whole."
+        try:
+            index = json.loads(files[_INDEX])
+            if index["version"] != _FORMAT_VERSION:
+                raise ModelError(f"it has format {index['version']}; upgrade spacy-ssprpn")
+            # Where the config names another folder than it did at saving, that folder wins.
+            saved = {key for key, _ in self._folders().items() & index["folders"].items()}
+            for key in saved & self._models.keys():
+                names = index["models"][key]
+                self._models[key].restore({name: files[at] for name, at in names.items()})
+        except KeyError as error:
+            raise ModelError(f"{source} lacks {error}. {remedy}") from error
+        except (ValueError, TypeError) as error:
+            raise ModelError(f"Cannot load {_INDEX} and its models in {source}: {error}") from error
+        profile = Profile(files, source) if "profile" in saved else _read_profile(self._profile)
+        self._engine.value = Adut(self.base, Lexicon(files, source), profile, **self._settings)
+        return self
+
+    def _folders(self) -> dict[str, str | None]:
+        return {"profile": self._profile} | {key: m.path for key, m in self._models.items()}
+
+
+def dependency_tree(tokens: Sequence[Token], tags: Sequence[str]) -> Tree:
+    """The phrases of a sentence's dependency parse. A word under a space token becomes a root."""
+    position = {token.i: index for index, token in enumerate(tokens)}
+    heads = [position.get(token.head.i, index) for index, token in enumerate(tokens)]
+    return tree_from_dependencies(heads, [token.dep_ for token in tokens], tags)
+
+
+def _new_engine(base: RoleLabeller, profile: str | None, settings: Mapping[str, Any]) -> Adut:
+    return Adut(base, bundled_lexicon(), _read_profile(profile), **settings)
+
+
+def _read_profile(folder: str | None) -> Profile:
+    return bundled_profile() if folder is None else Profile.from_folder(Path(folder))
