@@ -16,15 +16,16 @@ from ..errors import InputError
 from ..structures.frames import Frame
 from ..structures.sentences import Sentence
 from ..structures.trees import Bracket, Tree
-from .lines import MAX_DEPTH, MAX_SENTENCE_WORDS, numbered_lines
+from .lines import MAX_SENTENCE_WORDS, numbered_lines
 from .penn import Malformed, TreeBuilder, unescape
 from .propositions import make_frame
 
 MAX_SENTENCE_CHARACTERS = 10_000_000
+MAX_ROLE_DEPTH = 10
 UNKNOWN_SENSE = "XX"
 
 _BLANK = "-"
-_DOCUMENT_MARK = re.compile(r"#\s*(begin|end) document", re.IGNORECASE)
+_DOCUMENT_MARK = re.compile(r"#\s*(begin|end)\s+document", re.IGNORECASE)
 _BRACKET_CELL = re.compile(r"((?:\([^()*]*)*)\*(\)*)")
 _SENSE = re.compile(r"-|\d+|XX")
 
@@ -169,8 +170,8 @@ def _frame(predicate: int, roleset: str, column: Column) -> Frame:
         labels, closed = _split_cell(row, cell)
         if not all(labels):
             raise _BadRow(row, "a role has no label")
-        if len(open_spans) + len(labels) > MAX_DEPTH:
-            raise _BadRow(row, f"brackets nest deeper than the limit of {MAX_DEPTH:,}")
+        if len(open_spans) + len(labels) > MAX_ROLE_DEPTH:
+            raise _BadRow(row, f"roles nest deeper than the limit of {MAX_ROLE_DEPTH}")
         open_spans += range(len(spans), len(spans) + len(labels))
         spans += (Bracket(row, row, label) for label in labels)
         if closed > len(open_spans):

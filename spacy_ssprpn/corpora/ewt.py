@@ -1,6 +1,6 @@
 """The English Web Treebank: PropBank's wordless trees and frames, joined to UD's words."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +9,9 @@ from .columns import read_columns
 from .lines import numbered_lines
 
 SPLITS = ("train", "dev", "test")
+SHIFTED_RUN = 3
+
+TaggedWord = tuple[str, str]
 
 
 def read_ewt(
@@ -16,6 +19,7 @@ def read_ewt(
 ) -> Iterator[list[Sentence]]:
     """The documents of a split. What does not join word for word is reported and left out."""
     release = downloads / "propbank-release"
+    sources = downloads / "UD_English-EWT" / "not-to-release" / "sources"
     for _, line in numbered_lines(release / "docs" / "evaluation" / f"ewt.{split}.txt"):
         if not line.strip():
             continue
@@ -24,30 +28,40 @@ def read_ewt(
         if not skeleton_path.exists():
             report(f"{listed}: document left out, as it has no PropBank annotation")
             continue
-        sources = downloads / "UD_English-EWT" / "not-to-release" / "sources"
-        texts = _conllu_words(sources / listed.parts[0] / f"{listed.name}.conllu")
+        texts = _read_conllu(sources / listed.parts[0] / f"{listed.name}.conllu")
         skeletons = list(read_columns(skeleton_path))
         if len(texts) != len(skeletons):
             report(f"{listed}: document left out: {len(skeletons)} trees, {len(texts)} sentences")
             continue
         document = []
-        for number, (skeleton, words) in enumerate(zip(skeletons, texts, strict=True), start=1):
-            if len(skeleton) == len(words):
-                document.append(replace(skeleton, words=words))
+        for number, (skeleton, text) in enumerate(zip(skeletons, texts, strict=True), start=1):
+            words, tags = zip(*text, strict=True)
+            if mismatch := _mismatch(skeleton.tree.tags if skeleton.tree else (), tags):
+                report(f"{listed}: sentence {number} left out: {mismatch}")
             else:
-                counts = f"{len(skeleton)} leaves, {len(words)} words"
-                report(f"{listed}: sentence {number} left out: {counts}")
+                document.append(replace(skeleton, words=words))
         if document:
             yield document
 
 
-def _conllu_words(path: Path) -> list[tuple[str, ...]]:
-    sentences: list[list[str]] = []
+def _mismatch(leaves: Sequence[str], tags: Sequence[str]) -> str | None:
+    """A word split here and two merged there keep the count, but put a run of tags one off."""
+    if len(leaves) != len(tags):
+        return f"{len(leaves)} leaves, {len(tags)} words"
+    for early, late in ((leaves, tags), (tags, leaves)):
+        moved = [late[at] != early[at] == late[at + 1] for at in range(len(tags) - 1)]
+        if any(sum(moved[at : at + SHIFTED_RUN]) == SHIFTED_RUN for at in range(len(moved))):
+            return "its tags are shifted by one word"
+    return None
+
+
+def _read_conllu(path: Path) -> list[list[TaggedWord]]:
+    sentences: list[list[TaggedWord]] = []
     for _, line in numbered_lines(path):
-        index, _, rest = line.partition("\t")
+        index, *cells = line.split("\t")
         if index == "1":
             sentences.append([])
         # Ranges (1-2) and empty nodes (1.1) are not words.
         if index.isdigit():
-            sentences[-1].append(rest.partition("\t")[0])
-    return [tuple(words) for words in sentences]
+            sentences[-1].append((cells[0], cells[3]))
+    return sentences
