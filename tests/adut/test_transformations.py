@@ -1,0 +1,184 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from spacy_ssprpn.adut.guards import run_transformation
+from spacy_ssprpn.adut.lexicon import bundled_lexicon, describe_role
+from spacy_ssprpn.adut.profile import bundled_profile
+from spacy_ssprpn.adut.transformations import BUILT_IN, find_transformation
+from spacy_ssprpn.adut.variants import Target
+from spacy_ssprpn.errors import SettingError
+from spacy_ssprpn.structures.trees import Bracket, Tree, pre_order
+
+GAZE = "(S (NP (NNP Scotty)) (VP ({} {}) (PP (IN at) (NP (NNS slums)))) (. .))"
+
+
+def variants(name, target):
+    return list(find_transformation(name)(target))
+
+
+def texts(name, target):
+    return [" ".join(variant.words) for variant in variants(name, target)]
+
+
+def flat(text, verbs):
+    def tag(word):
+        return "VBD" if word in verbs.split() else "NNP" if word[0].isalpha() else ","
+
+    return f"(S {' '.join(f'({tag(word)} {word})' for word in text.split())})"
+
+
+@pytest.mark.parametrize(
+    "tag, rare, frequent",
+    [("VBD", "gazed", "looked"), ("VBZ", "gazes", "looks"), ("VBG", "Gazing", "Looking")],
+)
+def test_a_rare_verb_is_replaced_in_its_own_inflection(target, tag, rare, frequent):
+    found = texts("predicate", target(GAZE.format(tag, rare), rare, "gaze.01"))
+    assert f"Scotty {frequent} at slums ." in found
+
+
+def test_a_frequent_verb_is_replaced_only_if_the_base_is_weak_on_it(target):
+    looked = target(GAZE.format("VBD", "looked"), "looked", "look.01")
+    assert texts("predicate", looked) == []
+    weak = looked.profile.with_tables(verb_f1={"look": 0.3})
+    assert texts("predicate", replace(looked, profile=weak))
+
+
+def test_roles_are_translated_through_verbnet(target):
+    warned = target(GAZE.format("VBD", "warned"), "warned", "warn.01")
+    advise = {"count": 99, "rolesets": {"advise.01": 99}, "forms": {"VBD": "advised"}}
+    profile = warned.profile.with_tables(verbs={"advise": advise})
+    (variant,) = variants("predicate", replace(warned, profile=profile))
+    labels = ["ARG0", "ARG1", "R-ARG2", "ARGM-TMP"]
+    assert [*map(variant.source_label, labels)] == ["ARG0", "ARG2", "R-ARG1", "ARGM-TMP"]
+
+
+def test_wordnet_serves_a_verb_with_no_usable_class_mate(target):
+    gazed = target(GAZE.format("VBD", "gazed"), "gazed", "gaze.01")
+    lexicon = gazed.lexicon.with_tables(verb_classes={})
+    assert texts("predicate", replace(gazed, lexicon=lexicon)) == ["Scotty looked at slums ."]
+
+
+def test_unknown_words_come_from_wordnet_then_clusters(target):
+    had = target("(S (NP (PRP He)) (VP (VBD had) (NP (NNS checkups))))", "had")
+    profile = had.profile.with_tables(words={"examinations": 5, "visits": 5, "quickly": 5})
+    lexicon = had.lexicon.with_tables(clusters=["checkups quickly visit"])
+    found = texts("unknown_word", replace(had, profile=profile, lexicon=lexicon))
+    assert found == ["He had examinations", "He had visits"]
+
+
+@pytest.mark.parametrize("opening, closing", ['""', "“”", "‘’", ("``", "''")])
+def test_quotations(target, opening, closing):
+    sentence = flat(f"{opening} We sat quiet , {closing} he said .", "sat said")
+    assert texts("quotation", target(sentence, "sat")) == ["We sat quiet ."]
+    assert texts("quotation", target(sentence, "said")) == [
+        f"{opening} This is good , {closing} he said .",
+        f"he said , {opening} We sat quiet . {closing}",
+    ]
+    assert variants("quotation", target(sentence, "said"))[0].origins[1:4] == ((1, 4),) * 3
+
+
+@pytest.mark.parametrize(
+    "name, text, expected",
+    [
+        ("split", "Ann left ; Bo ran ; Cy hid .", "Bo ran ."),
+        ("split", "Ann left ; Bo ran !", "Bo ran !"),
+        ("parentheses", "Bo [ a [ big ] boy ] ran .", "Bo ran ."),
+        ("parentheses", "Ann left [ Bo ran ] .", "Bo ran ."),
+        ("fillers", "Uh , the , the b- boy , um , ran", "the boy , ran"),
+        ("fillers", "and we and we ran", "and we ran"),
+        ("normalise", "THE DOG ran", "The dog ran ."),
+    ],
+)
+def test_surface_rewrites(target, name, text, expected):
+    assert texts(name, target(flat(text, "ran"), "ran")) == [expected]
+
+
+SAW = "(S (NP (PRP We)) (VP (VBD saw) {}))"
+
+
+@pytest.mark.parametrize(
+    "phrase, expected",
+    [
+        ("(NP (NP (NNS cats)) (CC and) (NP (NNS dogs)))", "We saw cats"),
+        ("(NP (DT the) (JJ old) (NN science) (NN teacher))", "We saw the teacher"),
+        ("(NP (PRP it)) (ADVP (RB clearly))", "We saw it"),
+        ("(NP (PRP it)) (PP (IN in) (NP (NNP Rome)))", "We saw it"),
+        ("(NP (PRP it)) (PRN (, ,) (S (NP (PRP I)) (VP (VBP think))))", "We saw it"),
+    ],
+)
+def test_simplification_of_phrases(target, phrase, expected):
+    assert texts("simplify", target(SAW.format(phrase), "saw"))[-1] == expected
+
+
+def test_simplification_drops_the_other_verb_phrase(target):
+    sentence = "(S (NP (PRP We)) (VP (VP (VBD came)) (CC and) (VP (VBD saw) (NP (PRP it)))))"
+    assert texts("simplify", target(sentence, "saw")) == ["We saw it"]
+
+
+def test_an_infinitive_becomes_a_finite_clause(target):
+    sentence = SAW.format("(S (NP (PRP him)) (VP (TO to) (VP (VB go))))").replace("saw", "asked")
+    (variant,) = variants("simplify", target(sentence, "go"))
+    assert " ".join(variant.words) == "We asked that he can go"
+    assert variant.origins[2:] == (None, (2, 3), None, (4, 5))
+
+
+def test_a_relative_clause_keeps_its_noun(target):
+    sentence = SAW.format(
+        "(NP (NP (NNS cats)) (SBAR (WHNP (WDT that)) (S (NP (PRP you)) (VP (VBD fed)))))"
+    )
+    assert texts("clause", target(sentence, "fed")) == ["cats that you fed ."]
+
+
+def test_a_composition_points_back_to_the_source(target):
+    sentence = flat("Ann left ; Bo gazed .", "left gazed")
+    found = variants("split+predicate", target(sentence, "gazed", "gaze.01"))
+    looked = next(variant for variant in found if variant.words == ("Bo", "looked", "."))
+    assert looked.origins == ((3, 4), (4, 5), (5, 6))
+
+
+@pytest.mark.parametrize("name", sorted(set(BUILT_IN) - {"phrases"}))
+def test_no_variant_where_nothing_applies(target, name):
+    sentence = "(S (NP (PRP We)) (VP (VBD saw) (NP (PRP it))) (. .))"
+    assert variants(name, target(sentence, "saw", "see.01")) == []
+
+
+def test_an_unknown_name_lists_the_known_ones():
+    with pytest.raises(SettingError, match="'split\\+predicat'.*unknown_word"):
+        find_transformation("split+predicat")
+
+
+def test_role_descriptions():
+    assert describe_role("gaze.01", "ARG0") == describe_role("gaze.01", "R-ARG0") == "looker"
+    assert describe_role("gaze.01", "ARGM-TMP") is describe_role("zzz.01", "ARG0") is None
+
+
+@st.composite
+def odd_targets(draw):
+    """Any words under any tags and brackets, as a confused parser might give."""
+    pieces = ['"', "(", ")", ";", ",", ".", "uh", "you", "know", "to", "gazed", "checkup", "him"]
+    words = draw(st.lists(st.sampled_from(pieces), min_size=1, max_size=9))
+    tags = st.sampled_from(["VBD", "VB", "NN", "TO", ",", "CC", "POS", "PRP"])
+    labels = st.sampled_from(["NP", "VP", "S", "SBAR", "PP", "PRN", "WHNP"])
+    brackets, pending = [], [(0, len(words))]
+    while pending:
+        start, end = pending.pop()
+        brackets += [Bracket(start, end, label) for label in draw(st.lists(labels, max_size=2))]
+        if end - start > 1:
+            cut = draw(st.integers(start + 1, end - 1))
+            pending += [(start, cut), (cut, end)]
+    tree = Tree(tuple(draw(tags) for _ in words), pre_order(brackets))
+    predicate = draw(st.integers(0, len(words) - 1))
+    roleset = draw(st.sampled_from(["gaze.01", "know.01"]))
+    return Target(tuple(words), tree, predicate, roleset, bundled_lexicon(), bundled_profile())
+
+
+@settings(max_examples=300)
+@given(odd_targets())
+def test_variants_of_any_tree_are_aligned_and_keep_the_predicate(target):
+    is_word = target.words[target.predicate].isalpha() and target.tree.tags[target.predicate] != ","
+    for name in BUILT_IN:
+        for variant in run_transformation(name, find_transformation(name), target):
+            assert variant.position_of(target.predicate) is not None or not is_word, name
