@@ -14,9 +14,8 @@ _CONTINUATIONS = frozenset(",;:、，；：،")
 _BULLETS = frozenset("*•◦▪‣")
 _BLANK_LINE = re.compile(r"\n\s*\n|\r[^\S\n]*\r(?!\n)|[\f\u2029]")
 # Abbreviations that always have something after them.
-_LEADING = frozenset(
-    {"mr", "mrs", "ms", "dr", "prof", "st", "mt", "v", "vs", "cf", "e.g", "i.e", "approx"}
-)
+_TITLES = ("mr", "mrs", "ms", "dr", "drs", "prof", "capt", "lt", "sgt", "col", "gen", "sen", "rev")
+_LEADING = frozenset({*_TITLES, "st", "mt", "v", "vs", "cf", "e.g", "i.e", "p.s", "approx"})
 _BEFORE_NUMBER = frozenset({"no", "nos", "fig", "figs", "vol", "pp", "art", "sec", "ext", "tel"})
 
 

@@ -48,7 +48,7 @@ def test_unspaced_scripts_are_split(blank):
 
 
 def test_spaced_straight_quotes_are_paired(blank):
-    doc = Doc(blank.vocab, words='" Go . " " No . " Fine'.split(" "))
+    doc = Doc(blank.vocab, words=['"', "Go", ".", '"', '"', "No", ".", '"', "Fine"])
     assert words_of(doc) == ['" Go . "', '" No . "', "Fine"]
 
 

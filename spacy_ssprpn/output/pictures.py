@@ -1,0 +1,126 @@
+"""Trees and highlighted roles as HTML that needs no script, font or other file."""
+
+import html
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy.tokens import Doc, Span, Token
+
+from ..adut.lexicon import describe_role
+from ..annotations.drawing import draw_tree, markup_text, without_controls
+from ..annotations.segmentation import marked_sentences
+from ..annotations.store import read_frames, read_tree, require_tree
+from ..annotations.views import DocFrame, span_of, view_frame
+from ..files import atomic_path
+
+Explain = Callable[[DocFrame], object]
+
+# Translucent fills and inherited text colour suit light and dark pages alike.
+_STYLE = """<style>
+.ssprpn{font:15px/1.4 system-ui,sans-serif;padding:1em 0;border-top:1px solid #8884}
+.ssprpn:first-of-type{border-top:0}
+.ssprpn .sentence{font-size:1.15em;font-weight:600;margin:0 0 .8em;overflow-wrap:anywhere}
+.ssprpn .tree{overflow-x:auto}
+.ssprpn .tree svg{display:block;max-width:none}
+.ssprpn .frame{display:flex;flex-wrap:wrap;gap:.2em 1em;align-items:baseline;margin-top:.7em}
+.ssprpn .roleset{flex:0 0 8em;font-weight:600;overflow-wrap:anywhere}
+.ssprpn .roles{flex:1 1 20em;min-width:0;display:flex;flex-wrap:wrap;gap:.35em;
+align-items:baseline;overflow-wrap:anywhere}
+.ssprpn mark{color:inherit;background:#8882;border-radius:5px;padding:.25em .55em}
+.ssprpn mark small{display:block;font-size:.75em;opacity:.85}
+.ssprpn .V{background:#f5b40055;font-weight:600}
+.ssprpn .ARG0{background:#3b8eea40}
+.ssprpn .ARG1{background:#2fb56a40}
+.ssprpn .ARG2{background:#b06ae840}
+.ssprpn .ARG3,.ssprpn .ARG4,.ssprpn .ARG5{background:#f0625a40}
+.ssprpn details{flex-basis:100%;font-size:.85em}
+.ssprpn pre{overflow-x:auto}
+</style>
+"""
+PAGE_START = f"""<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width,initial-scale=1">
+<meta name="color-scheme" content="light dark">
+<title>Trees and semantic roles</title>
+{_STYLE}</head>
+<body style="margin:.5em 1.5em">
+"""
+PAGE_END = "</body>\n</html>\n"
+
+
+@dataclass(frozen=True, repr=False)
+class Picture:
+    """A notebook displays it. Elsewhere, save it or use `page`."""
+
+    sections: str
+
+    @property
+    def page(self) -> str:
+        return PAGE_START + self.sections + PAGE_END
+
+    def save(self, path: str | Path) -> None:
+        with atomic_path(Path(path)) as scratch:
+            scratch.write_text(self.page, encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        return _STYLE + self.sections
+
+
+def render(texts: Doc | Span | Iterable[Doc | Span]) -> Picture:
+    """The tree and frames of every sentence that the Docs or Spans touch."""
+    if isinstance(texts, Doc | Span):
+        texts = [texts]
+    return Picture("".join(section for text in texts for section in sections(text[:])))
+
+
+def sections(span: Span, explain: Explain | None = None) -> Iterator[str]:
+    for tokens in marked_sentences(span):
+        frames = read_frames(tokens)
+        tree = require_tree(tokens) if frames is None else read_tree(tokens)
+        text = markup_text(span_of(tokens, 0, len(tokens)).text)
+        parts = [f'<p class="sentence" dir="auto">{text}</p>']
+        if tree is not None:
+            parts.append(f'<div class="tree">{draw_tree([t.text for t in tokens], tree)}</div>')
+        parts += (_frame_row(view_frame(tokens, frame), explain) for frame in frames or ())
+        # The last two classes keep MathJax from typesetting the text between two dollar signs.
+        classes = "ssprpn tex2jax_ignore mathjax_ignore"
+        yield f'<section class="{classes}">\n' + "\n".join(parts) + "\n</section>\n"
+
+
+def _frame_row(frame: DocFrame, explain: Explain | None) -> str:
+    """The words from the frame's first piece to its last."""
+    doc = frame.predicate.doc
+    pieces = [_verb_piece(token) for token in (frame.predicate, *frame.particles)]
+    for argument in frame.arguments:
+        role = argument.label.removeprefix("C-").removeprefix("R-")
+        meaning = describe_role(frame.roleset, argument.label)
+        caption = f"{argument.label}: {meaning}" if meaning else argument.label
+        mark = (
+            f'<mark class="{markup_text(role)}" title="score {argument.score:.2f}">'
+            f"{markup_text(argument.span.text)} <small>{markup_text(caption)}</small></mark>"
+        )
+        pieces.append((argument.span.start, argument.span.end, mark))
+    pieces.sort()
+    cells = []
+    reached = pieces[0][0]
+    for start, end, mark in pieces:
+        if between := markup_text(doc[reached:start].text):
+            cells.append(f"<span>{between}</span>")
+        cells.append(mark)
+        reached = end
+    details = ""
+    if explain is not None:
+        lines = html.escape(without_controls(str(explain(frame))))
+        details = f"<details><summary>Explanation</summary><pre>{lines}</pre></details>"
+    return (
+        f'<div class="frame"><div class="roleset">{markup_text(frame.roleset)}</div>'
+        f'<div class="roles">{" ".join(cells)}</div>{details}</div>'
+    )
+
+
+def _verb_piece(token: Token) -> tuple[int, int, str]:
+    mark = f'<mark class="V">{markup_text(token.text)} <small>V</small></mark>'
+    return token.i, token.i + 1, mark

@@ -1,0 +1,49 @@
+"""The pipeline behind `annotate` and the AllenNLP predictor."""
+
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+
+from ..errors import ModelError, SsprpnError
+
+PARSER = "ss_prpn_parser"
+ADUT = "adut_srl"
+ROLE_FACTORIES = (ADUT, "role_labeller")
+
+
+def load_pipeline(model: str | Path | None = None, device: str | None = None) -> Language:
+    """`model` is a spaCy package or folder. One with none of our components gets the bundled two.
+
+    Without `device`, a saved component keeps its own setting.
+    """
+    nlp = spacy.blank("en") if model is None else _load(model, {})
+    ours = pipes_made_by(nlp, PARSER, *ROLE_FACTORIES)
+    settings = {} if device is None else {"device": device}
+    if not ours:
+        if nlp.lang != "en":
+            raise ModelError(
+                f"{model}: this {nlp.lang!r} pipeline has no {PARSER}, and the bundled one is for "
+                "English. Train a parser for the language and name that pipeline."
+            )
+        nlp.add_pipe(PARSER, config=settings)
+        nlp.add_pipe(ADUT, config=settings)
+    elif model is not None and settings:
+        nlp = _load(model, {f"components.{name}.device": device for name in ours})
+    return nlp
+
+
+def pipes_made_by(nlp: Language, *factories: str) -> list[str]:
+    return [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory in factories]
+
+
+def _load(model: str | Path, overrides: dict) -> Language:
+    try:
+        return spacy.load(model, config=overrides)
+    except SsprpnError:
+        raise
+    except (OSError, ValueError, AttributeError, ImportError) as error:
+        raise ModelError(
+            f"{model}: cannot load this spaCy pipeline. Name an installed one, or a folder with "
+            f"a config.cfg. spaCy says: {error}"
+        ) from error

@@ -1,0 +1,53 @@
+"""A sentence's tree and frames as text for a terminal."""
+
+import textwrap
+from collections.abc import Iterator
+
+from spacy.tokens import Token
+
+from ..adut.lexicon import describe_role
+from ..annotations.drawing import one_line, without_controls
+from ..annotations.notation import escape, escape_leaf, word_edges
+from ..annotations.store import read_frames, read_tree
+from ..annotations.views import DocFrame, span_of, view_frame
+from ..structures.trees import Tree
+from .pictures import Explain
+
+_INDENT = "  "
+_MAX_INDENTS = 30
+
+
+def format_sentence(tokens: list[Token], explain: Explain | None = None) -> str:
+    lines = [one_line(span_of(tokens, 0, len(tokens)).text)]
+    tree = read_tree(tokens)
+    if tree is not None:
+        lines.append(_indented_tree([token.text for token in tokens], tree))
+    for stored in read_frames(tokens) or ():
+        frame = view_frame(tokens, stored)
+        lines += _frame_lines(frame)
+        if explain is not None:
+            lines.append(textwrap.indent(str(explain(frame)), _INDENT * 2 + "| "))
+    return without_controls("\n".join(lines)) + "\n"
+
+
+def _indented_tree(words: list[str], tree: Tree) -> str:
+    """A line ends where a phrase begins or ends after a word."""
+    parts = []
+    depth, after_phrase = 1, False
+    for index, (labels, closed) in enumerate(word_edges(tree)):
+        margin = _INDENT * min(depth, _MAX_INDENTS)
+        parts.append(margin if index == 0 else f"\n{margin}" if labels or after_phrase else " ")
+        parts += (f"({escape(label)} " for label in labels)
+        parts.append(f"({escape(tree.tags[index])} {escape_leaf(words[index])})" + ")" * closed)
+        depth += len(labels) - closed
+        after_phrase = closed > 0
+    return "".join(parts)
+
+
+def _frame_lines(frame: DocFrame) -> Iterator[str]:
+    verb = sorted([frame.predicate, *frame.particles], key=lambda token: token.i)
+    yield f"{_INDENT}{frame.roleset}: {one_line(' '.join(token.text for token in verb))}"
+    for argument in frame.arguments:
+        meaning = describe_role(frame.roleset, argument.label)
+        note = f"  [{meaning}]" if meaning else ""
+        yield f"{_INDENT * 2}{argument.label:<10} {one_line(argument.span.text)}{note}"

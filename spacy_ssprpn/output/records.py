@@ -1,0 +1,55 @@
+"""A Doc's analyses as JSON data. `start` and `end` count the characters of its text."""
+
+from typing import Any
+
+from spacy.tokens import Doc, Token
+
+from ..annotations.notation import bracket_string
+from ..annotations.segmentation import marked_sentences
+from ..annotations.store import read_sentences
+from ..structures.frames import Frame
+from ..structures.sentences import Sentence
+
+FORMAT_VERSION = 1
+
+Record = dict[str, Any]
+
+
+def to_record(doc: Doc) -> Record:
+    text = doc.text
+    pairs = zip(marked_sentences(doc[:]), read_sentences(doc), strict=True)
+    sentences = [_sentence_record(text, tokens, sentence) for tokens, sentence in pairs]
+    return {"version": FORMAT_VERSION, "text": text, "sentences": sentences}
+
+
+def _sentence_record(text: str, tokens: list[Token], sentence: Sentence) -> Record:
+    def place(start: int, end: int) -> Record:
+        return {"start": tokens[start].idx, "end": tokens[end - 1].idx + len(tokens[end - 1])}
+
+    def quote(start: int, end: int) -> Record:
+        offsets = place(start, end)
+        return {"text": text[offsets["start"] : offsets["end"]], **offsets}
+
+    def frame_record(frame: Frame) -> Record:
+        return {
+            "predicate": quote(frame.predicate, frame.predicate + 1),
+            "roleset": frame.roleset,
+            "particles": [quote(index, index + 1) for index in frame.particles],
+            "arguments": [
+                {"label": label, **quote(start, end), "score": round(score, 4)}
+                for start, end, label, score in frame.arguments
+            ],
+        }
+
+    words = [quote(index, index + 1) for index in range(len(tokens))]
+    record = {**place(0, len(tokens)), "tokens": words}
+    if sentence.tree is not None:
+        for word, tag in zip(words, sentence.tree.tags, strict=True):
+            word["tag"] = tag
+        record["tree"] = bracket_string(sentence.words, sentence.tree)
+        record["constituents"] = [
+            {"label": label, **place(start, end)} for start, end, label in sentence.tree.brackets
+        ]
+    if sentence.frames is not None:
+        record["frames"] = [frame_record(frame) for frame in sentence.frames]
+    return record

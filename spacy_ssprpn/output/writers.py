@@ -1,0 +1,81 @@
+"""The output formats. Each turns a stream of results into a stream of bytes."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from spacy.tokens import Doc, DocBin
+
+from ..annotations.extensions import get_frames
+from ..annotations.notation import bracket_string
+from ..annotations.segmentation import marked_sentences
+from ..annotations.store import read_sentences, require_tree
+from .columns import format_columns
+from .inputs import Passage
+from .pictures import PAGE_END, PAGE_START, Explain, sections
+from .readable import format_sentence
+from .records import to_record
+
+# JSON allows these unescaped, but `str.splitlines` would cut a record at them.
+_UNICODE_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+class Result(NamedTuple):
+    passage: Passage
+    doc: Doc
+    explain: Explain | None = None
+
+
+def write_readable(results: Iterable[Result]) -> Iterator[bytes]:
+    for _, doc, explain in results:
+        for tokens in marked_sentences(doc[:]):
+            yield f"{format_sentence(tokens, explain)}\n".encode()
+
+
+def write_brackets(results: Iterable[Result]) -> Iterator[bytes]:
+    for result in results:
+        for tokens in marked_sentences(result.doc[:]):
+            words = [token.text for token in tokens]
+            yield f"{bracket_string(words, require_tree(tokens))}\n".encode()
+
+
+def write_jsonl(results: Iterable[Result]) -> Iterator[bytes]:
+    for passage, doc, explain in results:
+        record = {"file": passage.file, "line": passage.line, **to_record(doc)}
+        if passage.meta:
+            record["meta"] = passage.meta
+        if explain is not None:
+            frames = [frame for sentence in record["sentences"] for frame in sentence["frames"]]
+            for frame, view in zip(frames, get_frames(doc), strict=True):
+                frame["explanation"] = str(explain(view))
+        line = json.dumps(record, ensure_ascii=False).translate(_UNICODE_LINE_ENDS)
+        # Only a file name that is not UTF-8 can fail to encode.
+        yield f"{line}\n".encode(errors="replace")
+
+
+def write_conll(results: Iterable[Result]) -> Iterator[bytes]:
+    for document, result in enumerate(results):
+        for number, sentence in enumerate(read_sentences(result.doc)):
+            yield f"{format_columns(sentence, f'doc{document}', number)}\n".encode()
+
+
+def write_docbin(results: Iterable[Result]) -> Iterator[bytes]:
+    """The one format that cannot stream: a DocBin is compressed as a whole."""
+    yield DocBin(store_user_data=True, docs=(result.doc for result in results)).to_bytes()
+
+
+def write_html(results: Iterable[Result]) -> Iterator[bytes]:
+    yield PAGE_START.encode()
+    for _, doc, explain in results:
+        yield from (section.encode() for section in sections(doc[:], explain))
+    yield PAGE_END.encode()
+
+
+WRITERS: dict[str, Callable[[Iterable[Result]], Iterator[bytes]]] = {
+    "readable": write_readable,
+    "brackets": write_brackets,
+    "jsonl": write_jsonl,
+    "conll": write_conll,
+    "spacy": write_docbin,
+    "html": write_html,
+}

@@ -1,0 +1,97 @@
+import pytest
+import spacy
+
+from spacy_ssprpn.errors import InputError
+from spacy_ssprpn.output import inputs
+from spacy_ssprpn.output.streams import batches, open_output, read_passages
+
+
+@pytest.fixture
+def read(tmp_path):
+    def run(content, input_format=None, name="in.txt"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_passages([path], input_format)
+
+    return run
+
+
+@pytest.mark.parametrize("start, ending", [("", "\n"), ("\ufeff", "\r\n"), ("", "\r")])
+def test_paragraphs_keep_their_line_numbers(read, start, ending):
+    passages = read(start + "One\ntwo.\n \n\nThree.".replace("\n", ending))
+    assert [(each.line, each.text) for each in passages] == [(1, "One\ntwo."), (5, "Three.")]
+
+
+def test_an_endless_paragraph_is_cut_between_sentences(read):
+    text = 'A line that is wrapped\nand "ends here."\n' * 2000
+    passages = list(read(text))
+    assert max(len(each.text) for each in passages) < inputs.SOFT_PASSAGE_CHARACTERS + 50
+    assert all(each.text.endswith('."') for each in passages)
+    assert "".join(each.text + "\n" for each in passages) == text
+
+
+def test_a_paragraph_without_stops_is_cut_too(read):
+    passages = list(read("word\n" * 50_000))
+    assert max(len(each.text) for each in passages) <= inputs.HARD_PASSAGE_CHARACTERS
+    assert sum(len(each.text.split()) for each in passages) == 50_000
+
+
+@pytest.mark.parametrize(
+    "input_format, words",
+    [("lines", ["Go", "!", "Do", "n't", "."]), ("tokens", ["Go!", "Don't."])],
+)
+def test_a_line_is_one_sentence(read, input_format, words):
+    (passage,) = read("\nGo! Don't.\n\n", input_format)
+    (sentence,) = passage.make_doc(spacy.blank("en")).sents
+    assert [token.text for token in sentence] == words
+
+
+def test_json_lines_keep_their_other_fields(read):
+    first, second = read('{"id": 7, "Text": "Hi."}\n\n{"tokens": ["New York"]}', name="a.JSONL")
+    assert (first.text, first.meta) == ("Hi.", {"id": 7})
+    assert (second.line, second.words) == (3, ["New York"])
+
+
+@pytest.mark.parametrize(
+    "line, cause",
+    [
+        (b"Dogs bark.", "not JSON"),
+        (b'["Dogs"]', "one object a line"),
+        (b'{"text": 3}', '"text"'),
+        (b'{"words": ["a", ""]}', '"words"'),
+        (b'{"text": "\\ud800"}', "surrogate"),
+        (b'{"text": "caf\xe9"}', "UTF-8"),
+        pytest.param(b"[" * 200_000, "nested", id="deep"),
+        pytest.param(b" " * 1_000_001, "limit", id="long"),
+    ],
+)
+def test_a_bad_line_is_named_after_the_good_ones_are_given(read, line, cause):
+    given = []
+    with pytest.raises(InputError, match=f"in.txt:4: .*{cause}"):
+        for batch in batches(read(b'{"text": "Hi."}\n' * 3 + line + b"\n", "jsonl"), 1000):
+            given += batch
+    assert [passage.line for passage in given] == [1, 2, 3]
+
+
+def test_batches_start_small_and_stay_bounded(read):
+    sizes = [len(batch) for batch in batches(read("123456789\n" * 20, "lines"), 50)]
+    assert sizes == [1, 2, 4, 5, 5, 3]
+
+
+def test_a_failed_run_leaves_the_old_file(tmp_path):
+    path = tmp_path / "out.txt"
+    path.write_text("old")
+    with pytest.raises(KeyboardInterrupt), open_output(path) as stream:
+        stream.write(b"half")
+        raise KeyboardInterrupt
+    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("out.txt", "old")]
+
+
+def test_output_keeps_a_link_and_the_permissions_of_its_file(tmp_path):
+    target, link = tmp_path / "target", tmp_path / "link"
+    target.touch(mode=0o600)
+    link.symlink_to(target)
+    with open_output(link) as stream:
+        stream.write(b"new")
+    assert link.is_symlink()
+    assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
