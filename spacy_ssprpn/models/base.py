@@ -1,6 +1,6 @@
 """What the parser and the labeller have in common: an encoder under a head."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, ClassVar, TypeVar
 
 import torch
@@ -18,6 +18,7 @@ M = TypeVar("M", bound="Model")
 class Model(nn.Module):
     file_stem: ClassVar[str]
     head: nn.Module
+    labels: tuple[str, ...]
 
     def __init__(self, encoder: Encoder, settings: dict[str, Any]) -> None:
         """`settings` are the other arguments of the subclass's constructor, as JSON values."""
@@ -36,7 +37,13 @@ class Model(nn.Module):
         states = states.index_select(0, torch.tensor(rows, device=states.device))
         return self._loss(annotated, self.dropout(states[:, : max(map(len, annotated))]))
 
-    def learns_from(self, sentence: Sentence) -> bool:
+    @staticmethod
+    def learns_from(sentence: Sentence) -> bool:
+        raise NotImplementedError
+
+    @staticmethod
+    def labels_of(sentence: Sentence) -> Iterable[str]:
+        """The labels that the model would learn from `sentence`."""
         raise NotImplementedError
 
     def _loss(self, sentences: Sequence[Sentence], states: Tensor) -> Tensor:

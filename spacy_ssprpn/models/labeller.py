@@ -70,15 +70,19 @@ class Labeller(Model):
     ) -> "Labeller":
         """An untrained labeller for the roles of `sentences`, and the rolesets of both."""
         sentences = list(sentences)
-        frames = (frame for sentence in sentences for frame in sentence.frames or ())
-        roles = Counter(piece.label for frame in frames for piece in _pieces(frame))
+        roles = Counter(label for sentence in sentences for label in cls.labels_of(sentence))
         if not roles:
             raise InputError("the training data has no role spans; see `spacy-ssprpn convert`")
         index = RolesetIndex.build(sentences, inventory)
         return cls(encoder, [role for role, _ in roles.most_common()], index, **settings)
 
-    def learns_from(self, sentence: Sentence) -> bool:
+    @staticmethod
+    def learns_from(sentence: Sentence) -> bool:
         return sentence.frames is not None and 0 < len(sentence) <= MAX_WINDOW_WORDS
+
+    @staticmethod
+    def labels_of(sentence: Sentence) -> Iterable[str]:
+        return [piece.label for frame in sentence.frames or () for piece in _pieces(frame)]
 
     def _predicate_logits(self, sentences: Sequence[Words], states: Tensor) -> Tensor:
         classes = [[self.rolesets.word_classes(word) for word in words] for words in sentences]
@@ -105,7 +109,9 @@ class Labeller(Model):
         is_predicate[places.unbind(1)] = 1
         complete = torch.tensor([sentence.all_predicates for sentence in sentences], device=device)
         known = length_mask(lengths, states.shape[1]) & complete[:, None] | is_predicate.bool()
-        loss = binary_cross_entropy_with_logits(logits, is_predicate, known.float(), reduction="sum")
+        loss = binary_cross_entropy_with_logits(
+            logits, is_predicate, known.float(), reduction="sum"
+        )
         if frames:
             choices, logits, vectors = self._choose_rolesets(words, states, places)
             right = [
@@ -127,7 +133,8 @@ class Labeller(Model):
         size = states.shape[1]
         frames = [frame for sentence in sentences for frame in sentence.frames or ()]
         roles = _span_table(
-            [{a[:2]: self._role_ids.get(a.label, _IGNORED) for a in _pieces(f)} for f in frames], size
+            [{a[:2]: self._role_ids.get(a.label, _IGNORED) for a in _pieces(f)} for f in frames],
+            size,
         ).to(states.device)  # [frames, first, last]
         scores = self.head.arguments(states, lengths, *places.unbind(1), rolesets, roles != 0)
         possible = scores.arguments > IMPOSSIBLE

@@ -27,7 +27,9 @@ _KEEP_PROBABILITY = 0.45
 
 
 class ParserHead(nn.Module):
-    def __init__(self, encoder: Encoder, width: int, chains: int, tags: int, dropout: float) -> None:
+    def __init__(
+        self, encoder: Encoder, width: int, chains: int, tags: int, dropout: float
+    ) -> None:
         super().__init__()
         self.distances = DistanceHead(encoder.width, encoder.causal)
         self.edges = SpanEdges(encoder.width, width)
@@ -70,6 +72,7 @@ class Parser(Model):
         }
         super().__init__(encoder, settings)
         self.chains: list[tuple[str, ...]] = [(), *map(tuple, chains)]
+        self.labels = tuple(sorted({label for chain in chains for label in chain})) or (UNLABELLED,)
         self.tags = list(tags)
         self._chain_ids = {chain: index for index, chain in enumerate(self.chains)}
         self._tag_ids = {tag: index for index, tag in enumerate(tags)}
@@ -77,7 +80,9 @@ class Parser(Model):
         self.check_decoder(decoder)
 
     @classmethod
-    def create(cls, encoder: Encoder, sentences: Iterable[Sentence], **settings: object) -> "Parser":
+    def create(
+        cls, encoder: Encoder, sentences: Iterable[Sentence], **settings: object
+    ) -> "Parser":
         """An untrained parser for the labels and tags of `sentences`."""
         trees = [sentence.tree for sentence in sentences if sentence.tree]
         if not trees:
@@ -91,10 +96,6 @@ class Parser(Model):
     def labelled(self) -> bool:
         return len(self.chains) > 1
 
-    @property
-    def labels(self) -> tuple[str, ...]:
-        return tuple(sorted({label for chain in self.chains for label in chain})) or (UNLABELLED,)
-
     def check_decoder(self, decoder: str) -> None:
         if decoder not in DECODERS:
             raise SettingError(f'decoder must be one of {", ".join(DECODERS)}, not "{decoder}"')
@@ -102,8 +103,13 @@ class Parser(Model):
         if not self.settings[weight]:
             raise SettingError(f'decoder "{decoder}" needs a model trained with {weight} above 0')
 
-    def learns_from(self, sentence: Sentence) -> bool:
+    @staticmethod
+    def learns_from(sentence: Sentence) -> bool:
         return sentence.tree is not None and 0 < len(sentence) <= MAX_WINDOW_WORDS
+
+    @staticmethod
+    def labels_of(sentence: Sentence) -> Iterable[str]:
+        return [bracket.label for bracket in sentence.tree.brackets] if sentence.tree else []
 
     def _loss(self, sentences: Sequence[Sentence], states: Tensor) -> Tensor:
         trees = [sentence.tree for sentence in sentences if sentence.tree]
@@ -151,7 +157,8 @@ class Parser(Model):
         # The classifier must also learn to reject what a decoder may wrongly offer it.
         offered = (targets != 0) | torch.eye(size, dtype=torch.bool, device=states.device)
         offered |= logits > _PLAUSIBLE_LOGIT
-        offered[_span_index(binary, states.device).unbind(1)] = True
+        for trees in (binary, _decode_chart(logits.detach().sigmoid(), lengths.tolist())):
+            offered[_span_index(trees, states.device).unbind(1)] = True
         spans = (offered & real).nonzero()
         chain_logits = self.head.chains(starts, ends, spans)
         return loss + cross_entropy(chain_logits, targets[spans.unbind(1)], reduction="sum")
@@ -176,8 +183,7 @@ class Parser(Model):
         starts, ends = self.head.edges(states, real)
         phrases = self.head.spans(starts, ends).sigmoid() if decoder == "chart" else None
         if phrases is not None:
-            # Summing probabilities maximises the expected number of right brackets.
-            binary = best_trees(nn.functional.pad(phrases, (1, 0, 0, 1)).cpu().numpy(), lengths)
+            binary = _decode_chart(phrases, lengths)
         else:
             binary = self._split_distances(states, lengths, decoder)
         if self.labelled:
@@ -193,7 +199,9 @@ class Parser(Model):
     def _split_distances(self, states: Tensor, lengths: list[int], name: str) -> list[list[Extent]]:
         latent, heights = self.head.distances(states)
         if name == "latent":
-            return [list(split_biased(d[:n])) for d, n in zip(latent.tolist(), lengths, strict=True)]
+            return [
+                list(split_biased(d[:n])) for d, n in zip(latent.tolist(), lengths, strict=True)
+            ]
         gaps = (heights if name == "gap" else latent[:, 1:]).tolist()
         return [list(split_unbiased(d[: n - 1])) for d, n in zip(gaps, lengths, strict=True)]
 
@@ -216,9 +224,16 @@ class Parser(Model):
         return [pre_order(tree) for tree in brackets]
 
 
+def _decode_chart(phrases: Tensor, lengths: Sequence[int]) -> list[list[Extent]]:
+    """Summing probabilities, [batch, first, last], maximises the expected right brackets."""
+    return best_trees(nn.functional.pad(phrases, (1, 0, 0, 1)).cpu().numpy(), lengths)
+
+
 def _span_index(trees: Sequence[Iterable[Extent]], device: torch.device) -> Tensor:
     """[spans, 3]: sentence, first word, last word."""
-    flat = [v for row, tree in enumerate(trees) for start, end in tree for v in (row, start, end - 1)]
+    flat = [
+        v for row, tree in enumerate(trees) for start, end in tree for v in (row, start, end - 1)
+    ]
     return pad_ids([flat], device).view(-1, 3)
 
 

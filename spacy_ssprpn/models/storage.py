@@ -60,7 +60,9 @@ def write_folder(path: str | Path, files: Files) -> None:
             scratch.write_bytes(content)
 
 
-def pack(name: str, settings: dict[str, Any], encoder: Encoder, head: nn.Module) -> dict[str, bytes]:
+def pack(
+    name: str, settings: dict[str, Any], encoder: Encoder, head: nn.Module
+) -> dict[str, bytes]:
     """`name.json` holds the settings, and the checksums of the other three files."""
     kind = next(kind for kind, cls in _ENCODERS.items() if type(encoder) is cls)
     files = {
@@ -140,4 +142,6 @@ def _weight_bytes(module: nn.Module) -> bytes:
         return halved if torch.equal(halved.to(tensor.dtype), tensor) else tensor
 
     state = module.state_dict()
-    return safetensors.torch.save({k: smallest_exact(v.cpu()).contiguous() for k, v in state.items()})
+    return safetensors.torch.save(
+        {k: smallest_exact(v.cpu()).contiguous() for k, v in state.items()}
+    )

@@ -37,6 +37,7 @@ class QuantisedLinear(QuantisedRows):
         self.register_buffer("bias", torch.empty(width))
         self._float_weight: Tensor | None = None
 
+    @torch.no_grad()
     def forward(self, inputs: Tensor) -> Tensor:
         """[rows, input_width] -> [rows, width]"""
         if has_fast_int8(inputs.device):

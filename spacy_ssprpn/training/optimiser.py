@@ -19,7 +19,9 @@ def make_optimiser(
     groups: dict[tuple[float, bool], list[nn.Parameter]] = {}
     for parameter in module.parameters():
         if parameter.requires_grad:
-            groups.setdefault((scales.get(parameter, 1.0), parameter.ndim > 1), []).append(parameter)
+            groups.setdefault((scales.get(parameter, 1.0), parameter.ndim > 1), []).append(
+                parameter
+            )
     return torch.optim.AdamW(
         [
             {"params": parameters, "scale": scale, "weight_decay": weight_decay * is_matrix}

@@ -1,0 +1,87 @@
+title: "spacy-ssprpn"
+description: "Constituency trees and semantic roles for spaCy: data, training, scores and packages."
+
+vars:
+  # A folder with the unpacked repositories and nltk/*.zip, to use instead of downloading.
+  mirror: ""
+  # For `train` and `package`.
+  config: "configs/parser.cfg"
+  train: "corpus/ewt-train.spacy"
+  dev: "corpus/ewt-dev.spacy"
+  model: "training/model"
+  package_name: "ssprpn_model"
+  package_version: "0.0.1"
+
+directories: ["assets", "configs", "corpus", "metrics", "packages", "training"]
+
+workflows:
+  data: [fetch, prepare]
+  english: [fetch, prepare, train-english, bundle, evaluate]
+
+commands:
+  - name: fetch
+    help: "Download the corpora and lexicons, or copy them from vars.mirror, and verify them"
+    script:
+      - 'python -m spacy_ssprpn fetch "--mirror=${vars.mirror}"'
+
+  - name: prepare
+    help: "Convert the corpora to .spacy files and raw text"
+    script:
+      - "python -m spacy_ssprpn prepare"
+    deps: [assets/manifest.json, assets/masc-dev.txt, assets/masc-test.txt]
+    outputs:
+      - corpus/ewt-train.spacy
+      - corpus/ewt-dev.spacy
+      - corpus/ewt-test.spacy
+      - corpus/masc-dev.spacy
+      - corpus/masc-test.spacy
+      - corpus/wsj-sample.spacy
+      - corpus/frame-examples.spacy
+      - corpus/raw
+
+  - name: train
+    help: "Train vars.config on vars.train into vars.model; resumes after a kill"
+    script:
+      - 'python -m spacy_ssprpn train "${vars.config}" --output "${vars.model}" --paths.train "${vars.train}" --paths.dev "${vars.dev}"'
+    deps: ["${vars.config}", "${vars.train}", "${vars.dev}"]
+    outputs: ["${vars.model}"]
+
+  - name: train-english
+    help: "Train the bundled parser and role labeller together; resumes after a kill"
+    script:
+      - "python -m spacy_ssprpn train configs/english.cfg --output training/english"
+    deps: [configs/english.cfg, corpus/ewt-train.spacy, corpus/frame-examples.spacy]
+    outputs: [training/english]
+
+  - name: train-scratch-labeller
+    help: "Train a role labeller with no pretrained encoder, as a second base for ADUT"
+    script:
+      - "python -m spacy_ssprpn train configs/labeller.cfg --output training/scratch-labeller"
+    deps: [configs/labeller.cfg, corpus/ewt-train.spacy]
+    outputs: [training/scratch-labeller]
+
+  - name: bundle
+    help: "Quantise the English model into the package"
+    script:
+      - "python -m spacy_ssprpn bundle training/english spacy_ssprpn/bundled/en"
+    deps: [training/english]
+    outputs: [spacy_ssprpn/bundled/en]
+
+  - name: evaluate
+    help: "Score the bundled components on the test sets"
+    script:
+      - "python -m spacy_ssprpn evaluate corpus/ewt-test.spacy --output metrics/ewt-test.json"
+      - "python -m spacy_ssprpn evaluate corpus/masc-test.spacy --verbs-only --output metrics/masc-test.json"
+    deps: [corpus/ewt-test.spacy, corpus/masc-test.spacy]
+
+  - name: benchmark
+    help: "Measure speed and memory on one core, beside en_core_web_sm and BERT-base"
+    script:
+      - "python -m spacy_ssprpn benchmark corpus/ewt-test.spacy --scale corpus/raw/brown.txt"
+    deps: [corpus/ewt-test.spacy, corpus/raw/brown.txt]
+
+  - name: package
+    help: "Build an installable wheel from vars.model, in packages/"
+    script:
+      - 'python -m spacy package "${vars.model}" packages --name "${vars.package_name}" --version "${vars.package_version}" --build wheel --force'
+    deps: ["${vars.model}"]

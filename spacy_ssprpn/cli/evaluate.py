@@ -1,0 +1,34 @@
+"""The `evaluate` command."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..files import atomic_path
+
+app = typer.Typer()
+
+
+@app.command()
+def evaluate(
+    corpus: Annotated[Path, typer.Argument(help="A .spacy file, as `convert` writes.")],
+    model: Annotated[str | None, typer.Option(help="A pipeline; default: the bundled one.")] = None,
+    verbs_only: Annotated[bool, typer.Option(help="Score roles of verbs alone.")] = False,
+    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    output: Annotated[Path | None, typer.Option(help="Also write the scores as JSON.")] = None,
+) -> None:
+    """Score trees and roles against a corpus, with its tokens and sentences."""
+    from ..annotations.corpus import read_documents
+    from ..output.pipelines import load_pipeline
+    from ..workflows.evaluation import evaluate_pipeline
+
+    documents = list(read_documents(corpus))
+    scores = evaluate_pipeline(load_pipeline(model, device), documents, verbs_only)
+    print(f"{corpus}: {sum(map(len, documents))} sentences")
+    for name, value in scores.items():
+        print(f"  {name:42}{value:6.2f}")
+    if output:
+        with atomic_path(output) as scratch:
+            scratch.write_text(json.dumps(scores, indent=2) + "\n", encoding="utf-8")

@@ -1,0 +1,88 @@
+"""`ss_prpn_parser`"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from spacy.language import Language
+from spacy.tokens import Token
+from spacy.training import Example
+from spacy.vocab import Vocab
+
+from ..annotations.store import write_tree
+from ..errors import SettingError
+from ..models.parser import DECODERS, Parser
+from ..structures.trees import Tree
+from .encoders import EncoderBuilder
+from .examples import score_trees
+from .trainable import ModelPipe
+
+
+@Language.factory(
+    "ss_prpn_parser",
+    assigns=["doc._.constituents", "doc._.trees", "token.is_sent_start"],
+    default_config={
+        "encoder": None,
+        "decoder": None,
+        "device": "auto",
+        "benepar_extensions": False,
+    },
+    default_score_weights={"bracket_f": 1.0, "bracket_sentence_f": 0.0},
+)
+def make_parser(
+    nlp: Language,
+    name: str,
+    encoder: EncoderBuilder | None,
+    decoder: str | None,
+    device: str,
+    benepar_extensions: bool,
+) -> "ParserPipe":
+    if benepar_extensions:
+        from ..compat.benepar import register_benepar_extensions
+
+        register_benepar_extensions()
+    return ParserPipe(nlp.vocab, name, encoder, decoder, device)
+
+
+class ParserPipe(ModelPipe[Parser]):
+    model_class = Parser
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        name: str,
+        encoder: EncoderBuilder | None,
+        decoder: str | None,
+        device: str,
+    ) -> None:
+        if decoder not in (None, *DECODERS):
+            raise SettingError(f'decoder must be one of {", ".join(DECODERS)}, not "{decoder}"')
+        super().__init__(vocab, name, encoder, device, score_trees)
+        self.decoder = decoder
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        width: int = 192,
+        dropout: float = 0.1,
+        alpha: float = 0.5,
+        distance_weight: float = 0.5,
+        span_weight: float = 1.0,
+    ) -> None:
+        create = partial(
+            Parser.create,
+            decoder=self.decoder or ("chart" if span_weight else "gap"),
+            width=width,
+            dropout=dropout,
+            alpha=alpha,
+            distance_weight=distance_weight,
+            span_weight=span_weight,
+        )
+        self._initialize(get_examples, create)
+
+    def _analyse(self, sentences: list[tuple[str, ...]]) -> list[Tree]:
+        return self.network.parse(sentences, self.decoder)
+
+    def _write(self, tokens: list[Token], analysis: Tree) -> None:
+        write_tree(tokens, analysis)

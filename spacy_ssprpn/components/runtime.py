@@ -1,0 +1,54 @@
+"""What every component needs at run time: lazy weights, batches of Docs, and safe forking."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from typing import Generic, TypeVar
+
+import torch
+from spacy.tokens import Doc
+
+from ..models.handover import HELD_WORDS
+
+T = TypeVar("T")
+
+# Half of what the parser can hand over, so that the labeller finds all it needs.
+BATCH_TOKENS = HELD_WORDS // 2
+
+_IMPORTING_PROCESS = os.getpid()
+_loading = threading.RLock()
+
+
+class Lazy(Generic[T]):
+    """A value made on first use, so that `spacy.load` never reads weights that it then replaces."""
+
+    def __init__(self, make: Callable[[], T]) -> None:
+        self._make = make
+        self.value: T | None = None
+
+    def get(self) -> T:
+        if self.value is None:
+            with _loading:
+                if self.value is None:
+                    self.value = self._make()
+        return self.value
+
+
+def batch_docs(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
+    """Consecutive Docs, closed at `most_docs` or once they hold BATCH_TOKENS tokens."""
+    batch: list[Doc] = []
+    tokens = 0
+    for doc in docs:
+        batch.append(doc)
+        tokens += len(doc)
+        if len(batch) >= most_docs or tokens >= BATCH_TOKENS:
+            yield batch
+            batch, tokens = [], 0
+    if batch:
+        yield batch
+
+
+def guard_fork() -> None:
+    """Call before using torch: a forked worker hangs on the thread pool of its parent."""
+    if os.getpid() != _IMPORTING_PROCESS and torch.get_num_threads() > 1:
+        torch.set_num_threads(1)

@@ -1,0 +1,1 @@
+"""Training, evaluating and timing whole pipelines: the work behind the commands."""

@@ -1,0 +1,50 @@
+import pytest
+import torch
+from hypothesis import settings
+
+from spacy_ssprpn.structures.frames import Argument, Frame
+from spacy_ssprpn.structures.sentences import Sentence
+from spacy_ssprpn.structures.trees import Bracket, Tree
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+
+def _sentence(words, tags, brackets, *frames):
+    return Sentence(
+        tuple(words.split()),
+        Tree(tuple(tags.split()), tuple(Bracket(*bracket) for bracket in brackets)),
+        tuple(
+            Frame(predicate, roleset, tuple(Argument(*a) for a in arguments), particles)
+            for predicate, roleset, arguments, particles in frames
+        ),
+    )
+
+
+@pytest.fixture(scope="session")
+def toy_treebank():
+    """Has a flat phrase, a unary chain, a particle, two predicates, and a one-word sentence."""
+    return [
+        _sentence(
+            "Ann fed the old cat .",
+            "NNP VBD DT JJ NN .",
+            [(0, 6, "S"), (0, 1, "NP"), (1, 5, "VP"), (2, 5, "NP")],
+            (1, "feed.01", [(0, 1, "ARG0"), (2, 5, "ARG2")], ()),
+        ),
+        _sentence(
+            "They want to give it up",
+            "PRP VBP TO VB PRP RP",
+            [(0, 6, "S"), (0, 1, "NP"), (1, 6, "VP"), (2, 6, "S"), (2, 6, "VP"), (3, 6, "VP")]
+            + [(4, 5, "NP"), (5, 6, "PRT")],
+            (1, "want.01", [(0, 1, "ARG0"), (2, 6, "ARG1")], ()),
+            (3, "give_up.07", [(0, 1, "ARG0"), (4, 5, "ARG1")], (5,)),
+        ),
+        _sentence(
+            "The dog slept today",
+            "DT NN VBD NN",
+            [(0, 4, "S"), (0, 2, "NP"), (2, 4, "VP"), (3, 4, "NP")],
+            (2, "sleep.01", [(0, 2, "ARG0"), (3, 4, "ARGM-TMP")], ()),
+        ),
+        _sentence("Hello", "UH", [(0, 1, "INTJ")]),
+    ]

@@ -1,0 +1,70 @@
+import itertools
+import random
+
+import pytest
+
+from spacy_ssprpn.decoding import roles
+from spacy_ssprpn.decoding.roles import decode_frame
+from spacy_ssprpn.structures.frames import ScoredFrame
+
+LABELS = ["ARG0", "ARG1", "ARG2", "ARGM-TMP", "R-ARG0", "C-ARG1"]
+PREDICATE = 3
+
+
+def random_frame(chance):
+    spans = {}
+    for _ in range(5):
+        start = chance.randrange(8)
+        weights = [chance.random() ** 2 for _ in range(3)]
+        shares = [weight / sum(weights) for weight in weights]
+        labels = chance.sample(LABELS, 2)
+        spans[start, start + chance.randint(1, 2)] = dict(zip(labels, shares, strict=False))
+    return ScoredFrame(PREDICATE, "go.01", spans)
+
+
+def is_legal(chosen):
+    words = [PREDICATE, *(word for start, end in chosen for word in range(start, end))]
+    labels = list(chosen.values())
+    first_arg1 = min((span for span in chosen if chosen[span] == "ARG1"), default=(99, 99))
+    return (
+        len(words) == len(set(words))
+        and labels.count("ARG0") <= 1
+        and labels.count("ARG1") <= 1
+        and "ARG2" not in labels
+        and ("R-ARG0" not in labels or "ARG0" in labels)
+        and all(first_arg1 < span for span in chosen if chosen[span] == "C-ARG1")
+    )
+
+
+def expected_right(scored, chosen):
+    return sum(
+        labels[chosen[span]] if span in chosen else 1 - sum(labels.values())
+        for span, labels in scored.spans.items()
+    )
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_the_solution_equals_brute_force(seed):
+    scored = random_frame(random.Random(seed))
+    assignments = (
+        {span: label for span, label in zip(scored.spans, labels, strict=True) if label}
+        for labels in itertools.product(*([None, *found] for found in scored.spans.values()))
+    )
+    best = max(expected_right(scored, chosen) for chosen in assignments if is_legal(chosen))
+    chosen = {a[:2]: a.label for a in decode_frame(scored, {"ARG0", "ARG1"}).arguments}
+    assert is_legal(chosen)
+    assert expected_right(scored, chosen) == pytest.approx(best, abs=1e-3)
+
+
+def test_a_valid_free_choice_skips_the_solver(monkeypatch):
+    monkeypatch.delattr(roles, "_solve")
+    spans = {(0, 1): {"ARG0": 0.9}, (0, 2): {"ARG0": 0.1}, (4, 6): {"C-V": 0.8}}
+    frame = decode_frame(ScoredFrame(PREDICATE, "go.01", spans))
+    assert frame.arguments == ((0, 1, "ARG0", 0.9),)
+    assert frame.particles == (4, 5)
+
+
+def test_a_doubtful_role_is_chosen_to_license_a_sure_reference():
+    spans = {(0, 2): {"ARG0": 0.4}, (2, 3): {"R-ARG0": 0.99}}
+    frame = decode_frame(ScoredFrame(PREDICATE, "go.01", spans))
+    assert [argument.label for argument in frame.arguments] == ["ARG0", "R-ARG0"]

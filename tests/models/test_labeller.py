@@ -1,0 +1,77 @@
+import pytest
+
+from spacy_ssprpn.corpora.frame_files import Alias, Role, Roleset
+from spacy_ssprpn.errors import InputError
+from spacy_ssprpn.models import bundled
+from spacy_ssprpn.models.rolesets import RolesetIndex
+from spacy_ssprpn.structures.frames import Query
+
+
+def without_scores(frames):
+    return [(f.predicate, f.roleset, [a[:3] for a in f.arguments], f.particles) for f in frames]
+
+
+def test_it_learns_predicates_rolesets_roles_and_particles(overfitted, toy_treebank):
+    found = overfitted[1].frames([Query(sentence.words) for sentence in toy_treebank])
+    assert [*map(without_scores, found)] == [without_scores(s.frames) for s in toy_treebank]
+
+
+def test_given_predicates_come_back_in_their_order_across_windows(overfitted):
+    words = ("Ann", "fed", "the", "old", "cat", ".") * 60
+    frames, none = overfitted[1].label([Query(words, (355, 1, 2)), Query(words, ())])
+    assert [frame.predicate for frame in frames] == [355, 1, 2]
+    assert frames[0].spans and all(start > 160 for start, _ in frames[0].spans)
+    assert none == []
+
+
+def test_spans_hold_distributions_and_avoid_the_predicate(overfitted, toy_treebank):
+    ((frame,),) = overfitted[1].label([Query(toy_treebank[0].words, (3,))])
+    assert frame.spans
+    for (start, end), roles in frame.spans.items():
+        assert 0 <= start < end <= 6 and not start <= 3 < end
+        assert 0 < sum(roles.values()) <= 1.001
+
+
+def test_a_predicate_outside_the_sentence_is_refused(overfitted):
+    with pytest.raises(InputError, match="outside"):
+        overfitted[1].label([Query(("Hello",), (1,))])
+
+
+def test_the_bundled_labeller_reuses_the_parsers_encoder_pass():
+    parser, labeller = bundled.load_parser(), bundled.load_labeller()
+    words = ("Ann", "fed", "the", "cat", ".")
+    alone = labeller.label([Query(words)])
+    passes = []
+    with parser.encoder.register_forward_hook(lambda *_: passes.append(1)):
+        parser.parse([words])
+        assert labeller.label([Query(words)]) == alone
+    assert labeller.encoder is parser.encoder and len(passes) == 1
+
+
+@pytest.fixture
+def index(toy_treebank):
+    def roleset(name, *labels):
+        roles = tuple(Role(label=k, description="", function="PAG", links=()) for k in labels)
+        return Roleset(name, "", (Alias(name[:-3], "v"),), roles, ())
+
+    inventory = [roleset("stop.01", "ARG0"), roleset("stop.02", "ARG2"), roleset("stop_by.04")]
+    return RolesetIndex(**RolesetIndex.build(toy_treebank, inventory))
+
+
+@pytest.mark.parametrize(
+    "words, rolesets",
+    [
+        (["Stopped", "it"], {"stop.01", "stop.02"}),
+        (["stopping", "by"], {"stop.01", "stop.02", "stop_by.04"}),
+        (["slept"], {"sleep.01"}),
+        (["spoon-fed"], {"feed.01"}),
+        (["blorked"], {"blork.01"}),
+    ],
+)
+def test_roleset_choices(index, words, rolesets):
+    assert {choice.roleset for choice in index.choices(words, 0)} == rolesets
+
+
+def test_core_roles_are_those_of_all_senses(index):
+    assert index.core_roles("stop.01") == {"ARG0", "ARG2", "ARGA"}
+    assert index.core_roles("feed.01") is None
