@@ -53,4 +53,4 @@ def is_word(token: Token) -> bool:
 def _set_marks(doc: Doc, marks: np.ndarray) -> None:
     """All at once, since setting `is_sent_start` scans the whole Doc each time."""
     marks[0] = 1
-    doc.from_array([SENT_START], marks.astype(np.uint64))
+    doc.from_array([SENT_START], marks.astype(np.uint64))  # type: ignore[arg-type]

@@ -125,7 +125,8 @@ def _prefix(layer: str) -> str:
     return f"ssprpn_{layer}_"
 
 
-def _key(tokens: Sequence[Token], layer: str) -> tuple[str, str, int, int]:
+def _key(tokens: Sequence[Token], layer: str) -> Any:
+    """A tuple, like spaCy's own keys, although its type stubs allow only strings."""
     checksum = zlib.crc32("\0".join([token.text for token in tokens]).encode())
     return "._.", f"{_prefix(layer)}{checksum:08x}", tokens[0].idx, tokens[-1].idx + len(tokens[-1])
 

@@ -35,12 +35,6 @@ class InputFormat(str, Enum):
     jsonl = "jsonl"
 
 
-class Device(str, Enum):
-    auto = "auto"
-    cpu = "cpu"
-    cuda = "cuda"
-
-
 _FORMAT_OF_SUFFIX = {
     ".mrg": Format.brackets,
     ".jsonl": Format.jsonl,
@@ -83,7 +77,7 @@ def annotate(
         typer.Option(help="A spaCy pipeline's name or folder. Default: the bundled English one."),
     ] = None,
     device: Annotated[
-        Device | None, typer.Option(case_sensitive=False, help="Default: the pipeline's own.")
+        str | None, typer.Option(help="auto, cpu, cuda or cuda:N. Default: the pipeline's own.")
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the variants behind each frame.")
@@ -108,7 +102,7 @@ def annotate(
         raise SettingError("--explain needs --format readable, jsonl or html")
     streams.check_paths(sources, output)
 
-    nlp = load_pipeline(model, device.value if device else None)
+    nlp = load_pipeline(model, device)
     if output_format is Format.brackets:
         _keep_only_trees(nlp)
     if typed:

@@ -46,13 +46,13 @@ class Predictor:
         """A spaCy pipeline by name or folder. An AllenNLP archive stands for the bundled one."""
         if predictor_name not in _PREDICTOR_NAMES:
             raise SettingError(f"{predictor_name!r} is not a predictor of semantic roles.")
-        if cuda_device > 0:
-            raise SettingError("Use cuda_device=0, and choose the GPU with CUDA_VISIBLE_DEVICES.")
         if str(archive_path).lower().endswith((".tar.gz", ".tgz")) or "://" in str(archive_path):
             notice = f"{archive_path} is not read: spacy-ssprpn uses its bundled role labeller."
             warnings.warn(notice, stacklevel=2)
             archive_path = None
-        return cls(load_pipeline(archive_path, "cuda" if cuda_device == 0 else "cpu"))
+        return cls(
+            load_pipeline(archive_path, f"cuda:{cuda_device}" if cuda_device >= 0 else "cpu")
+        )
 
     def predict(self, sentence: str, predicates: Predicates = None) -> JsonDict:
         return self.predict_json({"sentence": sentence, "predicates": predicates})

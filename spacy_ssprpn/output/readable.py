@@ -5,12 +5,12 @@ from collections.abc import Iterator
 
 from spacy.tokens import Token
 
-from ..adut.lexicon import describe_role
 from ..annotations.drawing import one_line, without_controls
 from ..annotations.notation import escape, escape_leaf, word_edges
 from ..annotations.store import read_frames, read_tree
 from ..annotations.views import DocFrame, span_of, view_frame
 from ..structures.trees import Tree
+from .glosses import gloss
 from .pictures import Explain
 
 _INDENT = "  "
@@ -48,6 +48,6 @@ def _frame_lines(frame: DocFrame) -> Iterator[str]:
     verb = sorted([frame.predicate, *frame.particles], key=lambda token: token.i)
     yield f"{_INDENT}{frame.roleset}: {one_line(' '.join(token.text for token in verb))}"
     for argument in frame.arguments:
-        meaning = describe_role(frame.roleset, argument.label)
+        meaning = gloss(frame.roleset, argument.label)
         note = f"  [{meaning}]" if meaning else ""
         yield f"{_INDENT * 2}{argument.label:<10} {one_line(argument.span.text)}{note}"

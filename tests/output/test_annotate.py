@@ -70,6 +70,7 @@ def test_a_bad_line_leaves_no_file(run, tmp_path):
         (["--explain", "-f", "conll"], SettingError, "--explain"),
         (["--model", "no_such_pipeline"], ModelError, "no_such_pipeline"),
         (["--model", "blank:de"], ModelError, "English"),
+        (["--device", "cuda:99"], SettingError, "CUDA"),
     ],
 )
 def test_mistakes_are_named(run, tmp_path, arguments, error, cause):

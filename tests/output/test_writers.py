@@ -10,6 +10,7 @@ from spacy_ssprpn.annotations.store import make_doc
 from spacy_ssprpn.corpora.brackets import read_trees
 from spacy_ssprpn.corpora.columns import read_columns
 from spacy_ssprpn.errors import AnnotationError
+from spacy_ssprpn.output.glosses import gloss
 from spacy_ssprpn.output.inputs import Passage
 from spacy_ssprpn.output.pictures import render
 from spacy_ssprpn.output.writers import WRITERS, Result
@@ -106,3 +107,8 @@ def test_render_serves_notebooks_and_files(tmp_path):
 def test_render_says_when_there_is_nothing_to_draw():
     with pytest.raises(AnnotationError, match="ss_prpn_parser"):
         render(make_doc(Vocab(), [Sentence(("Hi",))]))
+
+
+def test_modifiers_and_references_are_glossed_and_unknown_roles_are_not():
+    labels = ["R-ARG0", "R-ARGM-TMP", "ARG5", "ARGM-ODD"]
+    assert [gloss("gaze.01", label) for label in labels] == ["looker", "time", None, None]
