@@ -85,3 +85,20 @@ commands:
     script:
       - 'python -m spacy package "${vars.model}" packages --name "${vars.package_name}" --version "${vars.package_version}" --build wheel --force'
     deps: ["${vars.model}"]
+
+  - name: adut-lexicon
+    help: "Compile ADUT's tables of PropBank, VerbNet, WordNet and word clusters"
+    script: ["python -m spacy_ssprpn adut lexicon spacy_ssprpn/bundled/adut"]
+
+  - name: adut-fit
+    help: "Learn ADUT's statistics, rules and weights for the bundled and the from-scratch labeller"
+    script:
+      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut --train corpus/ewt-train.spacy --dev corpus/ewt-dev.spacy --dev corpus/masc-dev.spacy"
+      - "python -m spacy_ssprpn adut fit training/scratch-profile --base training/scratch-labeller --train corpus/ewt-train.spacy --dev corpus/ewt-dev.spacy --dev corpus/masc-dev.spacy"
+
+  - name: adut-ablation
+    help: "Measure each transformation on both bases; write tables and a plot"
+    script:
+      - "python -m spacy_ssprpn adut ablate metrics/adut-bundled.json corpus/masc-test.spacy corpus/ewt-test.spacy"
+      - "python -m spacy_ssprpn adut ablate metrics/adut-scratch.json corpus/masc-test.spacy corpus/ewt-test.spacy --base training/scratch-labeller --profile training/scratch-profile"
+      - "python -m spacy_ssprpn adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-scratch.json"
