@@ -43,10 +43,15 @@ class Predictor:
         cuda_device: int = -1,
         **allennlp_options: Any,
     ) -> "Predictor":
-        """A spaCy pipeline by name or folder. An AllenNLP archive stands for the bundled one."""
+        """A spaCy pipeline by name or folder. AllenNLP's SRL archives mean the bundled one."""
         if predictor_name not in _PREDICTOR_NAMES:
             raise SettingError(f"{predictor_name!r} is not a predictor of semantic roles.")
         if str(archive_path).lower().endswith((".tar.gz", ".tgz")) or "://" in str(archive_path):
+            if "srl" not in Path(str(archive_path)).name.lower():
+                raise SettingError(
+                    f"{archive_path} is not one of AllenNLP's public role labellers, and archives "
+                    "cannot be read. Use Predictor() for the bundled model, or train a pipeline."
+                )
             notice = f"{archive_path} is not read: spacy-ssprpn uses its bundled role labeller."
             warnings.warn(notice, stacklevel=2)
             archive_path = None

@@ -17,7 +17,7 @@ def load_pipeline(model: str | Path | None = None, device: str | None = None) ->
 
     Without `device`, a saved component keeps its own setting.
     """
-    nlp = spacy.blank("en") if model is None else _load(model, {})
+    nlp = spacy.blank("en") if model is None else load_saved(model)
     ours = pipes_made_by(nlp, PARSER, *ROLE_FACTORIES)
     settings = {} if device is None else {"device": device}
     if not ours:
@@ -29,7 +29,7 @@ def load_pipeline(model: str | Path | None = None, device: str | None = None) ->
         nlp.add_pipe(PARSER, config=settings)
         nlp.add_pipe(ADUT, config=settings)
     elif model is not None and settings:
-        nlp = _load(model, {f"components.{name}.device": device for name in ours})
+        nlp = load_saved(model, {f"components.{name}.device": device for name in ours})
     return nlp
 
 
@@ -37,9 +37,9 @@ def pipes_made_by(nlp: Language, *factories: str) -> list[str]:
     return [name for name in nlp.pipe_names if nlp.get_pipe_meta(name).factory in factories]
 
 
-def _load(model: str | Path, overrides: dict) -> Language:
+def load_saved(model: str | Path, overrides: dict | None = None) -> Language:
     try:
-        return spacy.load(model, config=overrides)
+        return spacy.load(model, config=overrides or {})
     except SsprpnError:
         raise
     except (OSError, ValueError, AttributeError, ImportError) as error:

@@ -81,5 +81,7 @@ def test_other_models_are_refused(tmp_path):
         load_predictor("coref-spanbert")
     with pytest.raises(SettingError, match="coref"):
         Predictor.from_path("model.tar.gz", "coreference_resolution")
+    with pytest.raises(SettingError, match="archives cannot be read"):
+        Predictor.from_path("my-own-run/model.tar.gz")
     with pytest.raises(ModelError, match="cannot load"):
         Predictor.from_path(tmp_path / "missing")
