@@ -1,0 +1,61 @@
+"""A small neural PCFG in which P(A -> B C) = P(B | A, left) P(C | A, right)."""
+
+import torch
+from torch import Tensor, nn
+
+from .inside import log_partition
+
+
+class _Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width), nn.ReLU()
+        )
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return vectors + self.layers(vectors)
+
+
+class Pcfg(nn.Module):
+    """Rule probabilities come from symbol embeddings. There are two preterminals a nonterminal.
+
+    The sentences of a batch have one length, of at least two words.
+    """
+
+    def __init__(self, vocabulary_size: int, nonterminals: int, width: int) -> None:
+        super().__init__()
+        self.nonterminals = nonterminals
+        self.symbols = nn.Parameter(torch.randn(3 * nonterminals, width) * 0.1)
+        self.as_parent = _Residual(width)
+        self.as_child = nn.Sequential(_Residual(width), nn.Linear(width, 2 * width))
+        self.as_root = nn.Linear(width, 1)
+        self.as_preterminal = nn.Sequential(_Residual(width), _Residual(width))
+        self.words = nn.Linear(width, vocabulary_size)
+
+    @torch.no_grad()
+    def start_from(self, vectors: Tensor, counts: Tensor) -> None:
+        """Begin with each preterminal emitting the words whose unit `vectors` lie near one word."""
+        self.words.weight.copy_(3 * vectors)
+        self.words.bias.copy_(counts.log1p())
+        wanted = 2 * self.nonterminals
+        centres = torch.multinomial(counts**0.6, wanted, replacement=wanted >= len(counts))
+        self.symbols[self.nonterminals :] = 2 * vectors[centres]
+
+    def forward(self, words: Tensor, bonus: Tensor) -> Tensor:
+        """The log-likelihoods of words [batch, n], under span log weights [batch, n+1, n+1]."""
+        count = self.nonterminals
+        parents = self.as_parent(self.symbols[:count])
+        children = self.as_child(self.symbols).unflatten(1, (2, -1))
+        rules = (children @ parents.T).softmax(0).flatten(1)  # [all symbols, 2 * nonterminals]
+        root = self.as_root(parents).squeeze(1).softmax(0)
+        emissions = self.words(self.as_preterminal(self.symbols[count:])).log_softmax(1)
+        emitted = emissions[:, words.T].permute(1, 2, 0)  # [n, batch, preterminals]
+        leaves = emitted.softmax(-1) @ rules[count:]
+        return log_partition(leaves, rules[:count], root, bonus) + emitted.logsumexp(-1).sum(0)
+
+    def span_marginals(self, words: Tensor, bonus: Tensor) -> Tensor:
+        """The probability that each span is a constituent, [batch, n+1, n+1]."""
+        with torch.enable_grad():
+            bonus = bonus.detach().requires_grad_()
+            return torch.autograd.grad(self(words, bonus).sum(), bonus)[0]

@@ -1,0 +1,120 @@
+"""PRPN (Shen et al. 2018): a language model whose attention is gated by syntactic distances.
+
+The parsing network is a `ConvolutionEncoder` under a `DistanceHead`, which a parser can own and
+train as well. The reading and predict networks here serve only in training.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import Tensor, nn
+
+from .convolution import ConvolutionEncoder
+from .distances import DistanceHead
+from .encoder import Words
+from .layers import Dropout, Linear, pad_ids
+from .prpn_reading import ReadingLayer, gated_softmax
+from .vocabulary import END, PADDING, START
+
+
+@dataclass(frozen=True)
+class PrpnSettings:
+    """`candidates` is how many words the softmax ranges over in training; 0 means all."""
+
+    layers: int = 2
+    slots: int = 15
+    resolution: float = 0.1
+    gates: Literal["hard", "soft"] = "soft"
+    tied: bool = False
+    candidates: int = 1024
+    compile: bool = False
+
+
+def attention_gates(own: Tensor, distances: Tensor, settings: PrpnSettings) -> Tensor:
+    """G[b, t, p] = Π_{k=p..t} α(own[b, t] - distances[b, k]) for the `slots` rows p up to t."""
+    lead = (own[:, :, None] - distances[:, None, :]) / settings.resolution
+    opening = (1 + lead).clamp(0, 1) if settings.gates == "hard" else (10 * lead + 5).sigmoid()
+    window = _window(own.shape[1], settings.slots, own.device)
+    return opening.masked_fill(~window, 1).flip(-1).cumprod(-1).flip(-1) * window
+
+
+def _window(steps: int, slots: int, device: torch.device) -> Tensor:
+    return torch.ones(steps, steps, dtype=torch.bool, device=device).tril().triu(1 - slots)
+
+
+class Prpn(nn.Module):
+    def __init__(
+        self, encoder: ConvolutionEncoder, distances: DistanceHead, settings: PrpnSettings
+    ) -> None:
+        super().__init__()
+        self.encoder, self.distances, self.settings = encoder, distances, settings
+        size, embedding_width = encoder.embedding.weight.shape
+        width, dropout = encoder.width, encoder.dropout_rate
+        self.next_distance = nn.Linear(width - width // 2, 1)
+        self.reading = nn.ModuleList(
+            ReadingLayer(input_width, width, settings.slots, dropout, settings.compile)
+            for input_width in [embedding_width] + [width] * (settings.layers - 1)
+        )
+        self.query = Linear(width, width)
+        self.merge = Linear(2 * width, embedding_width)
+        self.merge_norm = nn.BatchNorm1d(embedding_width)
+        self.output = nn.Linear(embedding_width, size)
+        nn.init.zeros_(self.output.bias)
+        if settings.tied:
+            self.output.weight = encoder.embedding.weight
+        self.dropout = Dropout(dropout)
+
+    def gates(self, embedded: Tensor) -> tuple[Tensor, Tensor]:
+        """The reading and the predict gates, [batch, steps, steps]. Row t sees no later word."""
+        states = self.encoder.convolve(embedded).to(embedded.dtype)
+        # Gates turn on differences of a hundredth, which bfloat16 cannot hold.
+        with torch.autocast(embedded.device.type, enabled=False):
+            first, second = states.tensor_split([self.distances.latent.in_features], -1)
+            current = self.distances.latent(first)[..., 0].sigmoid()
+            expected = self.next_distance(second)[..., 0].sigmoid()
+        reading = attention_gates(current, current, self.settings)
+        return reading, attention_gates(expected, current, self.settings)
+
+    def forward(self, sentences: Sequence[Words]) -> Tensor:
+        """The mean cross-entropy of each next word, the end marker included."""
+        rows = [[START, *self.encoder.vocabulary.ids(words), END] for words in sentences]
+        ids = pad_ids(rows, self.encoder.device)
+        embedded = self.encoder.embedding(ids[:, :-1])
+        reading_gates, predict_gates = self.gates(embedded)
+        states = embedded.transpose(0, 1)
+        for layer in self.reading:
+            states = layer(states, reading_gates)
+        features = self._predict(states.transpose(0, 1), predict_gates).flatten(0, 1)
+        targets = ids[:, 1:].flatten()
+        real = (targets != PADDING).nonzero()[:, 0]
+        hidden = self.merge_norm(features.index_select(0, real).to(states.dtype)).tanh()
+        return self._cross_entropy(self.dropout(hidden), targets[real])
+
+    def _predict(self, states: Tensor, gates: Tensor) -> Tensor:
+        """[batch, steps, width] -> [batch, steps, embedding_width]"""
+        _, steps, width = states.shape
+        queries = self.dropout(self.query(self.dropout(states))).to(states.dtype)
+        with torch.autocast(states.device.type, enabled=False):
+            tape = nn.functional.pad(states[:, :-1], (0, 0, 1, 0))
+            unseen = ~_window(steps, self.settings.slots, states.device)
+            scores = (queries @ tape.mT * width**-0.5).masked_fill(unseen, -math.inf)
+            summaries = gated_softmax(scores, gates)[0] @ tape
+        return self.merge(self.dropout(torch.cat([states, summaries], -1)))
+
+    def _cross_entropy(self, hidden: Tensor, targets: Tensor) -> Tensor:
+        """In training, a random sample stands in for the words that no target asks for."""
+        weight, bias = self.output.weight, self.output.bias
+        wanted, columns = targets.unique(return_inverse=True)
+        count = max(self.settings.candidates, 2 * len(wanted))
+        if self.training and self.settings.candidates and count < len(bias):
+            draws = torch.rand(len(bias), device=bias.device).index_fill_(0, wanted, -1)
+            sample = draws.topk(count - len(wanted), sorted=False).indices
+            stands_for = (len(bias) - len(wanted)) / len(sample)
+            weight = weight.index_select(0, torch.cat([wanted, sample]))
+            bias = torch.cat([bias[wanted], bias[sample] + math.log(stands_for)])
+            targets = columns
+        with torch.autocast(hidden.device.type, enabled=False):
+            return nn.functional.cross_entropy(nn.functional.linear(hidden, weight, bias), targets)

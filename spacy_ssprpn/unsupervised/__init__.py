@@ -1,0 +1,1 @@
+"""Learning a parser from raw text: teachers, their vote, and a student."""

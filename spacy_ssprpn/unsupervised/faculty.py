@@ -1,0 +1,112 @@
+"""The teachers that a config names, each with its seed, its folder and its trees."""
+
+import runpy
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import torch
+
+from ..errors import SettingError
+from ..networks.device import resolve_device
+from ..structures.trees import Extent
+from .batches import chunks
+from .lines import Line, mirror
+from .records import fingerprint, read_records, write_records
+from .settings import Settings, resolve
+from .teachers import Classroom, Parse, Teacher
+from .text import Text
+
+
+@dataclass(frozen=True)
+class Post:
+    """One copy of a group of teachers. It is plain data, so another process can take it up."""
+
+    settings: Settings
+    group: str
+    copy: int
+    folder: Path
+
+    @property
+    def name(self) -> str:
+        return f"{self.group}-{self.copy}"
+
+    @property
+    def trees(self) -> Path:
+        """Exists only once the teacher has finished."""
+        return self.folder / "trees.jsonl"
+
+    @property
+    def teacher(self) -> Teacher:
+        return _make_teacher(self.settings, self.group)
+
+    def enter(self, device: str) -> Classroom:
+        """Seeds torch, so that a teacher is built the same way each time."""
+        text = Text(self.settings.run.folder)
+        if self.teacher.leans_right and text.profile.branching == "left":
+            text = text.mirrored()
+        seed = zlib.crc32(self.name.encode())
+        torch.manual_seed(seed)
+        return Classroom(self.name, text, self.folder, seed, resolve_device(device))
+
+    def train(self, device: str) -> Parse:
+        room = self.enter(device)
+        parse = self.teacher.train(room)
+
+        def parse_mirrored(lines: Sequence[Line]) -> list[list[Extent]]:
+            trees = parse([line.mirrored() for line in lines])
+            return [mirror(len(line), tree) for line, tree in zip(lines, trees, strict=True)]
+
+        return parse_mirrored if room.text.is_mirrored else parse
+
+
+def list_posts(settings: Settings, text: Text) -> list[Post]:
+    posts = []
+    for name, group in settings.teachers.items():
+        teacher = _make_teacher(settings, name)
+        profile = text.profile
+        key = fingerprint(group.kind, teacher.source_digest(), profile.digest, profile.branching)
+        for copy in range(1, group.copies + 1):
+            folder = settings.run.folder / "teachers" / f"{name}-{copy}-{key}"
+            posts.append(Post(settings, name, copy, folder))
+    if not posts:
+        raise SettingError("The config has no teachers. Give a group in [teachers] some copies.")
+    return posts
+
+
+def teach(post: Post, device: str) -> None:
+    """Train one teacher, and have it parse the text."""
+    write_trees(post.trees, post.train(device), Text(post.settings.run.folder))
+
+
+def write_trees(path: Path, parse: Parse, lines: Iterable[Line]) -> None:
+    """A record a line: the multi-word extents below the root."""
+
+    def records() -> Iterator[list[Extent]]:
+        for chunk in chunks(lines):
+            for line, tree in zip(chunk, parse(chunk), strict=True):
+                if not all(0 <= start < end <= len(line) for start, end in tree):
+                    raise SettingError(f"{path}: the phrases {tree} do not fit {line.words}")
+                yield sorted({(int(s), int(e)) for s, e in tree if 1 < e - s < len(line)})
+
+    write_records(path, records())
+
+
+def read_extents(path: Path) -> Iterator[frozenset[Extent]]:
+    return (frozenset(map(tuple, record)) for record in read_records(path))
+
+
+def _make_teacher(settings: Settings, group: str) -> Teacher:
+    if settings.run.code:
+        _import_once(settings.run.code)
+    teacher = resolve(settings.teachers[group].kind, f"teachers.{group}.kind")
+    if not isinstance(teacher, Teacher):
+        raise SettingError(f"[teachers.{group}.kind] must name a function that returns a Teacher.")
+    return teacher
+
+
+@cache
+def _import_once(code: Path) -> None:
+    runpy.run_path(str(code))

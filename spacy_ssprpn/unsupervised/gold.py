@@ -1,0 +1,55 @@
+"""Scoring the parts of a run against gold trees. Training and voting never import this."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from ..annotations.corpus import read_corpus
+from ..errors import InputError
+from ..models.parser import Parser
+from ..scoring.brackets import SentenceF1, evalb, sentence_f1
+from ..structures.sentences import Sentence
+from ..structures.trees import Extent, Tree
+from .faculty import Post, read_extents, write_trees
+from .lines import Line
+from .records import file_digest, fingerprint
+
+
+class Gold:
+    """A corpus of trees. Its sentences are parsed with their punctuation, as users have them."""
+
+    def __init__(self, path: Path) -> None:
+        self.sentences = [sentence for sentence in read_corpus(path) if sentence.tree]
+        if not self.sentences:
+            raise InputError(f"{path}: no trees; see `spacy-ssprpn convert`")
+        self.lines = [Line.of(sentence.words) for sentence in self.sentences]
+        self.key = fingerprint(file_digest(path))
+
+    def parsed_by(self, parser: Parser, decoder: str | None = None) -> list[Sentence]:
+        words = [sentence.words for sentence in self.sentences]
+        return list(map(Sentence, words, parser.parse(words, decoder)))
+
+    def bracketed(self, trees: Iterable[Iterable[Extent]]) -> list[Sentence]:
+        return [as_sentence(line, tree) for line, tree in zip(self.lines, trees, strict=True)]
+
+    def score(self, predicted: Sequence[Sentence], binarised: bool = False) -> SentenceF1:
+        return sentence_f1(self.sentences, predicted, binarised)
+
+    def labelled_f1(self, predicted: Sequence[Sentence]) -> float:
+        return evalb(self.sentences, predicted).f1
+
+
+def as_sentence(line: Line, extents: Iterable[Extent]) -> Sentence:
+    whole = [(0, len(line))] if len(line) else []
+    tree = Tree.unlabelled(len(line.tokens), line.over_tokens([*whole, *extents]))
+    return Sentence(line.tokens, tree)
+
+
+def teacher_trees(post: Post, corpora: Sequence[Gold]) -> list[list[frozenset[Extent]]]:
+    """For each corpus. They are kept on disk, as a teacher is slow to set up again."""
+    paths = [post.folder / f"trees-{corpus.key}.jsonl" for corpus in corpora]
+    if not all(path.exists() for path in paths):
+        parse = post.train(post.settings.run.device)
+        for path, corpus in zip(paths, corpora, strict=True):
+            if not path.exists():
+                write_trees(path, parse, corpus.lines)
+    return [list(read_extents(path)) for path in paths]

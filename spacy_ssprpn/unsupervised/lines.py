@@ -1,0 +1,64 @@
+"""A sentence as teachers see it: its words, and where punctuation stood between them."""
+
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from ..structures.trees import Extent
+
+# Unicode files these under punctuation, but they are read aloud as words.
+_SPOKEN = frozenset("%‰&@#§％＆＠＃")
+# Alone between two words, these join them more often than they part them.
+_JOINERS = frozenset("-‐‑/־・")
+
+
+@lru_cache(maxsize=50_000)
+def is_punctuation(token: str) -> bool:
+    return all((unicodedata.category(c)[0] == "P" or c == "`") and c not in _SPOKEN for c in token)
+
+
+@dataclass(frozen=True)
+class Line:
+    """`positions` are the indices of the words among the tokens. Extents count words."""
+
+    tokens: tuple[str, ...]
+    positions: tuple[int, ...]
+
+    @classmethod
+    def of(cls, tokens: Sequence[str]) -> "Line":
+        return cls(tuple(tokens), tuple(k for k, t in enumerate(tokens) if not is_punctuation(t)))
+
+    def __len__(self) -> int:
+        return len(self.positions)
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return tuple(self.tokens[position] for position in self.positions)
+
+    @property
+    def breaks(self) -> list[bool]:
+        """For the gaps 0..n, whether punctuation or the sentence's edge lies there."""
+        inner = (
+            after - before > 2 or (after - before == 2 and self.tokens[after - 1] not in _JOINERS)
+            for before, after in zip(self.positions, self.positions[1:], strict=False)
+        )
+        return [True, *inner, True]
+
+    def mirrored(self) -> "Line":
+        return Line.of(self.tokens[::-1])
+
+    def over_words(self, token_extents: Iterable[Extent]) -> list[Extent]:
+        """The multi-word extents that are left when punctuation is taken out of a tree."""
+        at = self.positions
+        extents = {(bisect_left(at, start), bisect_left(at, end)) for start, end in token_extents}
+        return sorted((start, end) for start, end in extents if end - start > 1)
+
+    def over_tokens(self, extents: Iterable[Extent]) -> list[Extent]:
+        """Punctuation at the edge of a phrase stays outside it."""
+        return [(self.positions[start], self.positions[end - 1] + 1) for start, end in extents]
+
+
+def mirror(length: int, extents: Iterable[Extent]) -> list[Extent]:
+    return [(length - end, length - start) for start, end in extents]

@@ -1,0 +1,115 @@
+"""Training teachers side by side: on this machine's cores or GPUs, or on a Ray cluster."""
+
+import multiprocessing
+import os
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from multiprocessing.queues import SimpleQueue
+
+import torch
+from joblib import cpu_count
+
+from ..errors import SettingError
+from ..networks.device import resolve_device
+from .faculty import Post, teach
+from .settings import RunSettings
+
+_worker_device = "cpu"
+
+
+def teach_all(posts: Sequence[Post], run: RunSettings) -> None:
+    if run.ray:
+        _teach_on_ray(posts, run)
+        return
+    devices = worker_devices(run)[: len(posts)]
+    if len(devices) == 1:
+        for post in posts:
+            _teach(post, devices[0])
+    else:
+        _teach_in_processes(posts, devices)
+
+
+def worker_devices(run: RunSettings) -> list[str]:
+    """One entry a worker. Workers share out the GPUs unless `device` names one of them."""
+    device = resolve_device(run.device)
+    if device.type == "cpu":
+        return ["cpu"] * (run.workers or cpu_count(only_physical_cores=True))
+    gpus = range(torch.cuda.device_count()) if device.index is None else [device.index]
+    return [f"cuda:{gpus[worker % len(gpus)]}" for worker in range(run.workers or len(gpus))]
+
+
+def _teach(post: Post, device: str) -> None:
+    # The PCFG's smallest probabilities would otherwise slow a CPU several times.
+    torch.set_flush_denormal(True)
+    try:
+        teach(post, device)
+    finally:
+        torch.set_flush_denormal(False)
+
+
+def _teach_in_processes(posts: Sequence[Post], devices: list[str]) -> None:
+    context = multiprocessing.get_context("spawn")
+    free = context.SimpleQueue()
+    for device in devices:
+        free.put(device)
+    threads = max(1, torch.get_num_threads() // len(devices))
+    pool = ProcessPoolExecutor(len(devices), context, _start_worker, (free, threads))
+    try:
+        for done in as_completed([pool.submit(_teach_in_worker, post) for post in posts]):
+            done.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(free: "SimpleQueue[str]", threads: int) -> None:
+    global _worker_device
+    _worker_device = free.get()
+    torch.set_num_threads(threads)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """An orphan would train on beside the worker that takes up its checkpoint."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _teach_in_worker(post: Post) -> None:
+    try:
+        _teach(post, _worker_device)
+    except KeyboardInterrupt:
+        # The pool would hand this worker the next teacher.
+        os._exit(1)
+
+
+def _teach_on_ray(posts: Sequence[Post], run: RunSettings) -> None:
+    """Every node must have the package, and see the run's folder under the same path."""
+    try:
+        import ray
+    except ImportError:
+        raise SettingError('run.ray needs Ray: pip install "spacy-ssprpn[ray]"') from None
+    local = {"include_dashboard": False, "num_cpus": run.workers or None}
+    try:
+        connection = ray.init(run.ray, **(local if run.ray == "local" else {}))
+    except (ConnectionError, ValueError) as error:
+        raise SettingError(f'run.ray is "{run.ray}", which Ray cannot use: {error}') from None
+    with connection:
+        has_gpus = bool(ray.cluster_resources().get("GPU"))
+        if run.device not in ("auto", "cpu") and not (run.device == "cuda" and has_gpus):
+            raise SettingError(
+                f'device is "{run.device}", which this Ray cluster cannot give. '
+                'Use "auto", "cpu", or "cuda" where it has GPUs.'
+            )
+        device = "cuda" if has_gpus and run.device != "cpu" else "cpu"
+        task = ray.remote(num_cpus=1, num_gpus=int(device == "cuda"))(_teach_from)
+        try:
+            ray.get([task.remote(os.getcwd(), post, device) for post in posts])
+        except ray.exceptions.RayTaskError as error:
+            raise error.cause from error
+
+
+def _teach_from(directory: str, post: Post, device: str) -> None:
+    os.chdir(directory)
+    _teach(post, device)

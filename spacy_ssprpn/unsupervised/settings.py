@@ -1,0 +1,147 @@
+"""The sections of a preset in configs/unsupervised, checked before any work starts."""
+
+from configparser import Error as ConfigError
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    FilePath,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+)
+from spacy import registry
+from spacy.util import load_config_from_str
+
+from ..errors import InputError, SettingError, SsprpnError
+from ..networks.prpn import PrpnSettings
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Count = Annotated[int, Field(ge=0)]
+Decoder = Literal["chart", "gap", "latent", "latent_unbiased"]
+Registered = dict[str, Any]  # a block that names a function in spaCy's registry
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class RunSettings(Section):
+    """`workers` is 0 for one a core or GPU. `ray` is a cluster's address, or "local".
+
+    `code` is a Python file that registers further kinds of teacher.
+    """
+
+    folder: Path
+    device: str = "auto"
+    workers: Count = 0
+    ray: str | None = None
+    code: FilePath | None = None
+
+
+class TextSettings(Section):
+    paths: list[Path] = []
+    format: Literal["text", "lines", "tokens"] = "text"
+    lang: str = "xx"
+    branching: Literal["auto", "left", "right"] = "auto"
+    min_words: PositiveInt = 50_000
+    max_length: Annotated[int, Field(ge=2, le=80)] = 40
+
+
+class TeacherGroup(Section):
+    """`copies` of one kind, which differ in their seeds."""
+
+    kind: Registered
+    copies: Count = 1
+
+
+class VoteSettings(Section):
+    """`threshold` is the paper's μ for whole trees, and the least mean agreement for spans."""
+
+    method: Literal["spans", "trees"] = "spans"
+    threshold: Share = 0.0
+    sharpness: Annotated[float, Field(ge=0)] = 2.0
+    min_weight: Share = 0.25
+
+
+class Training(Section):
+    epochs: PositiveInt
+    rate: PositiveFloat
+    batch_size: PositiveInt = 32
+
+
+class StudentSettings(Section):
+    """With a `language_model`, `supervised_share` of the batches have trees, and the rest text."""
+
+    encoder: Registered
+    training: Training
+    decoder: Decoder = "chart"
+    alpha: Share = 0.5
+    span_weight: Annotated[float, Field(ge=0)] = 1.0
+    distance_weight: PositiveFloat = 0.5
+    language_model: PrpnSettings | None = None
+    supervised_share: Annotated[float, Field(gt=0, lt=1)] = 0.2
+    warm_start: str | None = None
+    rounds: PositiveInt = 1
+
+
+class FewShotSettings(Section):
+    """`substituted` new trees are made from the given ones, and each round parses `sentences`."""
+
+    training: Training
+    decoder: Decoder = "chart"
+    substituted: Count = 2000
+    rounds: Count = 1
+    sentences: PositiveInt = 5000
+
+
+class ReportSettings(Section):
+    """The gold trees that only the report reads. `train` has trees for some of the text."""
+
+    train: Path
+    dev: Path
+    test: dict[str, Path]
+    seeds: PositiveInt = 3
+    few_shot_sizes: list[PositiveInt] = []
+
+
+class Settings(Section):
+    run: RunSettings
+    text: TextSettings
+    teachers: dict[Annotated[str, Field(pattern=r"^\w+$")], TeacherGroup]
+    vote: VoteSettings = VoteSettings()
+    student: StudentSettings
+    few_shot: FewShotSettings
+    report: ReportSettings | None = None
+
+
+def load_settings(path: Path, overrides: dict[str, Any] | None = None) -> Settings:
+    if not path.is_file():
+        raise InputError(f"{path}: no such config. Start from one in configs/unsupervised.")
+    try:
+        config = load_config_from_str(
+            path.read_text(encoding="utf-8-sig"), overrides or {}, interpolate=True
+        )
+        return Settings(**config)
+    except (ValueError, ConfigError) as error:
+        raise SettingError(f"{path}: {_explain(error)}") from None
+
+
+def resolve(block: Registered, section: str) -> Any:
+    if not registry.is_promise(block):
+        raise SettingError(f"[{section}] must name a registered function, as in the presets.")
+    try:
+        return registry.resolve({"block": block})["block"]
+    except SsprpnError:
+        raise
+    except (ValueError, TypeError) as error:
+        raise SettingError(f"[{section}]: {_explain(error)}") from None
+
+
+def _explain(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error).strip()
+    return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())

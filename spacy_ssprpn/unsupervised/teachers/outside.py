@@ -1,0 +1,52 @@
+"""Trees from a bracket file, as written by any other parser."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from pydantic import FilePath
+from spacy import registry
+
+from ...corpora.brackets import read_trees
+from ...errors import InputError
+from ...networks.encoder import plain_form
+from ...structures.trees import Extent
+from ..lines import Line
+from ..records import file_digest
+from ..settings import Section
+from .base import Classroom, Parse, Teacher
+
+
+class FileTeacher(Section, Teacher):
+    """The file has the text's sentences in order. Other trees between them are passed over."""
+
+    parses_new_text: ClassVar[bool] = False
+    path: FilePath
+
+    def source_digest(self) -> str:
+        return file_digest(self.path)
+
+    def train(self, room: Classroom) -> Parse:
+        trees = read_trees(self.path)
+
+        def find(line: Line) -> list[Extent]:
+            wanted = _spelling(line)
+            for sentence in trees:
+                found = Line.of(sentence.words)
+                if sentence.tree and _spelling(found) == wanted:
+                    return found.over_words(sentence.tree.chains())
+            raise InputError(
+                f"{self.path}: no tree, after those already used, for {' '.join(line.tokens)!r}. "
+                f"Parse the sentences of {room.text.path}, in order and with their tokens."
+            )
+
+        def parse(lines: Sequence[Line]) -> list[list[Extent]]:
+            return [find(line) for line in lines]
+
+        return parse
+
+
+def _spelling(line: Line) -> list[str]:
+    return [plain_form(word).lower() for word in line.words]
+
+
+registry.misc.register("spacy_ssprpn.FileTeacher.v1", func=FileTeacher)

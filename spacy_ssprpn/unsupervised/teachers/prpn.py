@@ -1,0 +1,74 @@
+"""The PRPN teacher: a parser whose distances are learned through a language model alone."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import PositiveInt
+from spacy import registry
+
+from ...models.parser import Parser
+from ...networks.convolution import ConvolutionEncoder
+from ...networks.prpn import Prpn, PrpnSettings
+from ...networks.vocabulary import frequent_words
+from ...structures.trees import Extent
+from ...training.loop import Schedule, fit
+from ..batches import training_batches
+from ..lines import Line
+from ..settings import Section, Share, Training
+from .base import Classroom, Parse, Teacher
+
+
+class PrpnTeacher(Section, Teacher):
+    """The "latent" decoder is PRPN's own, which leans to the right."""
+
+    leans_right: ClassVar[bool] = True
+    training: Training
+    vocabulary_size: PositiveInt = 10_000
+    embedding_width: PositiveInt = 100
+    width: PositiveInt = 300
+    dropout: Share = 0.2
+    max_length: PositiveInt = 80
+    decoder: Literal["latent", "latent_unbiased"] = "latent"
+    language_model: PrpnSettings = PrpnSettings()
+
+    def train_network(self, room: Classroom) -> tuple[Parser, Prpn]:
+        """The two share the parsing network."""
+        # Punctuation is in the vocabulary for the sake of a student that starts from here.
+        words = frequent_words((line.tokens for line in room.text), self.vocabulary_size, 2)
+        encoder = ConvolutionEncoder(words, self.embedding_width, self.width, dropout=self.dropout)
+        parser = Parser(encoder, decoder=self.decoder, span_weight=0.0).to(room.device)
+        network = Prpn(encoder, parser.head.distances, self.language_model).to(room.device)
+
+        def batches(epoch: int) -> list[np.ndarray]:
+            size = self.training.batch_size
+            return training_batches(room.text.lengths, size, (room.seed, epoch), self.max_length)
+
+        schedule = Schedule(
+            self.training.epochs,
+            self.training.rate,
+            final_share=0.2,
+            weight_decay=0.0,
+            betas=(0.0, 0.999),
+            seed=room.seed,
+        )
+        fit(
+            network,
+            batches,
+            lambda batch: network([line.words for line in room.text.fetch(batch)]),
+            schedule,
+            room.folder / "prpn.safetensors",
+            title=room.name,
+        )
+        return parser.eval(), network
+
+    def train(self, room: Classroom) -> Parse:
+        parser, _ = self.train_network(room)
+
+        def parse(lines: Sequence[Line]) -> list[list[Extent]]:
+            return [list(tree.chains()) for tree in parser.parse([line.words for line in lines])]
+
+        return parse
+
+
+registry.misc.register("spacy_ssprpn.PrpnTeacher.v1", func=PrpnTeacher)

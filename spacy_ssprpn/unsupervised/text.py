@@ -1,0 +1,119 @@
+"""The training text on disk, and what can be measured from it without a tree."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from ..errors import InputError
+from ..files import atomic_path
+from .lines import Line
+from .records import RecordFile, file_digest, read_records, write_records
+from .settings import TextSettings
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`break_rate` is the share of words that punctuation or a sentence's end follows."""
+
+    lang: str
+    digest: str
+    sentences: int
+    words: int
+    left_out: int
+    break_rate: float
+    branching: Literal["left", "right"]
+
+
+class Text:
+    """Iterating streams the lines. Only offsets and lengths are held in memory."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path, self.is_mirrored = folder / "text.jsonl", False
+        if not (self.path.is_file() and (folder / "profile.json").is_file()):
+            raise InputError(f"{folder} has no text yet. Run train-teachers first.")
+        (stored,) = read_records(folder / "profile.json")
+        self.profile = Profile(**stored)
+        if file_digest(self.path) != self.profile.digest:
+            raise InputError(f"{self.path} has changed. Run train-teachers again.")
+        self._records = RecordFile(self.path)
+
+    def __iter__(self) -> Iterator[Line]:
+        return map(self._line, read_records(self.path))
+
+    def fetch(self, indices: Iterable[int]) -> list[Line]:
+        return [self._line(tokens) for tokens in self._records.fetch(indices)]
+
+    @cached_property
+    def lengths(self) -> np.ndarray:
+        """In words, without punctuation."""
+        return np.fromiter(map(len, self), dtype=np.int16)
+
+    def mirrored(self) -> "Text":
+        text = copy(self)
+        text.is_mirrored = not self.is_mirrored
+        return text
+
+    def _line(self, tokens: list[str]) -> Line:
+        return Line.of(tokens[::-1] if self.is_mirrored else tokens)
+
+
+def write_text(folder: Path, sentences: Iterable[Sequence[str]], settings: TextSettings) -> Text:
+    """Keep the sentences of 2 to `max_length` words. Too few leave the folder as it was."""
+    tally = _Tally()
+    with atomic_path(folder / "text.jsonl") as scratch:
+        lines = (line for line in map(Line.of, sentences) if tally.keeps(line, settings.max_length))
+        write_records(scratch, (line.tokens for line in lines))
+        words = tally.counts.total()
+        if words < settings.min_words:
+            raise InputError(
+                f"Too little text: {words:,} words in sentences of 2 to {settings.max_length} "
+                f"words ({tally.left_out:,} other sentences were left out), and the teachers need "
+                f"{settings.min_words:,}. Add text, check its --format and --lang, or lower "
+                "text.min_words."
+            )
+        profile = Profile(
+            settings.lang,
+            file_digest(scratch),
+            tally.sentences,
+            words,
+            tally.left_out,
+            tally.closing.total() / words,
+            tally.branching() if settings.branching == "auto" else settings.branching,
+        )
+        write_records(folder / "profile.json", [asdict(profile)])
+    return Text(folder)
+
+
+class _Tally:
+    def __init__(self) -> None:
+        self.sentences = self.left_out = 0
+        self.counts: Counter[str] = Counter()
+        self.opening: Counter[str] = Counter()
+        self.closing: Counter[str] = Counter()
+
+    def keeps(self, line: Line, max_length: int) -> bool:
+        # The second bound is for rows of dots or dashes, which cost the student as words do.
+        if not 2 <= len(line) <= max_length or len(line.tokens) > 2 * max_length:
+            self.left_out += 1
+            return False
+        self.sentences += 1
+        words, breaks = [word.lower() for word in line.words], line.breaks
+        self.counts.update(words)
+        self.opening.update(word for word, at in zip(words, breaks, strict=False) if at)
+        self.closing.update(word for word, at in zip(words, breaks[1:], strict=True) if at)
+        return True
+
+    def branching(self) -> Literal["left", "right"]:
+        """Function words are frequent. Where they open phrases, trees grow to the right."""
+        opening, closing = (
+            sum(times * math.log(self.counts[word]) for word, times in edge.items())
+            for edge in (self.opening, self.closing)
+        )
+        return "right" if opening > closing else "left"
