@@ -4,18 +4,25 @@ description: "Constituency trees and semantic roles for spaCy: data, training, s
 vars:
   # A folder with the unpacked repositories and nltk/*.zip, to use instead of downloading.
   mirror: ""
-  # For `train` and `package`.
+  # For `train` and `package`; `unsupervised` and `few-shot` write vars.model too.
   config: "configs/parser.cfg"
   train: "corpus/ewt-train.spacy"
   dev: "corpus/ewt-dev.spacy"
   model: "training/model"
   package_name: "ssprpn_model"
   package_version: "0.0.1"
+  # For `unsupervised` and `few-shot`: a folder of .txt files and its language. Empty: the preset's text.
+  preset: "configs/unsupervised/two-cores.cfg"
+  text: ""
+  lang: ""
+  # For `few-shot`: a bracket file or a .spacy file.
+  trees: ""
 
 directories: ["assets", "configs", "corpus", "metrics", "packages", "training"]
 
 workflows:
   data: [fetch, prepare]
+  unsupervised: [train-teachers, vote, self-train, package]
   english: [fetch, prepare, train-english, bundle, evaluate]
 
 commands:
@@ -88,7 +95,8 @@ commands:
 
   - name: adut-lexicon
     help: "Compile ADUT's tables of PropBank, VerbNet, WordNet and word clusters"
-    script: ["python -m spacy_ssprpn adut lexicon spacy_ssprpn/bundled/adut"]
+    script:
+      - "python -m spacy_ssprpn adut lexicon spacy_ssprpn/bundled/adut"
 
   - name: adut-fit
     help: "Learn ADUT's statistics, rules and weights for the bundled and the from-scratch labeller"
@@ -102,3 +110,35 @@ commands:
       - "python -m spacy_ssprpn adut ablate metrics/adut-bundled.json corpus/masc-test.spacy corpus/ewt-test.spacy"
       - "python -m spacy_ssprpn adut ablate metrics/adut-scratch.json corpus/masc-test.spacy corpus/ewt-test.spacy --base training/scratch-labeller --profile training/scratch-profile"
       - "python -m spacy_ssprpn adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-scratch.json"
+
+  - name: train-teachers
+    help: "Train the teachers of vars.preset on raw text"
+    script:
+      - 'python -m spacy_ssprpn train-teachers "${vars.preset}" "--text=${vars.text}" "--lang=${vars.lang}"'
+
+  - name: vote
+    help: "Combine the teachers' trees"
+    script:
+      - 'python -m spacy_ssprpn vote "${vars.preset}"'
+
+  - name: self-train
+    help: "Train a student on the vote's trees, and save it as vars.model"
+    script:
+      - 'python -m spacy_ssprpn self-train "${vars.preset}" --output "${vars.model}"'
+
+  - name: few-shot
+    help: "Teach the student labels from the few trees in vars.trees, and save it as vars.model"
+    script:
+      - 'python -m spacy_ssprpn few-shot "${vars.preset}" "--trees=${vars.trees}" --output "${vars.model}"'
+
+  - name: unsupervised-report
+    help: "Run the presets for two cores, score them, and write tables and plots"
+    script:
+      - "python -m spacy_ssprpn train-teachers configs/unsupervised/two-cores.cfg"
+      - "python -m spacy_ssprpn train-teachers configs/unsupervised/paper-small.cfg"
+      - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/two-cores.cfg configs/unsupervised/paper-small.cfg --output metrics/unsupervised"
+
+  - name: prpn-check
+    help: "Compare PRPN's values and speed with the plain version's, on the GPU if there is one"
+    script:
+      - "python -m spacy_ssprpn.networks.prpn_check"
