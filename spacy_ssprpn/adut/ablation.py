@@ -14,7 +14,7 @@ from ..scoring.roles import score_frame
 from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
 from ..structures.trees import Tree
 from .bootstrap import Gain, paired_gain
-from .engine import Adut
+from .engine import Adut, Analyser
 from .guards import ask_base
 from .lexicon import Lexicon, lemma_of
 from .profile import Profile
@@ -67,7 +67,7 @@ def read_ablations(path: Path) -> list[Ablation]:
 
 def _row(stored: dict[str, Any]) -> Row:
     buckets = {name: Counts(**counts) for name, counts in stored["by_frequency"].items()}
-    typed = {"counts": Counts(**stored["counts"]), "gain": Gain(*stored["gain"])}
+    typed: dict[str, Any] = {"counts": Counts(**stored["counts"]), "gain": Gain(*stored["gain"])}
     return Row(**stored | typed | {"by_frequency": buckets})
 
 
@@ -114,7 +114,9 @@ def ablate(
 ) -> Iterator[Row]:
     """One row a setting, the control first. `second_trees` add a row for multi-parse ADUT."""
     metered = _MeteredBase(base, sample)
-    runs = [(name, settings, sample.analyse) for name, settings in _settings().items()]
+    runs: list[tuple[str, dict[str, Any], Analyser]] = [
+        (name, settings, sample.analyse) for name, settings in _settings().items()
+    ]
     if second_trees is not None:
         both = list(zip(sample.trees, second_trees, strict=True))
         runs.append(("defaults, with dependencies", {}, lambda at: [[*both[k]] for k in at]))

@@ -28,7 +28,9 @@ class BioLabeller:
 
     def _label(self, query: Query) -> list[ScoredFrame]:
         answer = self.tagger(list(query.words))
-        verbs = answer["verbs"] if isinstance(answer, Mapping) else [{"tags": t} for t in answer]
+        verbs: Any = (
+            answer["verbs"] if isinstance(answer, Mapping) else [{"tags": t} for t in answer]
+        )
         frames = {
             frame.predicate: frame
             for verb in verbs

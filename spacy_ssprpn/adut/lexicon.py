@@ -66,14 +66,14 @@ class Lexicon(Tables):
         """Translate one roleset's roles into another's, through a VerbNet class they share."""
         links = self.table("role_links")
         theirs, ours = links.get(substitute, {}), links.get(original, {})
-        maps = []
+        maps: list[dict[str, str | None]] = [{}]
         # Thematic roles are named differently in each VerbNet version, so the key holds both.
         for key in sorted(theirs.keys() & ours.keys()):
             role_of = {thematic: role for role, thematic in ours[key].items()}
             maps.append(
                 {role: role_of[name] for role, name in theirs[key].items() if name in role_of}
             )
-        translated: dict[str, str | None] = dict(max(maps, key=len, default={}))
+        translated = max(maps, key=len)
         if not translated:
             return None
         # A role that another has been renamed to cannot also keep its own name.

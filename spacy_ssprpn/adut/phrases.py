@@ -78,6 +78,21 @@ def phrase_list(path: list[Node]) -> list[Node]:
     return sorted([*siblings, path[-1]], key=lambda node: node.start)
 
 
+def is_coordination(node: Node) -> bool:
+    return any(child.label in ("CC", "CONJP") for child in node.children[1:])
+
+
+def other_conjuncts(path: list[Node]) -> list[Node]:
+    """The conjuncts and conjunctions beside each coordinated VP that holds the predicate."""
+    return [
+        child
+        for parent, below in zip(path, path[1:], strict=False)
+        if parent.label == below.label == "VP" and is_coordination(parent)
+        for child in parent.children
+        if child is not below and child.label in ("VP", "CC", "CONJP", ",")
+    ]
+
+
 def head_of(node: Node) -> int:
     """The position of a phrase's head word. A PP's is its preposition."""
     while node.children:

@@ -127,7 +127,7 @@ def test_an_infinitive_becomes_a_finite_clause(target):
 
 def test_a_relative_clause_keeps_its_noun(target):
     sentence = SAW.format(
-        "(NP (NP (NNS cats)) (SBAR (WHNP (WDT that)) (S (NP (PRP you)) (VP (VBD fed)))))"
+        "(NP (NP (NNS cats)) (SBAR (WHNP (WDT that)) (S (NP (PRP you)) (VP (VBD fed))))) (RB too)"
     )
     assert texts("clause", target(sentence, "fed")) == ["cats that you fed ."]
 
@@ -182,3 +182,29 @@ def test_variants_of_any_tree_are_aligned_and_keep_the_predicate(target):
     for name in BUILT_IN:
         for variant in run_transformation(name, find_transformation(name), target):
             assert variant.position_of(target.predicate) is not None or not is_word, name
+
+
+def test_a_quotation_left_open_runs_to_the_end(target):
+    sentence = flat('She said , " We sat quiet .', "said sat")
+    assert texts("quotation", target(sentence, "said")) == ['She said , " This is good .']
+
+
+@pytest.mark.parametrize(
+    "verb_phrase, expected",
+    [
+        ("(VBD tried) (S (VP (TO to) (VP (VB sing) (NP (PRP it)))))", ["Ann will sing it ."]),
+        ("(MD may) (VP (VP (VB hum)) (CC or) (VP (VB sing)))", ["Ann may sing ."]),
+        ("(VBD told) (NP (NNP Bo)) (S (VP (TO to) (VP (VB sing))))", ["Bo will sing ."]),
+        ("(MD may) (VP (VB sing))", []),
+    ],
+)
+def test_a_distant_subject_moves_to_its_verb(target, verb_phrase, expected):
+    sentence = f"(S (NP (NNP Ann)) (VP {verb_phrase}))"
+    assert texts("main_clause", target(sentence, "sing")) == expected
+
+
+def test_a_shortened_phrase_stands_for_all_of_it(target):
+    tail = "(PP (IN on) (NP (DT the) (JJ big) (JJ red) (NN mat)))"
+    (variant,) = variants("shorten", target(SAW.format(f"(NP (NP (DT a) (NN cat)) {tail})"), "saw"))
+    assert variant.words == ("We", "saw", "a", "cat", ".")
+    assert variant.origins[2:4] == ((2, 9), (2, 9))

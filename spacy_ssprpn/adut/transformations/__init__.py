@@ -6,7 +6,7 @@ import catalogue
 
 from ...errors import SettingError
 from ..variants import Transformation, compose
-from . import rules, surface, syntax, words
+from . import clauses, rules, surface, syntax, words
 
 registry = catalogue.create("spacy_ssprpn", "transformations", entry_points=True)
 
@@ -20,7 +20,9 @@ PUBLISHED: dict[str, Transformation] = {
 }
 ADDED: dict[str, Transformation] = {
     "phrases": syntax.align_to_phrases,
-    "clause": syntax.cut_to_clause,
+    "clause": clauses.cut_to_clause,
+    "shorten": clauses.shorten_phrases,
+    "main_clause": clauses.make_main_clause,
     "fillers": surface.remove_fillers,
     "parentheses": surface.remove_parentheses,
     "normalise": surface.normalise,

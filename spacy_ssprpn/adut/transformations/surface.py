@@ -1,5 +1,6 @@
 """Rewriting by punctuation, letter case and the noise of speech."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ...structures.trees import Extent
@@ -14,6 +15,8 @@ SENTENCE_ENDS = frozenset(".?!")
 STOPS = SENTENCE_ENDS | {";", ":", "--", "—", "...", "…"}
 FILLERS = frozenset({"uh", "um", "uhm", "er", "erm", "ah", "mm", "hmm", "huh", "oh"})
 FILLER_PAIRS = frozenset({("you", "know"), ("i", "mean")})
+# A word broken off, or the markup of a transcript.
+NOISE = re.compile(r"[^\W\d]+-|</?\w+>")
 LONGEST_REPEAT = 3
 
 
@@ -34,7 +37,7 @@ def rewrite_quotations(target: Target) -> Iterator[Variant]:
         )
         origins = tuple(origin or (inner[0], inner[-1] + 1) for origin in simple.origins)
         yield Variant(simple.words, origins)
-        if opening == 0:
+        if opening == 0 and closing < target.predicate:
             speaker = _trimmed(target, everything[closing + 1 :])
             yield target.rewritten([*speaker, ",", opening, *inner, ".", closing])
 
@@ -60,11 +63,11 @@ def remove_parentheses(target: Target) -> Iterator[Variant]:
 
 
 def remove_fillers(target: Target) -> Iterator[Variant]:
-    """The sentence without "uh", "you know", broken-off words and the first of a repeat."""
+    """The sentence without "uh", "you know", broken-off words, markup and the first of a repeat."""
     words = [word.lower() for word in target.words]
     dropped = set()
     for position, word in enumerate(words):
-        if word in FILLERS or (word.endswith("-") and word[:-1].isalpha()):
+        if word in FILLERS or NOISE.fullmatch(word):
             dropped.add(position)
         elif (
             tuple(words[position : position + 2]) in FILLER_PAIRS
@@ -98,7 +101,10 @@ def normalise(target: Target) -> Iterator[Variant]:
 
 
 def _enclosed(target: Target, pairs: Mapping[str, str]) -> list[Extent]:
-    """The positions of the opening and closing mark of each outermost pair."""
+    """The positions of the opening and closing mark of each outermost pair.
+
+    A mark left open, as in a quotation of several sentences, closes just past the last word.
+    """
     words, found = target.words, []
     opening, depth = 0, 0
     for position, word in enumerate(words):
@@ -110,7 +116,7 @@ def _enclosed(target: Target, pairs: Mapping[str, str]) -> list[Extent]:
                 found.append((opening, position))
         elif word in pairs and (not depth or word == words[opening]):
             opening, depth = opening if depth else position, depth + 1
-    return found
+    return [*found, (opening, len(words))] if depth else found
 
 
 def _trimmed(target: Target, positions: Sequence[int]) -> Sequence[int]:

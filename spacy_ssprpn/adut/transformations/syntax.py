@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 
-from ..phrases import CLAUSES, NOUN_PHRASES, PUNCTUATION_TAGS, Node, head_of
+from ..phrases import (
+    NOUN_PHRASES,
+    PUNCTUATION_TAGS,
+    Node,
+    head_of,
+    is_coordination,
+    other_conjuncts,
+)
 from ..variants import Target, Variant
 
 DELETED = frozenset({"ADVP", "PP", "PRN"})
@@ -14,35 +21,13 @@ def align_to_phrases(target: Target) -> Iterator[Variant]:
     yield target.by_phrase(target.rewritten(range(len(target.words))))
 
 
-def cut_to_clause(target: Target) -> Iterator[Variant]:
-    """The smallest clause that holds the predicate and a subject, with the noun it modifies."""
-    path = target.path
-    for depth in reversed(range(1, len(path) - 1)):
-        node = path[depth]
-        if node.label in CLAUSES and _has_subject(node, target.predicate):
-            if path[depth - 1].label == "SBAR" and path[depth - 1].children[0].label[:2] == "WH":
-                depth -= 1
-            if path[depth].label == "SBAR" and path[depth - 1].label == "NP":
-                depth -= 1
-            break
-    else:
-        return
-    kept = path[depth].positions
-    if len(kept) < len(target.words) - 1:
-        yield target.by_phrase(target.rewritten([*kept, "."]))
-
-
-def _has_subject(clause: Node, predicate: int) -> bool:
-    return any(child.label == "NP" and child.end <= predicate for child in clause.children)
-
-
 def simplify(target: Target) -> Iterator[Variant]:
     """The paper's seven rules: first inside the predicate's phrases, then on those as well.
 
     The first variant keeps every candidate argument, so it can vote on all of them.
     """
-    other_conjuncts = _other_verb_phrases(target.path)
-    phrases = [phrase for phrase in target.phrases if phrase not in other_conjuncts]
+    others = other_conjuncts(target.path)
+    phrases = [phrase for phrase in target.phrases if phrase not in others]
     core = [phrase for phrase in phrases if phrase.label not in DELETED]
     light: list[int | str] = [i for phrase in phrases for i in _shortened(phrase)]
     bare = _as_finite_clause(target, core)
@@ -54,21 +39,6 @@ def simplify(target: Target) -> Iterator[Variant]:
         yield target.by_phrase(target.rewritten(i for node in core for i in _shortened(node)))
 
 
-def _is_coordination(node: Node) -> bool:
-    return any(child.label in ("CC", "CONJP") for child in node.children[1:])
-
-
-def _other_verb_phrases(path: list[Node]) -> list[Node]:
-    """The conjuncts and conjunctions beside each coordinated VP that holds the predicate."""
-    return [
-        child
-        for parent, below in zip(path, path[1:], strict=False)
-        if parent.label == below.label == "VP" and _is_coordination(parent)
-        for child in parent.children
-        if child is not below and child.label in ("VP", "CC", "CONJP", ",")
-    ]
-
-
 def _shortened(phrase: Node) -> list[int]:
     """The words that the rules leave of a phrase, which is never deleted as a whole."""
     kept: list[int] = []
@@ -78,7 +48,7 @@ def _shortened(phrase: Node) -> list[int]:
         children = [child for child in node.children if child.label not in DELETED]
         if not children:
             kept += node.positions
-        elif node.label in ("NP", "VP") and _is_coordination(node) and children[0].children:
+        elif node.label in ("NP", "VP") and is_coordination(node) and children[0].children:
             pending.append(children[0])
         elif node.label in NOUN_PHRASES and children[0].label in NOUN_PHRASES:
             possessed = children[0].children[-1].label == "POS"
