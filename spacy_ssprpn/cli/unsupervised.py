@@ -15,6 +15,7 @@ Preset = Annotated[
     Path, typer.Argument(help="A config such as configs/unsupervised/two-cores.cfg.")
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="Folder for the pipeline.")]
+Seed = Annotated[int, typer.Option(min=0)]
 Overrides = Annotated[
     list[str] | None,
     typer.Option("--set", help="Override a setting, as in --set run.device=cuda."),
@@ -72,7 +73,7 @@ def vote(config: Preset, overrides: Overrides = None) -> None:
 
 
 @app.command()
-def self_train(config: Preset, output: Output, seed: int = 0, overrides: Overrides = None) -> None:
+def self_train(config: Preset, output: Output, seed: Seed = 0, overrides: Overrides = None) -> None:
     """Train a student on the vote's trees, and save it as a spaCy pipeline."""
     from ..unsupervised.run import Run
     from ..workflows.unsupervised import save_pipeline
@@ -80,3 +81,37 @@ def self_train(config: Preset, output: Output, seed: int = 0, overrides: Overrid
     run = Run(_settings(config, overrides))
     save_pipeline(run.student(seed).parser, run.text.profile.lang, output)
     typer.echo(f"saved the parser in {output}")
+
+
+@app.command()
+def few_shot(
+    config: Preset,
+    trees: Annotated[Path, typer.Option(help="A Penn bracket file or a .spacy file.")],
+    output: Output,
+    seed: Seed = 0,
+    overrides: Overrides = None,
+) -> None:
+    """Teach the student labels from a few gold trees, and save it as a spaCy pipeline."""
+    from ..unsupervised.fewshot import few_shot_parser, read_gold_trees
+    from ..unsupervised.run import Run
+    from ..workflows.unsupervised import save_pipeline
+
+    run, gold = Run(_settings(config, overrides)), read_gold_trees(trees)
+    parser = few_shot_parser(run, run.student(seed), gold, seed)
+    save_pipeline(parser, run.text.profile.lang, output)
+    typer.echo(f"saved the parser in {output}")
+
+
+@app.command()
+def unsupervised_report(
+    configs: Annotated[list[Path], typer.Argument(help="Presets whose teachers are trained.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="Folder for the report.")],
+    overrides: Overrides = None,
+) -> None:
+    """Train several seeds of the student, score every stage, and write tables and plots."""
+    from ..workflows.unsupervised import write_report
+
+    if len({config.stem for config in configs}) < len(configs):
+        raise SettingError("The report names runs after their configs, so give each its own name.")
+    write_report({config.stem: _settings(config, overrides) for config in configs}, output)
+    typer.echo(f"wrote {output / 'report.md'}")

@@ -90,9 +90,8 @@ def _teach_on_ray(posts: Sequence[Post], run: RunSettings) -> None:
         import ray
     except ImportError:
         raise SettingError('run.ray needs Ray: pip install "spacy-ssprpn[ray]"') from None
-    local = {"include_dashboard": False, "num_cpus": run.workers or None}
     try:
-        connection = ray.init(run.ray, **(local if run.ray == "local" else {}))
+        connection = ray.init(run.ray)
     except (ConnectionError, ValueError) as error:
         raise SettingError(f'run.ray is "{run.ray}", which Ray cannot use: {error}') from None
     with connection:

@@ -96,7 +96,7 @@ class Student:
         self.folder = folder
         self.parser, network = self.untrained(run)
         if post := run.warm_start_post(seed):
-            _start_from(post, run.settings.run.device, self.parser, network)
+            _start_from(post, run.settings.run.device, network)
         share = run.settings.student.supervised_share
         self.multitask = Multitask(network, run.text, share) if network else None
         device = resolve_device(run.settings.run.device)
@@ -128,7 +128,7 @@ class Student:
         return [line.over_words(tree.chains()) for line, tree in zip(lines, trees, strict=True)]
 
 
-def _start_from(post: Post, device: str, parser: Parser, network: Prpn | None) -> None:
+def _start_from(post: Post, device: str, network: Prpn | None) -> None:
     teacher = post.teacher
     assert isinstance(teacher, PrpnTeacher) and network is not None
     try:

@@ -30,7 +30,7 @@ class Section(BaseModel):
 
 
 class RunSettings(Section):
-    """`workers` is 0 for one a core or GPU. `ray` is a cluster's address, or "local".
+    """`workers` is 0 for one a core or GPU. `ray` is the address of a running cluster.
 
     `code` is a Python file that registers further kinds of teacher.
     """
@@ -89,7 +89,10 @@ class StudentSettings(Section):
 
 
 class FewShotSettings(Section):
-    """`substituted` new trees are made from the given ones, and each round parses `sentences`."""
+    """`substituted` new trees are made from the given ones.
+
+    `sentences` is how much text a round of self-training parses, or a language model reads.
+    """
 
     training: Training
     decoder: Decoder = "chart"
@@ -99,13 +102,17 @@ class FewShotSettings(Section):
 
 
 class ReportSettings(Section):
-    """The gold trees that only the report reads. `train` has trees for some of the text."""
+    """The gold trees that only the report reads. `train` has trees for some of the text.
+
+    `pretrained` is a second student, reported apart because it has seen other text.
+    """
 
     train: Path
     dev: Path
     test: dict[str, Path]
     seeds: PositiveInt = 3
     few_shot_sizes: list[PositiveInt] = []
+    pretrained: StudentSettings | None = None
 
 
 class Settings(Section):

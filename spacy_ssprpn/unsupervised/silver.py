@@ -35,7 +35,7 @@ class Election:
         self.folder = text.path.parent / "votes" / key
 
     def weights(self) -> dict[str, float]:
-        path, settings = self.folder / "weights.json", self.settings
+        path, settings = self.folder / "weights.jsonl", self.settings
         if not path.exists():
             weights = [1.0] * len(self.voters)
             if settings.method == "spans":

@@ -38,11 +38,15 @@ class HeldTrees:
 
 @dataclass(frozen=True)
 class Multitask:
-    """A language model on the parser's own parsing network, and the text that it reads."""
+    """A language model on the parser's own parsing network, and the text that it reads.
+
+    An epoch reads a new sample of `sentences`, or all of the text.
+    """
 
     network: Prpn
     text: Text
     supervised_share: float
+    sentences: int | None = None
 
 
 class Batch(NamedTuple):
@@ -82,6 +86,8 @@ def train_parser(
         if multitask is None:
             return [Batch(True, indices) for indices in supervised(0)]
         unlabelled = training_batches(multitask.text.lengths, size, (seed, epoch))
+        if multitask.sentences:
+            del unlabelled[math.ceil(multitask.sentences / size) :]
         return interleave(unlabelled, supervised, multitask.supervised_share, (seed, epoch))
 
     def loss(batch: Batch) -> Tensor:

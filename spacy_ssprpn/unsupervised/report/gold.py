@@ -1,17 +1,17 @@
-"""Scoring the parts of a run against gold trees. Training and voting never import this."""
+"""Scoring the parts of a run against gold trees."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..annotations.corpus import read_corpus
-from ..errors import InputError
-from ..models.parser import Parser
-from ..scoring.brackets import SentenceF1, evalb, sentence_f1
-from ..structures.sentences import Sentence
-from ..structures.trees import Extent, Tree
-from .faculty import Post, read_extents, write_trees
-from .lines import Line
-from .records import file_digest, fingerprint
+from ...annotations.corpus import read_corpus
+from ...errors import InputError
+from ...models.parser import Parser
+from ...scoring.brackets import SentenceF1, evalb, sentence_f1
+from ...structures.sentences import Sentence
+from ...structures.trees import Extent, Tree
+from ..faculty import Post, read_extents, write_trees
+from ..lines import Line
+from ..records import file_digest, fingerprint
 
 
 class Gold:
@@ -22,7 +22,7 @@ class Gold:
         if not self.sentences:
             raise InputError(f"{path}: no trees; see `spacy-ssprpn convert`")
         self.lines = [Line.of(sentence.words) for sentence in self.sentences]
-        self.key = fingerprint(file_digest(path))
+        self.digest = file_digest(path)
 
     def parsed_by(self, parser: Parser, decoder: str | None = None) -> list[Sentence]:
         words = [sentence.words for sentence in self.sentences]
@@ -46,7 +46,8 @@ def as_sentence(line: Line, extents: Iterable[Extent]) -> Sentence:
 
 def teacher_trees(post: Post, corpora: Sequence[Gold]) -> list[list[frozenset[Extent]]]:
     """For each corpus. They are kept on disk, as a teacher is slow to set up again."""
-    paths = [post.folder / f"trees-{corpus.key}.jsonl" for corpus in corpora]
+    kind = post.settings.teachers[post.group].kind
+    paths = [post.folder / f"trees-{fingerprint(corpus.digest, kind)}.jsonl" for corpus in corpora]
     if not all(path.exists() for path in paths):
         parse = post.train(post.settings.run.device)
         for path, corpus in zip(paths, corpora, strict=True):

@@ -1,0 +1,103 @@
+"""`python -m spacy_ssprpn.networks.prpn_check`: PRPN's values and speed, without spaCy.
+
+At the paper's size, it compares the tuned network on a device with the plain one on the CPU,
+and then times both on that device.
+"""
+
+import argparse
+import copy
+import itertools
+import random
+import string
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor
+
+from ..errors import SsprpnError
+from .convolution import ConvolutionEncoder
+from .device import has_fast_bfloat16, resolve_device
+from .distances import DistanceHead
+from .encoder import Words
+from .prpn import Prpn, PrpnSettings
+from .prpn_plain import plain_loss
+
+TOLERANCE = 2e-3
+_WORDS = ["".join(w) for w in itertools.product(string.ascii_lowercase, repeat=3)][:10_000]
+Loss = Callable[[Prpn, Sequence[Words]], Tensor]
+
+
+def paper_network(settings: PrpnSettings, dropout: float = 0.2) -> Prpn:
+    torch.manual_seed(0)
+    return Prpn(ConvolutionEncoder(_WORDS, dropout=dropout), DistanceHead(300, True), settings)
+
+
+def random_batches(lengths: Sequence[int], size: int) -> list[list[Words]]:
+    """Words follow Zipf's law, on which the cost of the sampled softmax depends."""
+    chance, weights = random.Random(0), [1 / rank for rank in range(1, len(_WORDS) + 1)]
+    return [[chance.choices(_WORDS, weights, k=n) for _ in range(size)] for n in lengths]
+
+
+def largest_error(device: torch.device, settings: PrpnSettings) -> float:
+    """Over the loss and each weight's gradient, relative to the size of the plain one's."""
+    plain = paper_network(replace(settings, candidates=0), dropout=0.0)
+    tuned = copy.deepcopy(plain).to(device)
+    sentences = [words for batch in random_batches([3, 11, 20], 2) for words in batch]
+    wanted, found = plain_loss(plain, sentences), tuned(sentences)
+    (wanted + found.cpu()).backward()
+    pairs = [(wanted, found)] + [
+        (one.grad, other.grad)
+        for one, other in zip(plain.parameters(), tuned.parameters(), strict=True)
+        if one.grad is not None and other.grad is not None
+    ]
+    errors = [(a - b.cpu()).norm() / a.norm().clamp_min(1e-3) for a, b in pairs]
+    return torch.stack(errors).max().item()
+
+
+def words_per_second(network: Prpn, loss: Loss, device: torch.device, bfloat16: bool) -> float:
+    """Whole training steps on batches of 64, after one pass that warms up each shape."""
+    optimiser = torch.optim.Adam(network.to(device).parameters(), fused=True)
+    batches = random_batches([10, 20, 30], 64)
+    one_core = device.type == "cpu" and torch.get_num_threads() == 1
+    clock = time.process_time if one_core else time.perf_counter
+    times = []
+    for _ in range(3):
+        began = clock()
+        for batch in batches:
+            with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
+                value = loss(network, batch)
+            value.backward()
+            optimiser.step()
+            optimiser.zero_grad()
+            value.item()  # waits for the GPU
+        times.append(clock() - began)
+    return sum(len(words) for batch in batches for words in batch) / min(times[1:])
+
+
+def main() -> None:
+    options = argparse.ArgumentParser(description=__doc__)
+    options.add_argument("--device", default="auto", help="auto, cpu or cuda")
+    options.add_argument("--compile", action="store_true", help="use torch.compile as well")
+    arguments = options.parse_args()
+    try:
+        device = resolve_device(arguments.device)
+    except SsprpnError as error:
+        sys.exit(f"error: {error}")
+    settings = PrpnSettings(compile=arguments.compile)
+    error_found = largest_error(device, settings)
+    print(f"{device}, {torch.get_num_threads()} threads: largest relative error {error_found:.1e}")
+    if not error_found < TOLERANCE:
+        sys.exit(f"error: that is over the tolerance of {TOLERANCE}")
+    plain = words_per_second(paper_network(settings), plain_loss, device, False)
+    print(f"plain, float32: {plain:,.0f} words/s")
+    for bfloat16 in sorted({False, has_fast_bfloat16(device)}):
+        speed = words_per_second(paper_network(settings), Prpn.__call__, device, bfloat16)
+        kind = "bfloat16" if bfloat16 else "float32"
+        print(f"tuned, {kind}: {speed:,.0f} words/s, {speed / plain:.1f} times the plain one")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+
+from spacy_ssprpn.errors import InputError, SettingError
+from spacy_ssprpn.unsupervised.batches import training_batches
+from spacy_ssprpn.unsupervised.lines import Line
+from spacy_ssprpn.unsupervised.settings import TextSettings, VoteSettings
+from spacy_ssprpn.unsupervised.silver import Election
+from spacy_ssprpn.unsupervised.text import Text, write_text
+from spacy_ssprpn.workflows.unsupervised import read_sentences
+
+LENIENT = TextSettings(min_words=1)
+
+
+def test_punctuation_is_found_in_any_script():
+    line = Line.of(["«", "да", "»", "、", "5", "%", "e", "-", "mail", "--", "नहीं", "।"])
+    assert line.words == ("да", "5", "%", "e", "mail", "नहीं")
+    assert line.breaks == [True, True, False, False, False, True, True]
+
+
+def test_extents_go_between_words_and_tokens():
+    line = Line.of(['"', "a", "b", ",", "c", "."])
+    assert line.over_tokens([(0, 2), (1, 3)]) == [(1, 3), (2, 5)]
+    assert line.over_words([(0, 4), (1, 3), (3, 6), (0, 6)]) == [(0, 2), (0, 3)]
+
+
+def test_the_direction_of_branching_is_measured(tmp_path, toy_language):
+    forward = write_text(tmp_path, (s.words for s in toy_language), LENIENT)
+    assert forward.profile.branching == "right"
+    backward = write_text(tmp_path, (s.words[::-1] for s in toy_language), LENIENT)
+    assert backward.profile.branching == "left"
+
+
+def test_too_little_text_is_refused_and_the_earlier_text_stays(tmp_path):
+    write_text(tmp_path, [["a", "b"]], LENIENT)
+    with pytest.raises(InputError, match=r"Too little text: 3 words.*2 other.*text\.min_words"):
+        write_text(tmp_path, [["x", "y", "z"], ["one", "."], ["w"] * 41], TextSettings())
+    assert [line.tokens for line in Text(tmp_path)] == [("a", "b")]
+
+
+def test_running_text_is_tokenised_however_it_was_saved(tmp_path):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "a.TXT").write_bytes("\ufeffDer Hund\r\nschläft. Sie lacht!\r\n\r\n".encode())
+    (tmp_path / "sub" / "b.txt").write_text("Ja, gut")
+    (tmp_path / "picture.png").write_bytes(b"\x89PNG\0")
+    assert list(read_sentences(TextSettings(paths=[tmp_path], lang="DE"))) == [
+        ["Der", "Hund", "schläft", "."],
+        ["Sie", "lacht", "!"],
+        ["Ja", ",", "gut"],
+    ]
+
+
+def test_unreadable_text_is_named(tmp_path):
+    with pytest.raises(InputError, match="no file ending in .txt"):
+        list(read_sentences(TextSettings(paths=[tmp_path])))
+    (tmp_path / "old.txt").write_bytes(b"fine\nsch\xf6n\n")
+    with pytest.raises(InputError, match="old.txt:2: not UTF-8"):
+        list(read_sentences(TextSettings(paths=[tmp_path])))
+    with pytest.raises(SettingError, match="klingon"):
+        list(read_sentences(TextSettings(paths=[tmp_path], lang="klingon")))
+
+
+@pytest.mark.parametrize("equal", [True, False])
+def test_batches_hold_each_short_enough_sentence_once(equal):
+    lengths = np.random.default_rng(0).integers(2, 12, 200)
+    batches = training_batches(lengths, 8, (0,), max_length=10, equal=equal)
+    assert sorted(np.concatenate(batches)) == list(np.flatnonzero(lengths <= 10))
+    assert max(np.ptp(lengths[batch]) for batch in batches) == (0 if equal else 1)
+    assert training_batches(lengths, 8, (0,), max_length=1, equal=equal) == []
+
+
+def test_the_text_and_the_vote_are_streamed(tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_ssprpn.unsupervised.batches._CHUNK", 50)
+
+    def peak(sentences):
+        folder = tmp_path / str(sentences)
+        folder.mkdir()
+        (folder / "trees").write_text("[[0,2]]\n" * sentences)
+        tracemalloc.start()
+        text = write_text(folder, (["one", "two", "three"] for _ in range(sentences)), LENIENT)
+        Election(text, {"only": folder / "trees"}, VoteSettings()).silver()
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    # Holding a sentence's words would take over 200 bytes.
+    assert (peak(3000) - peak(300)) / 2700 < 100
