@@ -17,11 +17,13 @@ class Variant:
     `origins` holds for each word the source words it stands for, or `None` for a new word.
     Neighbours with the same origin stand for it together. `roles` translates the variant's
     labels into the source's: `None` drops a label, and one that is not listed stays.
+    With `origins_are_arguments`, a span over several origins is shared out among them by length.
     """
 
     words: tuple[str, ...]
     origins: tuple[Extent | None, ...]
     roles: Mapping[str, str | None] = field(default_factory=dict)
+    origins_are_arguments: bool = False
 
     def __post_init__(self) -> None:
         if len(self.words) != len(self.origins):
@@ -76,10 +78,13 @@ class Target:
         )
 
     def by_phrase(self, variant: Variant) -> Variant:
-        """Let each word of `variant` stand for the whole of its entry in `phrases`."""
+        """Let each word of `variant` stand for the whole of its entry in `phrases`.
+
+        Those entries are then the only arguments that the variant can vote for.
+        """
         extents = [phrase.extent for phrase in self.phrases for _ in phrase.positions]
         origins = tuple(origin and extents[origin[0]] for origin in variant.origins)
-        return replace(variant, origins=origins)
+        return replace(variant, origins=origins, origins_are_arguments=True)
 
 
 Transformation = Callable[[Target], Iterable[Variant]]
@@ -127,4 +132,5 @@ def _chained(first: Variant, second: Variant) -> Variant:
         sources = [source for source in first.origins[slice(*origin or (0, 0))] if source]
         origins.append((min(sources)[0], max(end for _, end in sources)) if sources else None)
     roles = {label: role and first.source_label(role) for label, role in second.roles.items()}
-    return Variant(second.words, tuple(origins), {**first.roles, **roles})
+    are_arguments = first.origins_are_arguments or second.origins_are_arguments
+    return Variant(second.words, tuple(origins), {**first.roles, **roles}, are_arguments)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from spacy_ssprpn.adut.combination import Vote, combine, doubt
@@ -46,9 +48,12 @@ def test_a_span_closes_over_deleted_words_and_sheds_new_ones():
 
 
 def test_spans_move_to_whole_phrases_and_add_up():
-    by_phrase = variant((0, 1), *[(1, 4)] * 3, *[(4, 7)] * 3)
-    spans = {(1, 2): {"ARG1": 0.9}, (1, 5): {"ARG1": 0.3, "ARG2": 0.3}}
-    assert project(by_phrase, spans, 0) == {(1, 4): pytest.approx({"ARG1": 0.8, "ARG2": 0.2})}
+    by_phrase = replace(variant((0, 1), *[(1, 4)] * 3, *[(4, 7)] * 3), origins_are_arguments=True)
+    spans = {(1, 2): {"ARG1": 0.9}, (1, 5): {"ARG1": 0.4, "ARG2": 0.4}}
+    assert project(by_phrase, spans, 0) == {
+        (1, 4): pytest.approx({"ARG1": 0.8, "ARG2": 0.2}),  # 1.2 and 0.3, scaled to sum to 1
+        (4, 7): pytest.approx({"ARG1": 0.1, "ARG2": 0.1}),
+    }
 
 
 def test_words_that_only_moving_brought_together_make_no_span():

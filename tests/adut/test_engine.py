@@ -100,7 +100,7 @@ def test_analyses_share_a_transformations_weight(engine, scripted, scotty):
     (found,) = poll(engine(base, ["phrases"]), words, tree, tree, Tree(tree.tags, ()))
     assert [([*vote.spans], vote.share) for vote in found.votes] == [
         ([(2, 6)], pytest.approx(2 / 3)),
-        ([(2, 4)], pytest.approx(1 / 3)),
+        ([(2, 3), (3, 4)], pytest.approx(1 / 3)),
     ]
 
 

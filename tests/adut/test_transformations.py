@@ -203,8 +203,9 @@ def test_a_distant_subject_moves_to_its_verb(target, verb_phrase, expected):
     assert texts("main_clause", target(sentence, "sing")) == expected
 
 
-def test_a_shortened_phrase_stands_for_all_of_it(target):
+@pytest.mark.parametrize("name", ["shorten", "skeleton"])
+def test_a_shortened_phrase_stands_for_all_of_it(target, name):
     tail = "(PP (IN on) (NP (DT the) (JJ big) (JJ red) (NN mat)))"
-    (variant,) = variants("shorten", target(SAW.format(f"(NP (NP (DT a) (NN cat)) {tail})"), "saw"))
+    (variant,) = variants(name, target(SAW.format(f"(NP (NP (DT a) (NN cat)) {tail})"), "saw"))
     assert variant.words == ("We", "saw", "a", "cat", ".")
     assert variant.origins[2:4] == ((2, 9), (2, 9))

@@ -22,6 +22,7 @@ ADDED: dict[str, Transformation] = {
     "phrases": syntax.align_to_phrases,
     "clause": clauses.cut_to_clause,
     "shorten": clauses.shorten_phrases,
+    "skeleton": clauses.reduce_to_skeleton,
     "main_clause": clauses.make_main_clause,
     "fillers": surface.remove_fillers,
     "parentheses": surface.remove_parentheses,

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..phrases import CLAUSES, Node, other_conjuncts
 from ..variants import Target, Variant
 from .surface import SENTENCE_ENDS
+from .syntax import shortened
 
 # A variant must be this much shorter than its sentence to be worth labelling.
 MIN_WORDS_SAVED = 3
@@ -21,13 +22,14 @@ def cut_to_clause(target: Target) -> Iterator[Variant]:
 
 def shorten_phrases(target: Target) -> Iterator[Variant]:
     """The predicate's clause, with each long phrase stopped after its first noun phrase."""
-    clause, others = _clause_of(target), other_conjuncts(target.path)
-    kept = [
-        position
-        for phrase in target.phrases
-        if phrase.start in clause.positions and phrase not in others
-        for position in range(phrase.start, _early_end(phrase))
-    ]
+    kept = [i for phrase in _own_phrases(target) for i in range(phrase.start, _early_end(phrase))]
+    if len(target.words) - len(kept) >= MIN_WORDS_SAVED:
+        yield target.by_phrase(_sentence_of(target, kept))
+
+
+def reduce_to_skeleton(target: Target) -> Iterator[Variant]:
+    """The predicate's clause, with the rules of `simplify` applied inside each phrase."""
+    kept = [position for phrase in _own_phrases(target) for position in shortened(phrase)]
     if len(target.words) - len(kept) >= MIN_WORDS_SAVED:
         yield target.by_phrase(_sentence_of(target, kept))
 
@@ -78,6 +80,13 @@ def _clause_of(target: Target) -> Node:
                 return node
             return path[depth - 2] if path[depth - 2].label == "NP" else parent
     return path[0]
+
+
+def _own_phrases(target: Target) -> list[Node]:
+    clause, others = _clause_of(target), other_conjuncts(target.path)
+    return [
+        node for node in target.phrases if node.start in clause.positions and node not in others
+    ]
 
 
 def _has_subject(clause: Node, predicate: int) -> bool:

@@ -114,6 +114,8 @@ def _enclosed(target: Target, pairs: Mapping[str, str]) -> list[Extent]:
             depth -= 1
             if not depth:
                 found.append((opening, position))
+        elif target.tree.tags[position] == "''":
+            continue  # This closes a quotation that an earlier sentence opened.
         elif word in pairs and (not depth or word == words[opening]):
             opening, depth = opening if depth else position, depth + 1
     return [*found, (opening, len(words))] if depth else found

@@ -29,17 +29,17 @@ def simplify(target: Target) -> Iterator[Variant]:
     others = other_conjuncts(target.path)
     phrases = [phrase for phrase in target.phrases if phrase not in others]
     core = [phrase for phrase in phrases if phrase.label not in DELETED]
-    light: list[int | str] = [i for phrase in phrases for i in _shortened(phrase)]
+    light: list[int | str] = [i for phrase in phrases for i in shortened(phrase)]
     bare = _as_finite_clause(target, core)
     if len(light) < len(target.words):
         yield target.by_phrase(target.rewritten(light))
     if bare is not None:
         yield target.by_phrase(bare)
     elif len(core) < len(phrases):
-        yield target.by_phrase(target.rewritten(i for node in core for i in _shortened(node)))
+        yield target.by_phrase(target.rewritten(i for node in core for i in shortened(node)))
 
 
-def _shortened(phrase: Node) -> list[int]:
+def shortened(phrase: Node) -> list[int]:
     """The words that the rules leave of a phrase, which is never deleted as a whole."""
     kept: list[int] = []
     pending = [phrase]
@@ -72,11 +72,11 @@ def _as_finite_clause(target: Target, phrases: list[Node]) -> Variant | None:
         return None
     subject = phrases[subjects[-1]]
     # What stands between the subject and "to" goes, and "that" needs a verb before it.
-    before = [i for phrase in phrases[: subjects[-1]] for i in _shortened(phrase)]
+    before = [i for phrase in phrases[: subjects[-1]] for i in shortened(phrase)]
     embedded = bool(before) and target.tree.tags[before[-1]].startswith("VB")
-    after = [i for phrase in phrases[at:] for i in _shortened(phrase)]
+    after = [i for phrase in phrases[at:] for i in shortened(phrase)]
     opening: list[int | str] = [*before, "that"] if embedded else []
-    variant = target.rewritten([*opening, *_shortened(subject), "can", *after])
+    variant = target.rewritten([*opening, *shortened(subject), "can", *after])
     words = tuple(
         NOMINATIVES.get(word.lower(), word) if origin == subject.extent else word
         for word, origin in zip(variant.words, variant.origins, strict=True)
