@@ -106,7 +106,8 @@ class Prpn(nn.Module):
 
     def _cross_entropy(self, hidden: Tensor, targets: Tensor) -> Tensor:
         """In training, a random sample stands in for the words that no target asks for."""
-        weight, bias = self.output.weight, self.output.bias
+        weight: Tensor = self.output.weight
+        bias: Tensor = self.output.bias
         wanted, columns = targets.unique(return_inverse=True)
         count = max(self.settings.candidates, 2 * len(wanted))
         if self.training and self.settings.candidates and count < len(bias):

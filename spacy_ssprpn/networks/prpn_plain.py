@@ -10,6 +10,7 @@ from torch.nn import functional as F
 from .encoder import Words
 from .layers import pad_ids
 from .prpn import Prpn
+from .prpn_reading import ReadingLayer
 from .vocabulary import END, PADDING, START
 
 
@@ -47,6 +48,7 @@ def plain_loss(model: Prpn, sentences: Sequence[Words]) -> Tensor:
         recent = push(recent, current[:, t, 0])
         gate, state, earlier = gates(current[:, t], recent), embedded[:, t], states[-1]
         for index, layer in enumerate(model.reading.children()):
+            assert isinstance(layer, ReadingLayer)
             key = layer.key_from_input(drop(state))
             key = drop(key + layer.key_from_state(drop(states[index][:, 0])))
             weights = attend(key, states[index], gate)

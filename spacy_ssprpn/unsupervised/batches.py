@@ -6,6 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from ..errors import SettingError
+
 T = TypeVar("T")
 R = TypeVar("R")
 _CHUNK = 2000
@@ -23,6 +25,8 @@ def training_batches(
     chance = np.random.default_rng(seed)
     order = np.argsort(lengths + chance.random(len(lengths)))
     order = order[lengths[order] <= (max_length or np.inf)]
+    if not len(order):
+        raise SettingError(f"No sentence has {max_length} words or fewer. Raise max_length.")
     groups = np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1) if equal else [order]
     batches = [group[k : k + size] for group in groups for k in range(0, len(group), size)]
     return [batches[k] for k in chance.permutation(len(batches))]

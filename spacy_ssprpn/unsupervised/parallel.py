@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.queues import SimpleQueue
 
 import torch
@@ -58,6 +59,11 @@ def _teach_in_processes(posts: Sequence[Post], devices: list[str]) -> None:
     try:
         for done in as_completed([pool.submit(_teach_in_worker, post) for post in posts]):
             done.result()
+    except BrokenProcessPool:
+        raise SettingError(
+            "A worker was killed, perhaps for want of memory. Run the command again to go on "
+            "from the checkpoints, with fewer run.workers."
+        ) from None
     finally:
         pool.shutdown(cancel_futures=True)
 

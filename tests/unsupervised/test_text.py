@@ -68,7 +68,8 @@ def test_batches_hold_each_short_enough_sentence_once(equal):
     batches = training_batches(lengths, 8, (0,), max_length=10, equal=equal)
     assert sorted(np.concatenate(batches)) == list(np.flatnonzero(lengths <= 10))
     assert max(np.ptp(lengths[batch]) for batch in batches) == (0 if equal else 1)
-    assert training_batches(lengths, 8, (0,), max_length=1, equal=equal) == []
+    with pytest.raises(SettingError, match="Raise max_length"):
+        training_batches(lengths, 8, (0,), max_length=1, equal=equal)
 
 
 def test_the_text_and_the_vote_are_streamed(tmp_path, monkeypatch):

@@ -70,5 +70,5 @@ class Lexicon:
             before = np.concatenate([line.breaks[:-1] for line in lines])
             for side, (at_break, shift) in enumerate([(before, 1), (np.roll(before, -1), -1)]):
                 neighbours = np.roll(ids, shift).clip(max=_CONTEXT_WORDS)
-                np.add.at(counts, (ids, side, np.where(at_break, -1, neighbours)), 1)
+                np.add.at(counts[:, side], (ids, np.where(at_break, -1, neighbours)), 1)
         return torch.from_numpy(counts).flatten(1)
