@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from ..decoding.roles import decode_frame
 from ..errors import SettingError
@@ -124,7 +125,7 @@ class Adut:
     def _questions(self, words: Words, trees: Sequence[Tree], polls: list[Poll]) -> list[_Question]:
         """The variants of one sentence that pass the filter and fit under the cap."""
         questions = []
-        likelihood = self.profile.log_probability
+        likelihood = cache(self.profile.log_probability)
         # Predicates share a variant, and the sentence itself is free.
         verdicts: dict[Words, str | None] = {words: None}
         budget = self.max_variants

@@ -83,13 +83,13 @@ def is_coordination(node: Node) -> bool:
 
 
 def other_conjuncts(path: list[Node]) -> list[Node]:
-    """The conjuncts and conjunctions beside each coordinated VP that holds the predicate."""
+    """The conjuncts and conjunctions beside each coordinated verb or VP that holds the predicate."""
     return [
         child
         for parent, below in zip(path, path[1:], strict=False)
-        if parent.label == below.label == "VP" and is_coordination(parent)
+        if parent.label == "VP" and below.label.startswith(("VP", "VB")) and is_coordination(parent)
         for child in parent.children
-        if child is not below and child.label in ("VP", "CC", "CONJP", ",")
+        if child is not below and child.label.startswith((below.label[:2], "CC", "CONJP", ","))
     ]
 
 

@@ -113,8 +113,15 @@ def test_simplification_of_phrases(target, phrase, expected):
     assert texts("simplify", target(SAW.format(phrase), "saw"))[-1] == expected
 
 
-def test_simplification_drops_the_other_verb_phrase(target):
-    sentence = "(S (NP (PRP We)) (VP (VP (VBD came)) (CC and) (VP (VBD saw) (NP (PRP it)))))"
+@pytest.mark.parametrize(
+    "conjuncts",
+    [
+        "(VP (VBD came)) (CC and) (VP (VBD saw) (NP (PRP it)))",
+        "(VBD saw) (CC and) (VBD took) (NP (PRP it))",
+    ],
+)
+def test_simplification_drops_the_other_verb(target, conjuncts):
+    sentence = f"(S (NP (PRP We)) (VP {conjuncts}))"
     assert texts("simplify", target(sentence, "saw")) == ["We saw it"]
 
 

@@ -30,7 +30,7 @@ def shorten_phrases(target: Target) -> Iterator[Variant]:
 def reduce_to_skeleton(target: Target) -> Iterator[Variant]:
     """The predicate's clause, with the rules of `simplify` applied inside each phrase."""
     kept = [position for phrase in _own_phrases(target) for position in shortened(phrase)]
-    if len(target.words) - len(kept) >= MIN_WORDS_SAVED:
+    if len(kept) < len(target.words):
         yield target.by_phrase(_sentence_of(target, kept))
 
 
