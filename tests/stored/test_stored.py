@@ -1,0 +1,31 @@
+"""Files that earlier releases wrote. Add one for each new format; never rewrite an old one."""
+
+from pathlib import Path
+
+import spacy
+from spacy.tokens import DocBin
+
+from spacy_ssprpn import register_extensions
+
+HERE = Path(__file__).parent
+
+
+def check(doc):
+    assert doc._.trees[0].pformat(margin=200) == (
+        "(S (NP (PRP They)) (VP (VBP want) (S (VP (TO to) "
+        "(VP (VB give) (NP (PRP it)) (PRT (RP up)))))))"
+    )
+    assert [(f.roleset, [(a.label, a.span.text) for a in f.arguments]) for f in doc._.frames] == [
+        ("want.01", [("ARG0", "They"), ("ARG1", "to give it up")]),
+        ("give_up.07", [("ARG0", "They"), ("ARG1", "it")]),
+    ]
+
+
+def test_a_pipeline_of_format_1():
+    check(spacy.load(HERE / "pipeline-1")("They want to give it up"))
+
+
+def test_docs_of_format_1():
+    register_extensions()
+    (doc,) = DocBin().from_disk(HERE / "docs-1.spacy").get_docs(spacy.blank("xx").vocab)
+    check(doc)
