@@ -48,6 +48,13 @@ def batch_docs(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
         yield batch
 
 
+def language_problem(name: str, lang: str) -> str | None:
+    """Why the bundled weights cannot serve a pipeline of this language, if they cannot."""
+    if lang in ("en", "xx"):
+        return None
+    return f"The bundled model of {name} is English, and this pipeline is {lang!r}. Train your own."
+
+
 def guard_fork() -> None:
     """Call before using torch: a forked worker hangs on the thread pool of its parent."""
     if os.getpid() != _IMPORTING_PROCESS and torch.get_num_threads() > 1:

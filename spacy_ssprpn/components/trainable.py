@@ -28,7 +28,7 @@ from ..networks.encoder import Encoder
 from ..structures.sentences import Sentence
 from ..training.optimiser import make_optimiser, mixed_precision, take_step
 from .encoders import EncoderBuilder
-from .runtime import Lazy, batch_docs, guard_fork
+from .runtime import Lazy, batch_docs, guard_fork, language_problem
 
 M = TypeVar("M", bound=Model)
 
@@ -50,8 +50,17 @@ class ModelPipe(TrainablePipe, Generic[M]):
         register_extensions()
         self.vocab, self.name, self.cfg, self.scorer = vocab, name, {}, scorer
         self.device, self._build_encoder = device, encoder
+        # Raised on use and not here, as weights may yet come from training or from disk.
+        self._why_no_weights = (
+            f"{name} has an `encoder` setting but no weights yet. Train it, or leave `encoder` "
+            "out to use the bundled model."
+            if encoder
+            else language_problem(name, vocab.lang)
+        )
         bundled = partial(self.model_class.from_files, Folder(ENGLISH), device)
-        self.model = Lazy(partial(_untrained, name) if encoder else bundled)
+        self.model = Lazy(
+            partial(_refuse, self._why_no_weights) if self._why_no_weights else bundled
+        )
         self._optimiser: torch.optim.Optimizer | None = None
 
     @property
@@ -64,7 +73,7 @@ class ModelPipe(TrainablePipe, Generic[M]):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        untrained = self._build_encoder and self.model.value is None
+        untrained = self._why_no_weights and self.model.value is None
         return () if untrained else self.network.labels
 
     @property
@@ -194,8 +203,5 @@ def _gold_sentences(examples: Iterable[Example]) -> list[Sentence]:
     return [sentence for example in examples for sentence in read_sentences(example.reference)]
 
 
-def _untrained(name: str) -> Any:
-    raise ModelError(
-        f"{name} has an `encoder` setting but no weights yet. Train it, or leave `encoder` out "
-        "to use the bundled model."
-    )
+def _refuse(reason: str) -> Any:
+    raise ModelError(reason)

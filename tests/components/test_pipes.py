@@ -92,6 +92,14 @@ def test_a_new_model_says_that_it_needs_training_and_data(name):
         nlp.initialize()
 
 
+@pytest.mark.parametrize("name", ["ss_prpn_parser", "role_labeller"])
+def test_the_english_weights_refuse_another_language(name):
+    nlp = spacy.blank("de")
+    with pytest.raises(ModelError, match="is English"):
+        nlp.add_pipe(name)
+        nlp("Der Hund schläft.")
+
+
 def test_an_unknown_decoder_is_refused_at_once():
     with pytest.raises(SettingError, match="decoder must be"):
         pipeline("ss_prpn_parser", decoder="beam")
