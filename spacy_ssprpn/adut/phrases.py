@@ -83,7 +83,7 @@ def is_coordination(node: Node) -> bool:
 
 
 def other_conjuncts(path: list[Node]) -> list[Node]:
-    """The conjuncts and conjunctions beside each coordinated verb or VP that holds the predicate."""
+    """The conjuncts and conjunctions beside each coordinated verb or VP on the path."""
     return [
         child
         for parent, below in zip(path, path[1:], strict=False)

@@ -56,7 +56,7 @@ def fit(
     ] = None,
     budget: Annotated[
         float, typer.Option(min=0, help="Most words of variants for each word of text.")
-    ] = 1.0,
+    ] = 1.5,
     code: Code = None,
 ) -> None:
     """Build a base's statistics and rules, then choose and weight its transformations."""
