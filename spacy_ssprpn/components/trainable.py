@@ -48,7 +48,8 @@ class ModelPipe(TrainablePipe, Generic[M]):
     ) -> None:
         resolve_device(device)
         register_extensions()
-        self.vocab, self.name, self.cfg, self.scorer = vocab, name, {}, scorer
+        self.vocab, self.name, self.scorer = vocab, name, scorer
+        self.cfg: dict[str, Any] = {}
         self.device, self._build_encoder = device, encoder
         # Raised on use and not here, as weights may yet come from training or from disk.
         self._why_no_weights = (

@@ -24,7 +24,7 @@ def best_trees(scores: np.ndarray, lengths: Sequence[int]) -> list[list[Extent]]
         left_widths[:, :count, width] = children.argmax(axis=2) + 1
         best = children.max(axis=2) + np.diagonal(scores, width, axis1=1, axis2=2)
         by_start[:, :count, width] = by_end[:, width:, width] = best
-    return [_follow(pointers, n) for pointers, n in zip(left_widths, lengths, strict=True)]
+    return [_follow(left_widths[row], length) for row, length in enumerate(lengths)]
 
 
 def _follow(left_widths: np.ndarray, length: int) -> list[Extent]:

@@ -96,7 +96,8 @@ class Labeller(Model):
         counts = [len(options) for options in choices]
         features = pad_ids([c.features for options in choices for c in options], states.device)
         padded = nn.utils.rnn.pad_sequence(list(features.split(counts)), batch_first=True)
-        return choices, *self.head.rolesets(pick(states, *places.unbind(1)), padded)
+        logits, vectors = self.head.rolesets(pick(states, *places.unbind(1)), padded)
+        return choices, logits, vectors
 
     def _loss(self, sentences: Sequence[Sentence], states: Tensor) -> Tensor:
         device, words = states.device, [sentence.words for sentence in sentences]

@@ -172,7 +172,7 @@ def _index_aliases(names: Iterable[str], known: dict[str, Roleset]) -> dict[str,
 
 
 def _core_numbers(names: Collection[str], known: dict[str, Roleset]) -> dict[str, str]:
-    numbers = defaultdict(set)
+    numbers: dict[str, set[str]] = defaultdict(set)
     for name, roleset in known.items():
         numbers[_lemma(name)] |= {r.label[3:] for r in roleset.roles if r.label[3:].isdigit()}
     undescribed = {_lemma(name) for name in names if name not in known}

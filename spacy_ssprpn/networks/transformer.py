@@ -77,7 +77,7 @@ class TransformerEncoder(Encoder):
         self.dropout_rate, self.word_dropout = dropout, word_dropout
         self.splitter = PieceSplitter(tokenizer, self.shape.positions)
         embedding = QuantisedEmbedding if quantised else nn.Embedding
-        # Piece embeddings stay as pretrained, so that unseen pieces keep their place among the rest.
+        # Piece embeddings stay as pretrained, so that unseen pieces keep their neighbours.
         self.pieces = embedding(self.shape.pieces, self.width).requires_grad_(False)
         self.positions = nn.Embedding(self.shape.positions, self.width)
         self.cases = nn.Embedding.from_pretrained(torch.zeros(CASES, self.width), freeze=False)
@@ -97,17 +97,20 @@ class TransformerEncoder(Encoder):
             "quantised": self.frozen,
         }
 
+    def _same_shape(self, **changes: Any) -> "TransformerEncoder":
+        return TransformerEncoder(**self.settings() | changes)
+
     def frozen_copy(self) -> "TransformerEncoder":
         if self.frozen:
             return self
-        copy = TransformerEncoder(**self.settings() | {"quantised": True})
+        copy = self._same_shape(quantised=True)
         copy.load_state_dict(quantise_state(self.state_dict(), copy))
         return copy.to(self.device).eval()
 
     def trainable_copy(self) -> "TransformerEncoder":
         if not self.frozen:
             return self
-        copy = TransformerEncoder(**self.settings() | {"quantised": False})
+        copy = self._same_shape(quantised=False)
         copy.load_state_dict(dequantise_state(self))
         return copy.to(self.device)
 

@@ -20,7 +20,7 @@ CHECKPOINT_SECONDS = 120
 
 @dataclass(frozen=True)
 class Schedule:
-    """The rate climbs for the `warm_up` share of training, then falls to `final_share` of itself."""
+    """The rate climbs for the `warm_up` share of training, then falls to `final_share` of it."""
 
     epochs: int
     rate: float = 2e-3

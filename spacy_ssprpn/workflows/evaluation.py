@@ -21,7 +21,7 @@ def evaluate_pipeline(
     bare = (make_doc(nlp.vocab, [Sentence(s.words) for s in document]) for document in documents)
     docs = list(nlp.pipe(bare))
     gold = [sentence for document in documents for sentence in document]
-    scores = {}
+    scores: dict[str, float] = {}
     wanted, found = _with_layer("tree", gold, docs)
     if wanted:
         scores |= {
