@@ -67,8 +67,8 @@ def read_ablations(path: Path) -> list[Ablation]:
 
 def _row(stored: dict[str, Any]) -> Row:
     buckets = {name: Counts(**counts) for name, counts in stored["by_frequency"].items()}
-    typed: dict[str, Any] = {"counts": Counts(**stored["counts"]), "gain": Gain(*stored["gain"])}
-    return Row(**stored | typed | {"by_frequency": buckets})
+    counts, gain = Counts(**stored["counts"]), Gain(*stored["gain"])
+    return Row(stored["setting"], counts, gain, stored["variants"], stored["time"], buckets)
 
 
 class _MeteredBase:

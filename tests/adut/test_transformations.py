@@ -194,6 +194,7 @@ def test_variants_of_any_tree_are_aligned_and_keep_the_predicate(target):
 def test_a_quotation_left_open_runs_to_the_end(target):
     sentence = flat('She said , " We sat quiet .', "said sat")
     assert texts("quotation", target(sentence, "said")) == ['She said , " This is good .']
+    assert texts("quotation", target(flat("So I ' m sure we sat", "m sat"), "sat")) == []
 
 
 @pytest.mark.parametrize(

@@ -118,7 +118,8 @@ def _enclosed(target: Target, pairs: Mapping[str, str]) -> list[Extent]:
             continue  # This closes a quotation that an earlier sentence opened.
         elif word in pairs and (not depth or word == words[opening]):
             opening, depth = opening if depth else position, depth + 1
-    return [*found, (opening, len(words))] if depth else found
+    # A lone single quote is far more often an apostrophe.
+    return [*found, (opening, len(words))] if depth and words[opening] != "'" else found
 
 
 def _trimmed(target: Target, positions: Sequence[int]) -> Sequence[int]:
