@@ -18,7 +18,8 @@ def benchmark(
     """Time the bundled components on one core, beside their peers."""
     from ..workflows.benchmark import compare_speeds, measure_scale
 
-    for comparison in compare_speeds(corpus):
-        print(comparison, flush=True)
+    # Memory comes first: a child process inherits the peak of its parent, which BERT would raise.
     for line in measure_scale(scale) if scale else ():
         print(line, flush=True)
+    for comparison in compare_speeds(corpus):
+        print(comparison, flush=True)

@@ -31,7 +31,7 @@ from ..structures.trees import UNLABELLED, Tree
 from .adut_bases import StoredLabeller, StoredModel, stored_parts
 from .examples import score_frames
 from .labeller import given_queries
-from .runtime import BATCH_TOKENS, Lazy, batch_docs, guard_fork
+from .runtime import BATCH_TOKENS, Lazy, annotate_stream, guard_fork, language_problem
 from .trainable import unpack_files
 
 _INDEX = "adut.json"
@@ -74,6 +74,9 @@ def make_adut_srl(
             f"{base!r} cannot be the base: it has no `label` method. For trained weights use "
             '{"@misc": "spacy_ssprpn.Labeller.v1", "path": FOLDER}.'
         )
+    problem = language_problem(name, nlp.vocab.lang)
+    if problem and any(part.path is None for part in stored_parts(base)):
+        raise ModelError(problem)
     # The engine is built on first use, but a misspelt name should fail here.
     for transformation in transformations or ():
         find_transformation(transformation)
@@ -121,13 +124,7 @@ class AdutSrl(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in batch_docs(stream, batch_size):
-            try:
-                self._annotate(docs)
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
+        return annotate_stream(self, self._annotate, stream, batch_size)
 
     def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
         """Annotate `doc` for exactly the predicates at these token indices."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar
 
 import torch
+from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from ..models.handover import HELD_WORDS
@@ -34,7 +35,7 @@ class Lazy(Generic[T]):
         return self.value
 
 
-def batch_docs(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
+def _batch_docs(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
     """Consecutive Docs, closed at `most_docs` or once they hold BATCH_TOKENS tokens."""
     batch: list[Doc] = []
     tokens = 0
@@ -46,6 +47,19 @@ def batch_docs(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
             batch, tokens = [], 0
     if batch:
         yield batch
+
+
+def annotate_stream(
+    pipe: Pipe, annotate: Callable[[list[Doc]], None], docs: Iterable[Doc], most_docs: int
+) -> Iterator[Doc]:
+    """A component's `pipe` method, with failures going to its error handler."""
+    for batch in _batch_docs(docs, most_docs):
+        try:
+            annotate(batch)
+        except Exception as error:
+            pipe.get_error_handler()(pipe.name, pipe, batch, error)  # type: ignore[attr-defined]
+        else:
+            yield from batch
 
 
 def language_problem(name: str, lang: str) -> str | None:

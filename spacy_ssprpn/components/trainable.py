@@ -28,7 +28,7 @@ from ..networks.encoder import Encoder
 from ..structures.sentences import Sentence
 from ..training.optimiser import make_optimiser, mixed_precision, take_step
 from .encoders import EncoderBuilder
-from .runtime import Lazy, batch_docs, guard_fork, language_problem
+from .runtime import Lazy, annotate_stream, guard_fork, language_problem
 
 M = TypeVar("M", bound=Model)
 
@@ -99,17 +99,14 @@ class ModelPipe(TrainablePipe, Generic[M]):
             self._write(tokens, analysis)
 
     def __call__(self, doc: Doc) -> Doc:
-        self.set_annotations([doc], self.predict([doc]))
+        self._annotate([doc])
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        for docs in batch_docs(stream, batch_size):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
+        return annotate_stream(self, self._annotate, stream, batch_size)
+
+    def _annotate(self, docs: list[Doc]) -> None:
+        self.set_annotations(docs, self.predict(docs))
 
     def _initialize(
         self,

@@ -92,7 +92,7 @@ def test_a_new_model_says_that_it_needs_training_and_data(name):
         nlp.initialize()
 
 
-@pytest.mark.parametrize("name", ["ss_prpn_parser", "role_labeller"])
+@pytest.mark.parametrize("name", ["ss_prpn_parser", "role_labeller", "adut_srl"])
 def test_the_english_weights_refuse_another_language(name):
     nlp = spacy.blank("de")
     with pytest.raises(ModelError, match="is English"):
