@@ -1,6 +1,8 @@
 """What every component needs at run time: lazy weights, batches of Docs, and safe forking."""
 
+import ctypes
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, TypeVar
@@ -53,13 +55,24 @@ def annotate_stream(
     pipe: Pipe, annotate: Callable[[list[Doc]], None], docs: Iterable[Doc], most_docs: int
 ) -> Iterator[Doc]:
     """A component's `pipe` method, with failures going to its error handler."""
+    tokens = 0
     for batch in _batch_docs(docs, most_docs):
+        tokens += sum(map(len, batch))
+        if tokens >= BATCH_TOKENS:
+            _release_free_memory()
+            tokens = 0
         try:
             annotate(batch)
         except Exception as error:
             pipe.get_error_handler()(pipe.name, pipe, batch, error)  # type: ignore[attr-defined]
         else:
             yield from batch
+
+
+def _release_free_memory() -> None:
+    """glibc keeps the gaps that tensors of changing shapes leave, so a long run would swell."""
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)
 
 
 def language_problem(name: str, lang: str) -> str | None:

@@ -26,7 +26,8 @@ from .rolesets import Choice, RolesetIndex
 _IGNORED = -100
 _MIN_PROBABILITY = 0.005
 _SCORE_DIGITS = 4
-_CHART_CELLS = 2_000_000
+# Predicates times words in one call of the head. Larger calls are no faster and fragment the heap.
+_FRAME_WORDS = 2048
 
 
 class LabellerHead(nn.Module):
@@ -196,11 +197,15 @@ class Labeller(Model):
             for row, (words, given) in enumerate(queries)
             for position in given or [k for k in range(len(words)) if detected[row][k]]
         ]
-        step = max(1, _CHART_CELLS // size**2)
+        step = max(1, _FRAME_WORDS // size)
         for chunk in (pairs[k : k + step] for k in range(0, len(pairs), step)):
             places = torch.tensor(chunk, device=states.device)
             choices, logits, vectors = self._choose_rolesets(sentences, states, places)
-            scores = self.head.arguments(states, lengths, *places.unbind(1), vectors)
+            rows, positions = places.unbind(1)
+            used = slice(chunk[0][0], chunk[-1][0] + 1)
+            scores = self.head.arguments(
+                states[used], lengths[used], rows - used.start, positions, vectors
+            )
             probabilities = scores.roles.softmax(dim=-1)[..., 1:]
             likely = probabilities > _MIN_PROBABILITY
             spans: list[dict[Extent, dict[str, float]]] = [{} for _ in chunk]
