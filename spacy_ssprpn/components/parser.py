@@ -9,8 +9,7 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 
 from ..annotations.store import write_tree
-from ..errors import SettingError
-from ..models.parser import DECODERS, Parser
+from ..models.parser import Parser, check_decoder_name
 from ..structures.trees import Tree
 from .encoders import EncoderBuilder
 from .examples import score_trees
@@ -54,8 +53,8 @@ class ParserPipe(ModelPipe[Parser]):
         decoder: str | None,
         device: str,
     ) -> None:
-        if decoder not in (None, *DECODERS):
-            raise SettingError(f'decoder must be one of {", ".join(DECODERS)}, not "{decoder}"')
+        if decoder is not None:
+            check_decoder_name(decoder)
         super().__init__(vocab, name, encoder, device, score_trees)
         self.decoder = decoder
 

@@ -23,7 +23,7 @@ _loading = threading.RLock()
 
 
 class Lazy(Generic[T]):
-    """A value made on first use, so that `spacy.load` never reads weights that it then replaces."""
+    """A value made on first use, so that adding a component reads no weights."""
 
     def __init__(self, make: Callable[[], T]) -> None:
         self._make = make

@@ -26,6 +26,11 @@ _PLAUSIBLE_LOGIT = -2.0
 _KEEP_PROBABILITY = 0.45
 
 
+def check_decoder_name(decoder: str) -> None:
+    if decoder not in DECODERS:
+        raise SettingError(f'decoder must be one of {", ".join(DECODERS)}, not "{decoder}"')
+
+
 class ParserHead(nn.Module):
     def __init__(
         self, encoder: Encoder, width: int, chains: int, tags: int, dropout: float
@@ -97,8 +102,7 @@ class Parser(Model):
         return len(self.chains) > 1
 
     def check_decoder(self, decoder: str) -> None:
-        if decoder not in DECODERS:
-            raise SettingError(f'decoder must be one of {", ".join(DECODERS)}, not "{decoder}"')
+        check_decoder_name(decoder)
         weight = "span_weight" if decoder == "chart" else "distance_weight"
         if not self.settings[weight]:
             raise SettingError(f'decoder "{decoder}" needs a model trained with {weight} above 0')

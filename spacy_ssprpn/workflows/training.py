@@ -45,7 +45,8 @@ def train_pipeline(config_path: Path, output: Path, overrides: dict[str, Any]) -
 
     fix_random_seed(schedule.seed)
     nlp = load_model_from_config(config, auto_fill=True)
-    models = [pipe.network for pipe in _model_pipes(_initialised(nlp, train + extra))]
+    nlp.initialize(lambda: (make_example(nlp, sentence) for sentence in train + extra))
+    models = [pipe.network for pipe in _model_pipes(nlp)]
     for model in models:
         model.encoder = model.encoder.trainable_copy()
     report = (lambda: ", ".join(_dev_score(model, dev) for model in models)) if dev else None
@@ -53,11 +54,6 @@ def train_pipeline(config_path: Path, output: Path, overrides: dict[str, Any]) -
     train_models(models, train, schedule, batch_words, extra, extra_share, checkpoint, report)
     nlp.to_disk(output)
     checkpoint.unlink(missing_ok=True)
-
-
-def _initialised(nlp: Language, sentences: Sequence[Sentence]) -> Language:
-    nlp.initialize(lambda: (make_example(nlp, sentence) for sentence in sentences))
-    return nlp
 
 
 def _model_pipes(nlp: Language) -> list[ModelPipe[Any]]:
