@@ -10,7 +10,7 @@ import torch
 
 from ..corpora.frame_files import Roleset, read_rolesets
 from ..errors import InputError
-from ..networks.pretrained import load_pretrained
+from ..networks.encoders.pretrained import load_pretrained
 from .lexicon import Lexicon, lemma_of
 
 WORDNET_FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}

@@ -6,11 +6,11 @@ from typing import Any
 
 from spacy import registry
 
-from ..networks.convolution import ConvolutionEncoder
-from ..networks.encoder import Encoder, Words
-from ..networks.pretrained import load_pretrained
-from ..networks.recurrent import LstmEncoder
-from ..networks.vocabulary import frequent_words
+from ..networks.encoders.base import Encoder, Words
+from ..networks.encoders.convolution import ConvolutionEncoder
+from ..networks.encoders.pretrained import load_pretrained
+from ..networks.encoders.recurrent import LstmEncoder
+from ..networks.encoders.vocabulary import frequent_words
 
 EncoderBuilder = Callable[[Sequence[Words]], Encoder]
 

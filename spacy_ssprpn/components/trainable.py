@@ -24,7 +24,7 @@ from ..models.batching import length_batches
 from ..models.bundled import ENGLISH
 from ..models.storage import Files, Folder, write_folder
 from ..networks.device import resolve_device
-from ..networks.encoder import Encoder
+from ..networks.encoders.base import Encoder
 from ..structures.sentences import Sentence
 from ..training.optimiser import make_optimiser, mixed_precision, take_step
 from .encoders import EncoderBuilder

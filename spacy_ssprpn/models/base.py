@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from ..networks.device import resolve_device
-from ..networks.encoder import Encoder
+from ..networks.encoders.base import Encoder
 from ..networks.layers import Dropout
 from ..structures.sentences import Sentence
 from . import storage

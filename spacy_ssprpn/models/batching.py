@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..networks.encoder import Words
+from ..networks.encoders.base import Words
 from ..structures.trees import Extent
 
 MAX_WINDOW_WORDS = 160

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from torch import Tensor, nn
 
-from ..networks.encoder import Encoder, Words
+from ..networks.encoders.base import Encoder, Words
 
 HELD_WORDS = 32_768
 

@@ -11,10 +11,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from ..corpora.frame_files import Roleset
 from ..decoding.roles import decode_frame
 from ..errors import InputError
-from ..networks.encoder import Encoder, Words
+from ..networks.encoders.base import Encoder, Words
+from ..networks.heads.roles import IMPOSSIBLE, ArgumentScorer, PredicateFinder, RolesetChooser
+from ..networks.heads.spans import span_mask
 from ..networks.layers import length_mask, pad_ids, pick
-from ..networks.roles import IMPOSSIBLE, ArgumentScorer, PredicateFinder, RolesetChooser
-from ..networks.spans import span_mask
 from ..structures.frames import PARTICLE, Argument, Frame, Query, ScoredFrame
 from ..structures.sentences import Sentence
 from ..structures.trees import Extent

@@ -10,10 +10,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from ..decoding.chart import best_trees
 from ..decoding.distances import gap_heights, latent_distances, split_biased, split_unbiased
 from ..errors import InputError, SettingError
-from ..networks.distances import DistanceHead, rank_loss
-from ..networks.encoder import Encoder, Words
+from ..networks.encoders.base import Encoder, Words
+from ..networks.heads.distances import DistanceHead, rank_loss
+from ..networks.heads.spans import SpanClassifier, SpanEdges, SpanScorer, span_mask
 from ..networks.layers import length_mask, pad_ids
-from ..networks.spans import SpanClassifier, SpanEdges, SpanScorer, span_mask
 from ..structures.sentences import Sentence
 from ..structures.trees import UNLABELLED, Bracket, Extent, Tree, pre_order, right_binarise
 from .base import Model

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..corpora.frame_files import Roleset
-from ..networks.encoder import Words, plain_form
+from ..networks.encoders.base import Words, plain_form
 from ..structures.sentences import Sentence
 
 _WORD_CLASSES = "vnj"  # verb, noun, adjective

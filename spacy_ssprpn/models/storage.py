@@ -15,10 +15,10 @@ from torch import nn
 
 from ..errors import ModelError
 from ..files import atomic_path
-from ..networks.convolution import ConvolutionEncoder
-from ..networks.encoder import Encoder
-from ..networks.recurrent import LstmEncoder
-from ..networks.transformer import TransformerEncoder
+from ..networks.encoders.base import Encoder
+from ..networks.encoders.convolution import ConvolutionEncoder
+from ..networks.encoders.recurrent import LstmEncoder
+from ..networks.encoders.transformer import TransformerEncoder
 
 FORMAT_VERSION = 1
 Files = Mapping[str, bytes]

@@ -12,12 +12,12 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from .convolution import ConvolutionEncoder
-from .distances import DistanceHead
-from .encoder import Words
+from .encoders.base import Words
+from .encoders.convolution import ConvolutionEncoder
+from .encoders.vocabulary import END, PADDING, START
+from .heads.distances import DistanceHead
 from .layers import Dropout, Linear, pad_ids
 from .prpn_reading import ReadingLayer, gated_softmax
-from .vocabulary import END, PADDING, START
 
 
 @dataclass(frozen=True)

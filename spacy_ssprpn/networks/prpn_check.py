@@ -18,10 +18,10 @@ import torch
 from torch import Tensor
 
 from ..errors import SsprpnError
-from .convolution import ConvolutionEncoder
 from .device import has_fast_bfloat16, resolve_device
-from .distances import DistanceHead
-from .encoder import Words
+from .encoders.base import Words
+from .encoders.convolution import ConvolutionEncoder
+from .heads.distances import DistanceHead
 from .prpn import Prpn, PrpnSettings
 from .prpn_plain import plain_loss
 

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .encoder import Words
+from .encoders.base import Words
+from .encoders.vocabulary import END, PADDING, START
 from .layers import pad_ids
 from .prpn import Prpn
 from .prpn_reading import ReadingLayer
-from .vocabulary import END, PADDING, START
 
 
 def plain_loss(model: Prpn, sentences: Sequence[Words]) -> Tensor:

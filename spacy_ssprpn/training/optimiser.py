@@ -4,7 +4,7 @@ import torch
 from torch import nn
 
 from ..networks.device import has_fast_bfloat16
-from ..networks.encoder import Encoder
+from ..networks.encoders.base import Encoder
 
 
 def make_optimiser(

@@ -13,8 +13,8 @@ from ..corpora.brackets import read_trees
 from ..errors import InputError
 from ..models.parser import Parser
 from ..networks.device import resolve_device
-from ..networks.recurrent import LstmEncoder
-from ..networks.vocabulary import frequent_words
+from ..networks.encoders.recurrent import LstmEncoder
+from ..networks.encoders.vocabulary import frequent_words
 from ..structures.sentences import Sentence
 from .records import fingerprint
 from .run import Run, Student

@@ -8,8 +8,8 @@ import torch
 
 from ..errors import InputError, SettingError
 from ..models.parser import Parser
-from ..networks.convolution import ConvolutionEncoder
 from ..networks.device import resolve_device
+from ..networks.encoders.convolution import ConvolutionEncoder
 from ..networks.prpn import Prpn
 from ..structures.trees import Extent
 from .faculty import Post, list_posts, write_trees

@@ -20,8 +20,8 @@ from ..annotations.corpus import read_corpus, read_documents
 from ..errors import SettingError
 from ..models.batching import length_batches
 from ..models.bundled import load_labeller
+from ..networks.encoders.transformer import TransformerEncoder
 from ..networks.layers import pad_ids
-from ..networks.transformer import TransformerEncoder
 from ..structures.frames import Query
 from ..structures.sentences import Sentence
 

@@ -3,8 +3,8 @@ import torch
 
 from spacy_ssprpn.models.labeller import Labeller
 from spacy_ssprpn.models.parser import Parser
-from spacy_ssprpn.networks.recurrent import LstmEncoder
-from spacy_ssprpn.networks.vocabulary import frequent_words
+from spacy_ssprpn.networks.encoders.recurrent import LstmEncoder
+from spacy_ssprpn.networks.encoders.vocabulary import frequent_words
 from spacy_ssprpn.training.loop import Schedule
 from spacy_ssprpn.training.supervised import train_models
 

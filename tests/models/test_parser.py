@@ -6,7 +6,7 @@ import torch
 from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.models.batching import MAX_WINDOW_WORDS, length_batches, windows
 from spacy_ssprpn.models.parser import Parser
-from spacy_ssprpn.networks.convolution import ConvolutionEncoder
+from spacy_ssprpn.networks.encoders.convolution import ConvolutionEncoder
 from spacy_ssprpn.structures.trees import Tree, right_binarise
 from spacy_ssprpn.training.loop import Schedule
 from spacy_ssprpn.training.supervised import train_models

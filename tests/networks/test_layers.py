@@ -6,7 +6,7 @@ import torch
 from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.networks import quantised
 from spacy_ssprpn.networks.device import resolve_device
-from spacy_ssprpn.networks.distances import rank_loss
+from spacy_ssprpn.networks.heads.distances import rank_loss
 from spacy_ssprpn.networks.layers import BiLstm, Dropout, Linear, length_mask
 
 

@@ -5,7 +5,7 @@ import torch
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from spacy_ssprpn.errors import ModelError
-from spacy_ssprpn.networks.pretrained import load_pretrained
+from spacy_ssprpn.networks.encoders.pretrained import load_pretrained
 
 transformers = pytest.importorskip("transformers")
 PIECES = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", "a", "cat", "##s", "sleep", '"']

@@ -4,8 +4,8 @@ import sys
 import pytest
 import torch
 
-from spacy_ssprpn.networks.convolution import ConvolutionEncoder
-from spacy_ssprpn.networks.distances import DistanceHead
+from spacy_ssprpn.networks.encoders.convolution import ConvolutionEncoder
+from spacy_ssprpn.networks.heads.distances import DistanceHead
 from spacy_ssprpn.networks.prpn import Prpn, PrpnSettings, attention_gates
 from spacy_ssprpn.networks.prpn_check import TOLERANCE, largest_error
 from spacy_ssprpn.networks.prpn_plain import plain_loss

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from ...networks.vocabulary import word_key
+from ...networks.encoders.vocabulary import word_key
 from ..batches import chunks
 from ..lines import Line
 from ..text import Text

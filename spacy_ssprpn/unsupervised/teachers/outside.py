@@ -8,7 +8,7 @@ from spacy import registry
 
 from ...corpora.brackets import read_trees
 from ...errors import InputError
-from ...networks.encoder import plain_form
+from ...networks.encoders.base import plain_form
 from ...structures.trees import Extent
 from ..lines import Line
 from ..records import file_digest

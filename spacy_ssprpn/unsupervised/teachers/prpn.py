@@ -8,9 +8,9 @@ from pydantic import PositiveInt
 from spacy import registry
 
 from ...models.parser import Parser
-from ...networks.convolution import ConvolutionEncoder
+from ...networks.encoders.convolution import ConvolutionEncoder
+from ...networks.encoders.vocabulary import frequent_words
 from ...networks.prpn import Prpn, PrpnSettings
-from ...networks.vocabulary import frequent_words
 from ...structures.trees import Extent
 from ...training.loop import Schedule, fit
 from ..batches import training_batches

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .layers import with_previous
+from ..layers import with_previous
 
 
 class DistanceHead(nn.Module):

@@ -5,8 +5,8 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from .encoder import Encoder, Words
-from .layers import Dropout, pad_ids
+from ..layers import Dropout, pad_ids
+from .base import Encoder, Words
 from .vocabulary import PADDING, START, Vocabulary
 
 

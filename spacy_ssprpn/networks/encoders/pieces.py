@@ -1,6 +1,6 @@
 """Splitting words into the pieces of a pretrained tokenizer."""
 
-from .encoder import Words, plain_form
+from .base import Words, plain_form
 
 MAX_WORD_PIECES = 8
 _CACHED_WORDS = 50_000

@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
-from ..errors import ModelError
+from ...errors import ModelError
 from .transformer import TransformerEncoder
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")

@@ -8,8 +8,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from .encoder import Encoder, Words, letter_case, plain_form
-from .layers import BiLstm, Dropout, length_mask, pad_ids
+from ..layers import BiLstm, Dropout, length_mask, pad_ids
+from .base import Encoder, Words, letter_case, plain_form
 from .vocabulary import UNKNOWN, Vocabulary, word_key
 
 _SPELLING_ROWS = 8192

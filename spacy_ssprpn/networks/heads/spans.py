@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .layers import DISTANCE_BUCKETS, Dropout, Linear, distance_bucket, pick
+from ..layers import DISTANCE_BUCKETS, Dropout, Linear, distance_bucket, pick
 
 
 def span_mask(lengths: Tensor, size: int) -> Tensor:

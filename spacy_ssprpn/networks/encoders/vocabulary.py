@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from .encoder import Words, plain_form
+from .base import Words, plain_form
 
 PADDING, UNKNOWN, START, END = range(4)
 _RESERVED = 4

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from .layers import DISTANCE_BUCKETS, BiLstm, Dropout, Linear, distance_bucket, length_mask, pick
+from ..layers import DISTANCE_BUCKETS, BiLstm, Dropout, Linear, distance_bucket, length_mask, pick
 from .spans import SpanEdges, SpanScorer, span_mask
 
 CANDIDATES = 12

@@ -1,0 +1,1 @@
+"""Networks that give each word a vector."""

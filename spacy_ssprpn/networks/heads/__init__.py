@@ -1,0 +1,1 @@
+"""Networks that score spans, gaps and roles from an encoder's vectors."""
