@@ -22,12 +22,12 @@ class Constituent:
         return [token.text for token in self.tokens[self.start : self.end]]
 
     def subtree(self) -> Tree:
-        brackets = tuple(
-            Bracket(start - self.start, end - self.start, label)
-            for start, end, label in self.tree.brackets
-            if self.start <= start and end <= self.end
-        )
-        return Tree(self.tree.tags[self.start : self.end], brackets)
+        def move(bracket: Bracket) -> Bracket | None:
+            start, end, label = bracket
+            inside = self.start <= start and end <= self.end
+            return Bracket(start - self.start, end - self.start, label) if inside else None
+
+        return self.tree.remapped(self.tree.tags[self.start : self.end], move)
 
 
 def locate(span: Span) -> Constituent | None:

@@ -20,7 +20,7 @@ from ..structures.sentences import Sentence
 from ..structures.trees import Bracket, Tree
 from .segmentation import marked_sentences
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _TREE = "tree"
 _FRAMES = "frames"
@@ -31,7 +31,7 @@ def write_tree(tokens: Sequence[Token], tree: Tree) -> None:
     if len(tree) != len(tokens):
         raise ValueError(f"A tree over {len(tree)} words does not fit {len(tokens)} tokens.")
     brackets = [(int(start), int(end), label) for start, end, label in tree.brackets]
-    _write(tokens, _TREE, tuple(tree.tags), brackets)
+    _write(tokens, _TREE, tuple(tree.tags), brackets, tree.functions, tree.probabilities)
 
 
 def write_frames(
@@ -54,8 +54,14 @@ def read_tree(tokens: Sequence[Token]) -> Tree | None:
     record = _read(tokens, _TREE)
     if record is None:
         return None
-    tags, brackets = record
-    return Tree(tuple(tags), tuple(map(Bracket._make, brackets)))
+    # Version 1 ends after the brackets.
+    tags, brackets, functions, probabilities = (*record, None, None)[:4]
+    return Tree(
+        tuple(tags),
+        tuple(map(Bracket._make, brackets)),
+        None if functions is None else tuple(map(tuple, functions)),
+        None if probabilities is None else tuple(probabilities),
+    )
 
 
 def read_frames(tokens: Sequence[Token]) -> tuple[Frame, ...] | None:
@@ -139,10 +145,10 @@ def _read(tokens: Sequence[Token], layer: str) -> Sequence[Any] | None:
     record = tokens[0].doc.user_data.get(_key(tokens, layer))
     if record is None:
         return None
-    if record[0] != FORMAT_VERSION:
+    if record[0] not in range(1, FORMAT_VERSION + 1):
         raise AnnotationError(
-            f"This Doc's analyses are stored in format {record[0]}, and this release reads format "
-            f"{FORMAT_VERSION}. Upgrade spacy-ssprpn, or run the pipeline on the Doc again."
+            f"This Doc's analyses are stored in format {record[0]}, and this release reads up "
+            f"to {FORMAT_VERSION}. Upgrade spacy-ssprpn, or run the pipeline on the Doc again."
         )
     return record[1:]
 

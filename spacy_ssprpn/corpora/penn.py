@@ -34,11 +34,12 @@ def unescape(word: str) -> str:
 
 
 class TreeBuilder:
-    """Takes brackets and tags in reading order; drops wrappers, empty nodes and function tags."""
+    """Takes brackets and tags in reading order; drops wrappers, empty nodes and indices."""
 
     def __init__(self) -> None:
         self._tags: list[str] = []
         self._brackets: list[Bracket] = []
+        self._functions: list[tuple[str, ...]] = []
         self._open: list[int] = []
         self._wrappers = 0
 
@@ -57,6 +58,8 @@ class TreeBuilder:
         self._open.append(len(self._brackets))
         category = _FUNCTION_TAGS.sub("", label) or UNLABELLED
         self._brackets.append(Bracket(len(self._tags), len(self._tags), category))
+        suffixes = re.split("[-=]", label[len(category) :])
+        self._functions.append(tuple(tag for tag in suffixes if tag and not tag.isdigit()))
 
     def add_word(self, tag: str) -> None:
         if len(self._tags) == MAX_SENTENCE_WORDS:
@@ -72,5 +75,7 @@ class TreeBuilder:
     def finish(self) -> Tree:
         if self._open:
             raise Malformed(f"the tree lacks {self.depth} closing bracket(s)")
-        phrases = self._brackets[self._wrappers :]
-        return Tree(tuple(self._tags), tuple(each for each in phrases if each.start < each.end))
+        kept = [k for k, b in enumerate(self._brackets) if k >= self._wrappers and b.start < b.end]
+        functions = tuple(self._functions[k] for k in kept)
+        brackets = tuple(self._brackets[k] for k in kept)
+        return Tree(tuple(self._tags), brackets, functions if any(functions) else None)

@@ -1,7 +1,7 @@
 """A constituency tree as a flat list of brackets, so that nothing recurses over its depth."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 UNLABELLED = "X"
@@ -19,11 +19,14 @@ class Bracket(NamedTuple):
 class Tree:
     """One POS tag a word, and the phrases in pre-order, without POS nodes or a TOP wrapper.
 
-    A unary chain is a run of brackets with the same extent, outermost first.
+    A unary chain is a run of brackets with the same extent, outermost first. Where they are
+    known, `functions` and `probabilities` have one entry a bracket.
     """
 
     tags: tuple[str, ...]
     brackets: tuple[Bracket, ...]
+    functions: tuple[tuple[str, ...], ...] | None = None
+    probabilities: tuple[float, ...] | None = field(default=None, compare=False)
 
     @classmethod
     def unlabelled(cls, length: int, extents: Iterable[Extent]) -> "Tree":
@@ -33,6 +36,16 @@ class Tree:
 
     def __len__(self) -> int:
         return len(self.tags)
+
+    def remapped(self, tags: Sequence[str], move: Callable[[Bracket], Bracket | None]) -> "Tree":
+        """A tree over other words. `move` gives each bracket's new place, or None to drop it."""
+        moved = {k: new for k, old in enumerate(self.brackets) if (new := move(old))}
+        return Tree(
+            tuple(tags),
+            tuple(moved.values()),
+            self.functions and tuple(self.functions[k] for k in moved),
+            self.probabilities and tuple(self.probabilities[k] for k in moved),
+        )
 
     def chains(self) -> dict[Extent, tuple[str, ...]]:
         """The labels over each extent, outermost first, in pre-order."""
