@@ -1,19 +1,91 @@
-"""Writing files so that a kill never leaves half of one."""
+"""Writing results so that they appear whole, and destroy nothing unasked."""
 
 import os
 import secrets
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from .errors import SettingError
+
+
+def check_output(output: Path, inputs: Iterable[str | Path | None], overwrite: bool) -> None:
+    """Call before any work. An input is never replaced, and an earlier result only on request.
+
+    `output` is a file or folder. Inputs that are no paths, such as package names, are passed over.
+    """
+    if not (output.is_file() or output.is_dir()):
+        return
+    for source in (Path(name) for name in inputs if name and os.path.exists(name)):
+        if output.samefile(source):
+            raise SettingError(f"{output}: the output would replace an input; choose another name")
+        if any(output.samefile(folder) for folder in source.resolve().parents):
+            raise SettingError(f"{output}: this folder holds the input {source}; choose another")
+    is_empty = not any(output.iterdir()) if output.is_dir() else not output.stat().st_size
+    if not (is_empty or overwrite):
+        raise SettingError(f"{output}: this exists; choose another name, or pass --overwrite")
 
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` only if the block finishes."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    scratch = _scratch_in(path.parent, path.name)
     try:
         yield scratch
         os.replace(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    """Yield an empty folder whose entries appear in `path`, all together, if the block finishes.
+
+    They replace the entries of the same names. Whatever else `path` holds stays.
+    """
+    path = path.resolve()
+    if path.is_file():
+        raise SettingError(f"{path}: this is a file; name a folder")
+    is_fixed = path.is_dir() and (
+        path.is_mount() or path == Path.cwd() or not os.access(path.parent, os.W_OK)
+    )
+    scratch = _scratch_in(path if is_fixed else path.parent, path.name)
+    new, old = scratch / "new", scratch / "old"
+    new.mkdir(parents=True)
+    try:
+        yield new
+        names = set(os.listdir(new))
+        if is_fixed:
+            old.mkdir()
+            moves = [(path / name, old / name) for name in names & set(os.listdir(path))]
+            moves += [(new / name, path / name) for name in names]
+        elif path.exists():
+            shutil.copymode(path, new)
+            moves = [(path, old), (new, path)]
+            moves += [(old / name, path / name) for name in set(os.listdir(path)) - names]
+        else:
+            moves = [(new, path)]
+        _move_all_or_none(moves)
+        shutil.rmtree(scratch, ignore_errors=True)
+    finally:
+        # If even moving back failed, `old` is the only copy.
+        if not (old.exists() and any(old.iterdir())):
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
+    done = []
+    try:
+        for source, target in moves:
+            os.replace(source, target)
+            done.append((source, target))
+    except BaseException:
+        for source, target in reversed(done):
+            os.replace(target, source)
+        raise
+
+
+def _scratch_in(folder: Path, name: str) -> Path:
+    return folder / f".{name}.{secrets.token_hex(4)}.part"

@@ -1,4 +1,4 @@
-"""The `spacy-ssprpn` command. Each module here adds the commands of its own `app`."""
+"""The `spacy-ssprpn` command. Each public module here adds the commands of its own `app`."""
 
 import importlib
 import pkgutil
@@ -17,7 +17,8 @@ def build_app() -> typer.Typer:
         pretty_exceptions_enable=False,
     )
     for module in pkgutil.iter_modules(__path__):
-        app.add_typer(importlib.import_module(f"{__name__}.{module.name}").app)
+        if not module.name.startswith("_"):
+            app.add_typer(importlib.import_module(f"{__name__}.{module.name}").app)
     return app
 
 

@@ -158,7 +158,7 @@ def _dependency_trees(pipeline: str, sample: "Sample") -> "list[Tree]":
 
     from ..annotations.segmentation import mark_one_sentence
     from ..components.adut import dependency_tree
-    from ..output.pipelines import ADUT, PARSER, load_pipeline, pipes_made_by
+    from ..pipelines import ADUT, PARSER, load_pipeline, pipes_made_by
 
     nlp = load_pipeline(pipeline)
     nlp.select_pipes(disable=pipes_made_by(nlp, PARSER, ADUT))

@@ -10,6 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import SettingError, SsprpnError
+from ..files import check_output
+from ..output.formats import FORMATS, choose_format
+from ._options import Overwrite
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -19,13 +22,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-class Format(str, Enum):
-    readable = "readable"
-    brackets = "brackets"
-    jsonl = "jsonl"
-    conll = "conll"
-    spacy = "spacy"
-    html = "html"
+Format = Enum("Format", {name: name for name in FORMATS}, type=str)  # type: ignore[misc]
 
 
 class InputFormat(str, Enum):
@@ -33,16 +30,6 @@ class InputFormat(str, Enum):
     lines = "lines"
     tokens = "tokens"
     jsonl = "jsonl"
-
-
-_FORMAT_OF_SUFFIX = {
-    ".mrg": Format.brackets,
-    ".jsonl": Format.jsonl,
-    ".conll": Format.conll,
-    ".spacy": Format.spacy,
-    ".html": Format.html,
-}
-_EXPLAINING = (Format.readable, Format.jsonl, Format.html)
 
 
 @app.command()
@@ -82,42 +69,44 @@ def annotate(
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the variants behind each frame.")
     ] = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Print the constituency trees and semantic roles of text."""
     from tqdm import tqdm
 
-    from ..output import streams
-    from ..output.pipelines import load_pipeline
+    from ..inputs.sources import STANDARD_STREAM, batches, check_sources, read_passages
+    from ..output.destination import open_output
     from ..output.writers import WRITERS
+    from ..pipelines import load_pipeline
+    from ..workflows.annotation import BATCH_CHARACTERS, annotate_batches, with_progress
 
-    sources = files or [Path(streams.STANDARD_STREAM)]
-    output = None if str(output) == streams.STANDARD_STREAM else output
-    suffix = output.suffix.lower() if output else ""
-    output_format = output_format or _FORMAT_OF_SUFFIX.get(suffix, Format.readable)
+    sources = files or [Path(STANDARD_STREAM)]
+    output = None if str(output) == STANDARD_STREAM else output
+    name = choose_format(output_format.value if output_format else None, output, explain)
     to_terminal = output is None and sys.stdout.isatty()
     typed = not files and sys.stdin.isatty()
-    if output_format is Format.spacy and to_terminal:
+    if name == "spacy" and to_terminal:
         raise SettingError("a .spacy file is binary; name one with --output")
-    if explain and output_format not in _EXPLAINING:
-        raise SettingError("--explain needs --format readable, jsonl or html")
-    streams.check_paths(sources, output)
+    check_sources(sources)
+    if output:
+        check_output(output, sources, overwrite)
 
     nlp = load_pipeline(model, device)
-    if output_format is Format.brackets:
+    if name == "brackets":
         _keep_only_trees(nlp)
     if typed:
         typer.echo("Type text; a blank line ends a paragraph, Ctrl-D the input.", err=True)
-    passages = streams.read_passages(sources, input_format.value if input_format else None)
-    batches = streams.batches(passages, 0 if typed else streams.BATCH_CHARACTERS)
-    results = streams.annotate_batches(nlp, batches, _explainer(nlp) if explain else None)
+    passages = read_passages(sources, input_format.value if input_format else None)
+    batched = batches(passages, 0 if typed else BATCH_CHARACTERS)
+    results = annotate_batches(nlp, batched, _explainer(nlp) if explain else None)
     hidden = typed or to_terminal or not sys.stderr.isatty()
     # Leaving by an exception removes the unfinished output file.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     progress = tqdm(unit=" tokens", unit_scale=True, disable=hidden)
     try:
-        with progress, streams.open_output(output) as stream:
-            write = WRITERS[output_format.value]
-            for chunk in write(streams.with_progress(results, progress.update)):
+        with progress, open_output(output) as stream:
+            write = WRITERS[name]
+            for chunk in write(with_progress(results, progress.update)):
                 stream.write(chunk)
                 stream.flush()
     except BrokenPipeError:
@@ -128,7 +117,7 @@ def annotate(
 
 
 def _keep_only_trees(nlp: "Language") -> None:
-    from ..output.pipelines import PARSER, ROLE_FACTORIES, pipes_made_by
+    from ..pipelines import PARSER, ROLE_FACTORIES, pipes_made_by
 
     if not pipes_made_by(nlp, PARSER):
         raise SettingError(f"--format brackets needs a pipeline with {PARSER}")
@@ -137,7 +126,7 @@ def _keep_only_trees(nlp: "Language") -> None:
 
 
 def _explainer(nlp: "Language") -> "Explain":
-    from ..output.pipelines import ADUT, pipes_made_by
+    from ..pipelines import ADUT, pipes_made_by
 
     names = pipes_made_by(nlp, ADUT)
     if not names:

@@ -21,7 +21,7 @@ def evaluate(
 ) -> None:
     """Score trees and roles against a corpus, with its tokens and sentences."""
     from ..annotations.corpus import read_documents
-    from ..output.pipelines import load_pipeline
+    from ..pipelines import load_pipeline
     from ..workflows.evaluation import evaluate_pipeline
 
     documents = list(read_documents(corpus))

@@ -26,7 +26,7 @@ def train(
 @app.command()
 def quantise(model: Pipeline, output: Path) -> None:
     """Copy a pipeline with its transformer in int8, which is smaller and faster."""
-    from ..output.pipelines import load_saved
+    from ..pipelines import load_saved
     from ..workflows.training import quantise_pipeline
 
     nlp = load_saved(model)
@@ -38,7 +38,7 @@ def quantise(model: Pipeline, output: Path) -> None:
 @app.command()
 def bundle(model: Pipeline, output: Path) -> None:
     """Write a pipeline's weights in the layout of spacy_ssprpn/bundled/en."""
-    from ..output.pipelines import load_saved
+    from ..pipelines import load_saved
     from ..workflows.training import write_bundle
 
     write_bundle(load_saved(model), output)

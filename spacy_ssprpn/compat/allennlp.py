@@ -14,7 +14,7 @@ from ..annotations.segmentation import is_word, mark_one_sentence, marked_senten
 from ..annotations.store import require_tree
 from ..annotations.views import DocFrame
 from ..errors import InputError, SettingError
-from ..output.pipelines import ADUT, PARSER, load_pipeline, pipes_made_by
+from ..pipelines import ADUT, PARSER, load_pipeline, pipes_made_by
 
 JsonDict = dict[str, Any]
 Predicates = Sequence[int] | None

@@ -1,1 +1,1 @@
-"""Showing and writing analyses, and reading the text that `spacy-ssprpn annotate` is given."""
+"""Showing and writing analyses."""

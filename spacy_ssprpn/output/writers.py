@@ -10,8 +10,8 @@ from ..annotations.extensions import get_frames
 from ..annotations.notation import bracket_string
 from ..annotations.segmentation import marked_sentences
 from ..annotations.store import read_sentences, require_tree
+from ..inputs.passages import Passage
 from .columns import format_columns
-from .inputs import Passage
 from .pictures import PAGE_END, PAGE_START, Explain, sections
 from .readable import format_sentence
 from .records import to_record
@@ -53,6 +53,14 @@ def write_jsonl(results: Iterable[Result]) -> Iterator[bytes]:
         yield f"{line}\n".encode(errors="replace")
 
 
+def write_json(results: Iterable[Result]) -> Iterator[bytes]:
+    """The same records as one array."""
+    yield b"["
+    for index, line in enumerate(write_jsonl(results)):
+        yield (b",\n" if index else b"\n") + line.rstrip(b"\n")
+    yield b"\n]\n"
+
+
 def write_conll(results: Iterable[Result]) -> Iterator[bytes]:
     for document, result in enumerate(results):
         for number, sentence in enumerate(read_sentences(result.doc)):
@@ -75,6 +83,7 @@ WRITERS: dict[str, Callable[[Iterable[Result]], Iterator[bytes]]] = {
     "readable": write_readable,
     "brackets": write_brackets,
     "jsonl": write_jsonl,
+    "json": write_json,
     "conll": write_conll,
     "spacy": write_docbin,
     "html": write_html,

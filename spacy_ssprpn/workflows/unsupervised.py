@@ -11,10 +11,10 @@ from ..annotations.segmentation import find_sentences
 from ..components.parser import ParserPipe
 from ..corpora.lines import numbered_lines
 from ..errors import InputError, SettingError
+from ..inputs.passages import READERS
 from ..models.parser import Parser
 from ..models.storage import write_folder
 from ..networks.device import resolve_device
-from ..output.inputs import READERS
 from ..unsupervised.report.measure import Examiner
 from ..unsupervised.report.tables import markdown
 from ..unsupervised.run import Run

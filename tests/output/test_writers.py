@@ -10,8 +10,8 @@ from spacy_ssprpn.annotations.store import make_doc
 from spacy_ssprpn.corpora.brackets import read_trees
 from spacy_ssprpn.corpora.columns import read_columns
 from spacy_ssprpn.errors import AnnotationError
+from spacy_ssprpn.inputs.passages import Passage
 from spacy_ssprpn.output.glosses import gloss
-from spacy_ssprpn.output.inputs import Passage
 from spacy_ssprpn.output.pictures import render
 from spacy_ssprpn.output.writers import WRITERS, Result
 from spacy_ssprpn.structures.frames import Argument, Frame

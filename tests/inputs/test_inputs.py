@@ -2,8 +2,9 @@ import pytest
 import spacy
 
 from spacy_ssprpn.errors import InputError
-from spacy_ssprpn.output import inputs
-from spacy_ssprpn.output.streams import batches, open_output, read_passages
+from spacy_ssprpn.inputs.passages import HARD_PASSAGE_CHARACTERS, SOFT_PASSAGE_CHARACTERS
+from spacy_ssprpn.inputs.sources import batches, read_passages
+from spacy_ssprpn.output.destination import open_output
 
 
 @pytest.fixture
@@ -25,14 +26,14 @@ def test_paragraphs_keep_their_line_numbers(read, start, ending):
 def test_an_endless_paragraph_is_cut_between_sentences(read):
     text = 'A line that is wrapped\nand "ends here."\n' * 2000
     passages = list(read(text))
-    assert max(len(each.text) for each in passages) < inputs.SOFT_PASSAGE_CHARACTERS + 50
+    assert max(len(each.text) for each in passages) < SOFT_PASSAGE_CHARACTERS + 50
     assert all(each.text.endswith('."') for each in passages)
     assert "".join(each.text + "\n" for each in passages) == text
 
 
 def test_a_paragraph_without_stops_is_cut_too(read):
     passages = list(read("word\n" * 50_000))
-    assert max(len(each.text) for each in passages) <= inputs.HARD_PASSAGE_CHARACTERS
+    assert max(len(each.text) for each in passages) <= HARD_PASSAGE_CHARACTERS
     assert sum(len(each.text.split()) for each in passages) == 50_000
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from ..errors import ModelError, SsprpnError
+from .errors import ModelError, SsprpnError
 
 PARSER = "ss_prpn_parser"
 ADUT = "adut_srl"

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from spacy_ssprpn.cli.annotate import Format, InputFormat, app
 from spacy_ssprpn.errors import InputError, ModelError, SettingError
-from spacy_ssprpn.output.inputs import READERS
+from spacy_ssprpn.inputs.passages import READERS
 from spacy_ssprpn.output.writers import WRITERS
 
 COMMAND = [sys.executable, "-m", "spacy_ssprpn", "annotate"]
