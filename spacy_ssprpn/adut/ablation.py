@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..files import atomic_path
+from ..morphology.lemmas import lemma_of
 from ..scoring.counts import Counts
 from ..scoring.roles import score_frame
 from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
@@ -16,7 +17,7 @@ from ..structures.trees import Tree
 from .bootstrap import Gain, paired_gain
 from .engine import Adut, Analyser
 from .guards import ask_base
-from .lexicon import Lexicon, lemma_of
+from .lexicon import Lexicon
 from .profile import Profile
 from .samples import Sample
 from .transformations import BUILT_IN, COMPOSITIONS, PUBLISHED

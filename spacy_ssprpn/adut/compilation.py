@@ -8,10 +8,11 @@ from xml.etree import ElementTree
 
 import torch
 
+from ..corpora.core_roles import core_role_table
 from ..corpora.frame_files import Roleset, read_rolesets
 from ..errors import InputError
 from ..networks.encoders.pretrained import load_pretrained
-from .lexicon import Lexicon, lemma_of
+from .lexicon import Lexicon
 
 WORDNET_FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 SENSES = 2
@@ -26,7 +27,7 @@ def compile_lexicon(
     """`vectors` is [words, width]."""
     rolesets = read_rolesets(frames)
     return Lexicon.from_tables(
-        core_roles=_core_roles(rolesets),
+        core_roles=core_role_table(rolesets),
         descriptions={
             roleset.id: {role.label.removeprefix("ARG"): role.description for role in roleset.roles}
             for roleset in rolesets
@@ -40,17 +41,6 @@ def compile_lexicon(
         clusters=cluster_words(words, vectors),
         **{f"wordnet_{pos}": _relatives(wordnet, name) for pos, name in WORDNET_FILES.items()},
     )
-
-
-def _core_roles(rolesets: Sequence[Roleset]) -> dict[str, str]:
-    """A roleset counts for each of its aliases, since the predicted sense may be another's."""
-    numbers: defaultdict[str, set[str]] = defaultdict(set)
-    for roleset in rolesets:
-        core = {role.label[3] for role in roleset.roles if len(role.label) == 4}
-        aliases = (alias.text.partition("_")[0] for alias in roleset.aliases)
-        for lemma in (lemma_of(roleset.id), *aliases):
-            numbers[lemma] |= core
-    return {lemma: "".join(sorted(core)) for lemma, core in numbers.items()}
 
 
 def _links(roleset: Roleset) -> dict[str, dict[str, str]]:

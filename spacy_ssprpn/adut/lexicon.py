@@ -3,16 +3,9 @@
 from collections.abc import Iterator
 from functools import cache, cached_property
 
+from ..corpora.core_roles import core_labels
+from ..morphology.lemmas import lemma_of, listed_lemma
 from .tables import BUNDLED, Tables
-
-# Endings and what replaces them in the lemma, by WordNet's parts of speech.
-ENDINGS = {
-    "n": (("ies", "y"), ("s", ""), ("es", ""), ("men", "man")),
-    "v": (("ies", "y"), ("ied", "y"), ("s", ""), ("es", ""), ("ed", "e"), ("ed", ""))
-    + (("ing", "e"), ("ing", "")),
-    "a": (),
-    "r": (),
-}
 
 
 class Lexicon(Tables):
@@ -29,14 +22,13 @@ class Lexicon(Tables):
 
     NAMES = (
         *("core_roles", "descriptions", "role_links", "verb_classes", "irregular", "clusters"),
-        *(f"wordnet_{pos}" for pos in ENDINGS),
+        *(f"wordnet_{pos}" for pos in "nvar"),
     )
     REMEDY = "Reinstall spacy-ssprpn, or save the pipeline again."
 
     def core_roles(self, roleset: str) -> frozenset[str] | None:
         """The core roles of all senses of the roleset's lemma, or None if it is unknown."""
-        numbers = self.table("core_roles").get(lemma_of(roleset))
-        return None if numbers is None else _core_labels(numbers)
+        return core_labels(self.table("core_roles").get(lemma_of(roleset)))
 
     def describe_role(self, roleset: str, label: str) -> str | None:
         role = label.removeprefix("R-").removeprefix("C-").removeprefix("ARG")
@@ -44,11 +36,8 @@ class Lexicon(Tables):
 
     def lemmatise(self, word: str, pos: str) -> str | None:
         """The WordNet lemma of a word, where `pos` is "n", "v", "a" or "r"."""
-        word = word.lower()
-        stems = [word.removesuffix(old) + new for old, new in ENDINGS[pos] if word.endswith(old)]
-        lemmas = self.table(f"wordnet_{pos}")
-        options = [self.table("irregular")[pos].get(word), word, *stems]
-        return next((option for option in options if option in lemmas), None)
+        lemmas, exceptions = self.table(f"wordnet_{pos}"), self.table("irregular")[pos]
+        return listed_lemma(word.lower(), pos, lemmas, exceptions)
 
     def relatives(self, lemma: str, pos: str) -> tuple[list[str], list[str]]:
         """Synonyms and hypernyms, those of the commonest sense first."""
@@ -93,17 +82,6 @@ class Lexicon(Tables):
     @cached_property
     def _clusters(self) -> dict[str, list[str]]:
         return {word: group for group in map(str.split, self.table("clusters")) for word in group}
-
-
-def lemma_of(roleset: str) -> str:
-    """The verb of a roleset without its particles: "give" for "give_up.07"."""
-    return roleset.rpartition(".")[0].partition("_")[0]
-
-
-@cache
-def _core_labels(numbers: str) -> frozenset[str]:
-    # Any verb may have ARGA, the causer of an action, and no frame file lists it.
-    return frozenset(f"ARG{number}" for number in numbers + "A")
 
 
 @cache

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
+from ..morphology.lemmas import lemma_of
 from ..structures.sentences import Sentence
-from .lexicon import lemma_of
 from .tables import BUNDLED, Tables
 
 # Stands before and after a sentence. No word is empty, so it cannot clash with one.

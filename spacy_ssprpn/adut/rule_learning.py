@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ..decoding.roles import CORE_ROLES
+from ..morphology.lemmas import lemma_of
 from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
 from ..structures.sentences import Sentence
 from ..structures.trees import Extent
 from .guards import ask_base
-from .lexicon import lemma_of
 from .phrases import path_to, phrase_list
 from .transformations.rules import ANY, Carrier, Context, Rule, context_of, indexed_phrases, matches
 

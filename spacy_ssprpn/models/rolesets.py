@@ -5,7 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
+from ..corpora.core_roles import core_labels, core_role_table
 from ..corpora.frame_files import Roleset
+from ..morphology.lemmas import lemma_of, stems
 from ..networks.encoders.base import Words, plain_form
 from ..structures.sentences import Sentence
 
@@ -13,11 +15,6 @@ _WORD_CLASSES = "vnj"  # verb, noun, adjective
 _MIN_FEATURE_COUNT = 4
 _PARTICLE_REACH = 8
 _CACHED_WORDS = 50_000
-_ENDINGS = (
-    *(("ies", "y"), ("ied", "y"), ("ier", "y"), ("iest", "y"), ("ying", "ie")),
-    *(("s", ""), ("es", "")),
-    *((ending, stem) for ending in ("ed", "ing", "er", "est") for stem in ("e", "")),
-)
 # Features of the match between a word and a roleset. Index 0 is padding.
 _MATCH_FEATURES = ("", "any", "exact", "attested", "particle", "adjacent", *_WORD_CLASSES)
 
@@ -38,13 +35,6 @@ def _key(word: str) -> str:
 
 def _lemma(roleset: str) -> str:
     return roleset.rpartition(".")[0] or roleset
-
-
-def _stems(key: str) -> list[str]:
-    """Forms that `key` may be an inflection of, by the regular rules of English."""
-    stems = [key[: -len(end)] + stem for end, stem in _ENDINGS if key.endswith(end)]
-    stems += [stem[:-1] for stem in stems if stem[-2:] == 2 * stem[-1:]]
-    return [stem for stem in stems if len(stem) > 1]
 
 
 class RolesetIndex:
@@ -91,7 +81,7 @@ class RolesetIndex:
             "rolesets": {r: [ids[f] for f in names if f in ids] for r, names in described.items()},
             "aliases": _index_aliases(described, known),
             "lemmas": {form: sorted(found) for form, found in sorted(lemmas.items())},
-            "core": _core_numbers(described, known),
+            "core": _core_numbers(described, inventory),
         }
 
     def word_classes(self, word: str) -> int:
@@ -117,8 +107,7 @@ class RolesetIndex:
 
     def core_roles(self, roleset: str) -> Collection[str] | None:
         """The numbered roles of all senses of the lemma, as the sense may be wrong."""
-        numbers = self.core.get(_lemma(roleset))
-        return None if numbers is None else {f"ARG{number}" for number in numbers + "A"}
+        return core_labels(self.core.get(_lemma(roleset)))
 
     def _entry(self, word: str) -> _Entry:
         entry = self._entries.get(word)
@@ -135,7 +124,7 @@ class RolesetIndex:
     def _look_up(self, key: str) -> _Entry:
         attested = self.lemmas.get(key, [])
         matches: dict[tuple[str, str], set[str]] = {}
-        for lemma in dict.fromkeys([key, *attested, *_stems(key)]):
+        for lemma in dict.fromkeys([key, *attested, *stems(key)]):
             for roleset, classes, particle in self.aliases.get(lemma, ()):
                 flags = {"exact": lemma == key, "attested": lemma in attested, "particle": particle}
                 features = matches.setdefault((roleset, particle), {"any"})
@@ -171,9 +160,8 @@ def _index_aliases(names: Iterable[str], known: dict[str, Roleset]) -> dict[str,
     }
 
 
-def _core_numbers(names: Collection[str], known: dict[str, Roleset]) -> dict[str, str]:
-    numbers: dict[str, set[str]] = defaultdict(set)
-    for name, roleset in known.items():
-        numbers[_lemma(name)] |= {r.label[3:] for r in roleset.roles if r.label[3:].isdigit()}
-    undescribed = {_lemma(name) for name in names if name not in known}
-    return {lemma: "".join(sorted(n)) for lemma, n in numbers.items() if lemma not in undescribed}
+def _core_numbers(names: Collection[str], inventory: Sequence[Roleset]) -> dict[str, str]:
+    """A lemma with a sense that no frame file describes is left out, and so has no limit."""
+    table = core_role_table(inventory)
+    undescribed = set(map(_lemma, set(names) - {roleset.id for roleset in inventory}))
+    return {_lemma(r): table[lemma_of(r)] for r in names if _lemma(r) not in undescribed}

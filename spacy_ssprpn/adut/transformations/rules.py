@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ...morphology.lemmas import lemma_of
 from ...structures.trees import Extent
-from ..lexicon import lemma_of
 from ..phrases import Node, head_of
 from ..variants import Target, Variant
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..lexicon import lemma_of
+from ...morphology.inflection import inflect
+from ...morphology.lemmas import lemma_of
 from ..variants import Target, Variant
 
 # The paper gives no cut-offs or caps. These are ours.
@@ -81,15 +82,9 @@ def _known_relatives(target: Target, word: str, tag: str) -> list[str]:
     # A cluster mixes parts of speech, so WordNet must list a member under the word's own.
     mates = [lexicon.lemmatise(mate, pos) for mate in lexicon.cluster_mates(word)]
     lemmas = dict.fromkeys(filter(None, (*synonyms, *hypernyms, *mates)))
-    forms = map(_plural, lemmas) if tag == "NNS" else lemmas
+    # A wrong plural does no harm: the training data will not have it.
+    forms = (inflect(lemma, tag) for lemma in lemmas)
     return [form for form in forms if target.profile.word_count(form) >= KNOWN_WORD_COUNT]
-
-
-def _plural(noun: str) -> str:
-    """The regular plural. A wrong one does no harm: the training data will not have it."""
-    if noun.endswith("y") and not noun.endswith(("ay", "ey", "oy", "uy")):
-        return noun[:-1] + "ies"
-    return noun + ("es" if noun.endswith(("s", "x", "ch", "sh")) else "s")
 
 
 def _in_case_of(model: str, word: str) -> str:

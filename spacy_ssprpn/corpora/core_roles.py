@@ -1,0 +1,26 @@
+"""The numbered roles that a predicate may have. All senses count: the chosen one may be wrong."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+from ..morphology.lemmas import lemma_of
+from .frame_files import Roleset
+
+
+def core_role_table(rolesets: Iterable[Roleset]) -> dict[str, str]:
+    """Lemma -> the numbers, as in "012", of every roleset that it names or is an alias of."""
+    numbers: defaultdict[str, set[str]] = defaultdict(set)
+    for roleset in rolesets:
+        core = {role.label[3] for role in roleset.roles if len(role.label) == 4}
+        aliases = (alias.text.partition("_")[0] for alias in roleset.aliases)
+        for lemma in (lemma_of(roleset.id), *aliases):
+            numbers[lemma] |= core
+    return {lemma: "".join(sorted(core)) for lemma, core in numbers.items()}
+
+
+@cache
+def core_labels(numbers: str | None) -> frozenset[str] | None:
+    """The labels for an entry of the table. A lemma without one has no limit."""
+    # Any verb may have ARGA, the causer of an action, and few frame files list it.
+    return None if numbers is None else frozenset(f"ARG{number}" for number in numbers + "A")
