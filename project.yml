@@ -138,7 +138,7 @@ commands:
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/paper-small.cfg"
       - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/two-cores.cfg configs/unsupervised/paper-small.cfg --output metrics/unsupervised"
 
-  - name: prpn-check
+  - name: check-device
     help: "Compare PRPN's values and speed with the plain version's, on the GPU if there is one"
     script:
-      - "python -m spacy_ssprpn.networks.prpn_check"
+      - "python -m spacy_ssprpn check-device"

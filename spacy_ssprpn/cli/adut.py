@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from ..adut.samples import Sample
+    from ..adut.fitting.samples import Sample
     from ..structures.frames import RoleLabeller
     from ..structures.trees import Tree
 
@@ -35,7 +35,7 @@ def lexicon(
     ] = "sentence-transformers/all-MiniLM-L6-v2",
 ) -> None:
     """Compile the tables of PropBank, VerbNet, WordNet and word clusters."""
-    from ..adut.compilation import compile_lexicon, word_vectors
+    from ..adut.fitting.lexicon import compile_lexicon, word_vectors
 
     frames = downloads / "propbank-frames" / "frames"
     verbnet, wordnet = downloads / "verbnet3", downloads / "wordnet"
@@ -60,10 +60,10 @@ def fit(
     code: Code = None,
 ) -> None:
     """Build a base's statistics and rules, then choose and weight its transformations."""
-    from ..adut.fitting import learn_profile, tune_profile
+    from ..adut.fitting.profiles import learn_profile, tune_profile
+    from ..adut.fitting.samples import Sample
     from ..adut.lexicon import bundled_lexicon
     from ..adut.profile import Profile
-    from ..adut.samples import Sample
     from ..adut.transformations import BUILT_IN, find_transformation
     from ..annotations.corpus import read_corpus
     from ..models.bundled import load_parser
@@ -97,11 +97,11 @@ def ablate(
     code: Code = None,
 ) -> None:
     """Measure the base alone, each transformation, all together and the defaults."""
-    from ..adut import ablation
+    from ..adut.fitting.samples import Sample
     from ..adut.lexicon import bundled_lexicon
     from ..adut.profile import Profile, bundled_profile
-    from ..adut.samples import Sample
     from ..annotations.corpus import read_corpus
+    from ..experiments.adut import ablation
     from ..models.bundled import load_parser
 
     _import_code(code)
@@ -128,8 +128,8 @@ def report(
     results: Annotated[list[Path], typer.Argument(help="Files written by `ablate`.")],
 ) -> None:
     """Turn ablations into tables and a plot."""
-    from ..adut.ablation import read_ablations
-    from ..adut.report import write_report
+    from ..experiments.adut.ablation import read_ablations
+    from ..experiments.adut.report import write_report
 
     write_report(output, [ablation for path in results for ablation in read_ablations(path)])
 

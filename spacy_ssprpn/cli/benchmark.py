@@ -1,4 +1,4 @@
-"""The `benchmark` command."""
+"""Commands that measure this machine."""
 
 from pathlib import Path
 from typing import Annotated
@@ -16,10 +16,22 @@ def benchmark(
     ] = None,
 ) -> None:
     """Time the bundled components on one core, beside their peers."""
-    from ..workflows.benchmark import compare_speeds, measure_scale
+    from ..experiments.benchmark import compare_speeds, measure_scale
 
     # Memory comes first: a child process inherits the peak of its parent, which BERT would raise.
     for line in measure_scale(scale) if scale else ():
         print(line, flush=True)
     for comparison in compare_speeds(corpus):
         print(comparison, flush=True)
+
+
+@app.command()
+def check_device(
+    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    compile: Annotated[bool, typer.Option("--compile", help="Use torch.compile as well.")] = False,
+) -> None:
+    """Compare PRPN's values on a device with the plain version's on the CPU, and time both."""
+    from ..experiments import device_check
+
+    for line in device_check.check_device(device, compile):
+        print(line, flush=True)

@@ -52,10 +52,10 @@ def train_teachers(
         raise SettingError("Give --text and --lang together, as in --text books --lang de.")
     own_text = {"paths": [text], "lang": lang, "format": format} if text else {}
     run = start_run(_settings(config, overrides, **own_text))
-    profile = run.text.profile
+    stats = run.text.stats
     typer.echo(
-        f"{profile.words:,} words in {profile.sentences:,} sentences ({profile.left_out:,} too "
-        f"short or too long), read as {profile.branching}-branching"
+        f"{stats.words:,} words in {stats.sentences:,} sentences ({stats.left_out:,} too "
+        f"short or too long), read as {stats.branching}-branching"
     )
     run.train_teachers()
 
@@ -69,7 +69,7 @@ def vote(config: Preset, overrides: Overrides = None) -> None:
     election = run.election()
     for name, weight in election.weights().items():
         typer.echo(f"{name}: weight {weight:.2f}")
-    typer.echo(f"kept {len(election.silver().lengths):,} of {run.text.profile.sentences:,} trees")
+    typer.echo(f"kept {len(election.silver().lengths):,} of {run.text.stats.sentences:,} trees")
 
 
 @app.command()
@@ -79,7 +79,7 @@ def self_train(config: Preset, output: Output, seed: Seed = 0, overrides: Overri
     from ..workflows.unsupervised import save_pipeline
 
     run = Run(_settings(config, overrides))
-    save_pipeline(run.student(seed).parser, run.text.profile.lang, output)
+    save_pipeline(run.student(seed).parser, run.text.stats.lang, output)
     typer.echo(f"saved the parser in {output}")
 
 
@@ -98,7 +98,7 @@ def few_shot(
 
     run, gold = Run(_settings(config, overrides)), read_gold_trees(trees)
     parser = few_shot_parser(run, run.student(seed), gold, seed)
-    save_pipeline(parser, run.text.profile.lang, output)
+    save_pipeline(parser, run.text.stats.lang, output)
     typer.echo(f"saved the parser in {output}")
 
 
@@ -109,9 +109,10 @@ def unsupervised_report(
     overrides: Overrides = None,
 ) -> None:
     """Train several seeds of the student, score every stage, and write tables and plots."""
-    from ..workflows.unsupervised import write_report
+    from ..experiments.unsupervised.report import write_report
+    from ..unsupervised.run import Run
 
     if len({config.stem for config in configs}) < len(configs):
         raise SettingError("The report names runs after their configs, so give each its own name.")
-    write_report({config.stem: _settings(config, overrides) for config in configs}, output)
+    write_report({config.stem: Run(_settings(config, overrides)) for config in configs}, output)
     typer.echo(f"wrote {output / 'report.md'}")

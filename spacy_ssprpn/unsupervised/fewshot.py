@@ -18,7 +18,7 @@ from ..networks.encoders.vocabulary import frequent_words
 from ..structures.sentences import Sentence
 from .records import fingerprint
 from .run import Run, Student
-from .settings import Training
+from .sections import Training
 from .student import HeldTrees, train_parser
 from .substitution import substituted
 
@@ -79,7 +79,7 @@ def _with_labels(start: Parser, gold: Sequence[Sentence], decoder: str) -> Parse
 
 
 def _parse_sample(parser: Parser, run: Run, chance: random.Random) -> list[Sentence]:
-    available = run.text.profile.sentences
+    available = run.text.stats.sentences
     sample = chance.sample(range(available), min(available, run.settings.few_shot.sentences))
     words = [line.tokens for line in run.text.fetch(sample)]
     return list(map(Sentence, words, parser.parse(words)))

@@ -13,22 +13,22 @@ from joblib import cpu_count
 
 from ..errors import SettingError
 from ..networks.device import resolve_device
-from .faculty import Post, teach
+from .jobs import TeacherJob, teach
 from .settings import RunSettings
 
 _worker_device = "cpu"
 
 
-def teach_all(posts: Sequence[Post], run: RunSettings) -> None:
+def teach_all(jobs: Sequence[TeacherJob], run: RunSettings) -> None:
     if run.ray:
-        _teach_on_ray(posts, run)
+        _teach_on_ray(jobs, run)
         return
-    devices = worker_devices(run)[: len(posts)]
+    devices = worker_devices(run)[: len(jobs)]
     if len(devices) == 1:
-        for post in posts:
-            _teach(post, devices[0])
+        for job in jobs:
+            _teach(job, devices[0])
     else:
-        _teach_in_processes(posts, devices)
+        _teach_in_processes(jobs, devices)
 
 
 def worker_devices(run: RunSettings) -> list[str]:
@@ -40,16 +40,16 @@ def worker_devices(run: RunSettings) -> list[str]:
     return [f"cuda:{gpus[worker % len(gpus)]}" for worker in range(run.workers or len(gpus))]
 
 
-def _teach(post: Post, device: str) -> None:
+def _teach(job: TeacherJob, device: str) -> None:
     # The PCFG's smallest probabilities would otherwise slow a CPU several times.
     torch.set_flush_denormal(True)
     try:
-        teach(post, device)
+        teach(job, device)
     finally:
         torch.set_flush_denormal(False)
 
 
-def _teach_in_processes(posts: Sequence[Post], devices: list[str]) -> None:
+def _teach_in_processes(jobs: Sequence[TeacherJob], devices: list[str]) -> None:
     context = multiprocessing.get_context("spawn")
     free = context.SimpleQueue()
     for device in devices:
@@ -57,7 +57,7 @@ def _teach_in_processes(posts: Sequence[Post], devices: list[str]) -> None:
     threads = max(1, torch.get_num_threads() // len(devices))
     pool = ProcessPoolExecutor(len(devices), context, _start_worker, (free, threads))
     try:
-        for done in as_completed([pool.submit(_teach_in_worker, post) for post in posts]):
+        for done in as_completed([pool.submit(_teach_in_worker, job) for job in jobs]):
             done.result()
     except BrokenProcessPool:
         raise SettingError(
@@ -82,15 +82,15 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _teach_in_worker(post: Post) -> None:
+def _teach_in_worker(job: TeacherJob) -> None:
     try:
-        _teach(post, _worker_device)
+        _teach(job, _worker_device)
     except KeyboardInterrupt:
         # The pool would hand this worker the next teacher.
         os._exit(1)
 
 
-def _teach_on_ray(posts: Sequence[Post], run: RunSettings) -> None:
+def _teach_on_ray(jobs: Sequence[TeacherJob], run: RunSettings) -> None:
     """Every node must have the package, and see the run's folder under the same path."""
     try:
         import ray
@@ -110,11 +110,11 @@ def _teach_on_ray(posts: Sequence[Post], run: RunSettings) -> None:
         device = "cuda" if has_gpus and run.device != "cpu" else "cpu"
         task = ray.remote(num_cpus=1, num_gpus=int(device == "cuda"))(_teach_from)
         try:
-            ray.get([task.remote(os.getcwd(), post, device) for post in posts])
+            ray.get([task.remote(os.getcwd(), job, device) for job in jobs])
         except ray.exceptions.RayTaskError as error:
             raise error.cause from error
 
 
-def _teach_from(directory: str, post: Post, device: str) -> None:
+def _teach_from(directory: str, job: TeacherJob, device: str) -> None:
     os.chdir(directory)
-    _teach(post, device)
+    _teach(job, device)

@@ -10,38 +10,38 @@ from ..errors import InputError, SettingError
 from ..models.parser import Parser
 from ..networks.device import resolve_device
 from ..networks.encoders.convolution import ConvolutionEncoder
-from ..networks.prpn import Prpn
 from ..structures.trees import Extent
-from .faculty import Post, list_posts, write_trees
+from .jobs import TeacherJob, list_jobs, write_trees
 from .lines import Line
 from .parallel import teach_all
 from .records import fingerprint
 from .settings import Settings, resolve
 from .silver import Election
 from .student import Multitask, train_parser
-from .teachers.prpn import PrpnTeacher
+from .teachers.prpn.network import Prpn
+from .teachers.prpn.teacher import PrpnTeacher
 from .text import Text
 
 
 class Run:
     def __init__(self, settings: Settings) -> None:
         self.settings, self.text = settings, Text(settings.run.folder)
-        self.posts = list_posts(settings, self.text)
+        self.jobs = list_jobs(settings, self.text)
 
     def train_teachers(self) -> None:
         self._check_student()
-        waiting = [post for post in self.posts if not post.trees.exists()]
-        print(f"{len(waiting)} of {len(self.posts)} teachers to train", file=sys.stderr)
+        waiting = [job for job in self.jobs if not job.trees.exists()]
+        print(f"{len(waiting)} of {len(self.jobs)} teachers to train", file=sys.stderr)
         if waiting:
             teach_all(waiting, self.settings.run)
 
     def election(self, **students: Path) -> Election:
-        if waiting := [post.name for post in self.posts if not post.trees.exists()]:
+        if waiting := [job.name for job in self.jobs if not job.trees.exists()]:
             raise InputError(
                 f"{', '.join(waiting)}: not trained on this text with these settings. "
                 "Run train-teachers first."
             )
-        voters = {post.name: post.trees for post in self.posts} | students
+        voters = {job.name: job.trees for job in self.jobs} | students
         return Election(self.text, voters, self.settings.vote)
 
     def student(self, seed: int = 0) -> "Student":
@@ -67,25 +67,25 @@ class Run:
             voters[f"student-{number}"] = trees
         return student
 
-    def warm_start_post(self, seed: int) -> Post | None:
+    def warm_start_job(self, seed: int) -> TeacherJob | None:
         """Each seed starts from another copy, as far as there are copies."""
         group = self.settings.student.warm_start
         if group is None:
             return None
-        posts = [post for post in self.posts if post.group == group]
-        if not posts or not isinstance(posts[0].teacher, PrpnTeacher):
+        jobs = [job for job in self.jobs if job.group == group]
+        if not jobs or not isinstance(jobs[0].teacher, PrpnTeacher):
             raise SettingError(f'student.warm_start is "{group}", not a group of PRPN teachers.')
-        if self.text.profile.branching == "left":
+        if self.text.stats.branching == "left":
             raise SettingError(
                 "The text is left-branching, so its PRPN teachers read it backwards and a "
                 "student cannot start from one. Set student.warm_start to null."
             )
-        return posts[seed % len(posts)]
+        return jobs[seed % len(jobs)]
 
     def _check_student(self) -> None:
         """A slip in the student's settings should not come to light after hours of training."""
         Student.untrained(self)
-        self.warm_start_post(0)
+        self.warm_start_job(0)
 
 
 class Student:
@@ -95,8 +95,8 @@ class Student:
         torch.manual_seed(seed)
         self.folder = folder
         self.parser, network = self.untrained(run)
-        if post := run.warm_start_post(seed):
-            _start_from(post, run.settings.run.device, network)
+        if job := run.warm_start_job(seed):
+            _start_from(job, run.settings.run.device, network)
         share = run.settings.student.supervised_share
         self.multitask = Multitask(network, run.text, share) if network else None
         device = resolve_device(run.settings.run.device)
@@ -128,13 +128,13 @@ class Student:
         return [line.over_words(tree.chains()) for line, tree in zip(lines, trees, strict=True)]
 
 
-def _start_from(post: Post, device: str, network: Prpn | None) -> None:
-    teacher = post.teacher
+def _start_from(job: TeacherJob, device: str, network: Prpn | None) -> None:
+    teacher = job.teacher
     assert isinstance(teacher, PrpnTeacher) and network is not None
     try:
-        network.load_state_dict(teacher.train_network(post.enter(device))[1].state_dict())
+        network.load_state_dict(teacher.train_network(job.context(device))[1].state_dict())
     except RuntimeError as error:
         raise SettingError(
-            f"To start from {post.name}, the student needs its vocabulary size, widths and "
+            f"To start from {job.name}, the student needs its vocabulary size, widths and "
             f"layers: {error}"
         ) from None

@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
-    BaseModel,
-    ConfigDict,
     Field,
     FilePath,
     PositiveFloat,
@@ -17,16 +15,12 @@ from spacy import registry
 from spacy.util import load_config_from_str
 
 from ..errors import InputError, SettingError, SsprpnError
-from ..networks.prpn import PrpnSettings
+from .sections import Count, Section, Share, Training
+from .teachers.prpn.network import PrpnSettings
+from .text import TextSettings
 
-Share = Annotated[float, Field(ge=0, le=1)]
-Count = Annotated[int, Field(ge=0)]
 Decoder = Literal["chart", "gap", "latent", "latent_unbiased"]
 Registered = dict[str, Any]  # a block that names a function in spaCy's registry
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class RunSettings(Section):
@@ -40,15 +34,6 @@ class RunSettings(Section):
     workers: Count = 0
     ray: str | None = None
     code: FilePath | None = None
-
-
-class TextSettings(Section):
-    paths: list[Path] = []
-    format: Literal["text", "lines", "tokens"] = "text"
-    lang: str = "xx"
-    branching: Literal["auto", "left", "right"] = "auto"
-    min_words: PositiveInt = 50_000
-    max_length: Annotated[int, Field(ge=2, le=80)] = 40
 
 
 class TeacherGroup(Section):
@@ -65,12 +50,6 @@ class VoteSettings(Section):
     threshold: Share = 0.0
     sharpness: Annotated[float, Field(ge=0)] = 2.0
     min_weight: Share = 0.25
-
-
-class Training(Section):
-    epochs: PositiveInt
-    rate: PositiveFloat
-    batch_size: PositiveInt = 32
 
 
 class StudentSettings(Section):

@@ -9,7 +9,7 @@ from ..errors import InputError, SettingError
 from ..structures.sentences import Sentence
 from ..structures.trees import Tree
 from .batches import chunks
-from .faculty import read_extents
+from .jobs import read_extents
 from .records import RecordFile, fingerprint, read_records, write_records
 from .settings import VoteSettings
 from .text import Text
@@ -49,7 +49,7 @@ class Election:
     ) -> list[Verdict]:
         if self.settings.method == "trees":
             return [vote_on_trees(ballot) for ballot in ballots]
-        return vote_on_spans(lengths, ballots, weights, self.text.profile.branching == "right")
+        return vote_on_spans(lengths, ballots, weights, self.text.stats.branching == "right")
 
     def silver(self) -> "Silver":
         path = self.folder / "silver.jsonl"

@@ -11,11 +11,11 @@ import numpy as np
 from torch import Tensor, nn
 
 from ..models.parser import Parser
-from ..networks.prpn import Prpn
 from ..structures.sentences import Sentence
 from ..training.loop import Schedule, fit
 from .batches import training_batches
-from .settings import Training
+from .sections import Training
+from .teachers.prpn.network import Prpn
 from .text import Text
 
 

@@ -7,19 +7,29 @@ from copy import copy
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import numpy as np
+from pydantic import Field, PositiveInt
 
 from ..errors import InputError
 from ..files import atomic_path
 from .lines import Line
 from .records import RecordFile, file_digest, read_records, write_records
-from .settings import TextSettings
+from .sections import Section
+
+
+class TextSettings(Section):
+    paths: list[Path] = []
+    format: Literal["text", "lines", "tokens"] = "text"
+    lang: str = "xx"
+    branching: Literal["auto", "left", "right"] = "auto"
+    min_words: PositiveInt = 50_000
+    max_length: Annotated[int, Field(ge=2, le=80)] = 40
 
 
 @dataclass(frozen=True)
-class Profile:
+class TextStatistics:
     """`break_rate` is the share of words that punctuation or a sentence's end follows."""
 
     lang: str
@@ -39,8 +49,8 @@ class Text:
         if not (self.path.is_file() and (folder / "profile.json").is_file()):
             raise InputError(f"{folder} has no text yet. Run train-teachers first.")
         (stored,) = read_records(folder / "profile.json")
-        self.profile = Profile(**stored)
-        if file_digest(self.path) != self.profile.digest:
+        self.stats = TextStatistics(**stored)
+        if file_digest(self.path) != self.stats.digest:
             raise InputError(f"{self.path} has changed. Run train-teachers again.")
         self._records = RecordFile(self.path)
 
@@ -78,7 +88,7 @@ def write_text(folder: Path, sentences: Iterable[Sequence[str]], settings: TextS
                 f"{settings.min_words:,}. Add text, check its --format and --lang, or lower "
                 "text.min_words."
             )
-        profile = Profile(
+        stats = TextStatistics(
             settings.lang,
             file_digest(scratch),
             tally.sentences,
@@ -87,7 +97,7 @@ def write_text(folder: Path, sentences: Iterable[Sequence[str]], settings: TextS
             tally.closing.total() / words,
             tally.branching() if settings.branching == "auto" else settings.branching,
         )
-        write_records(folder / "profile.json", [asdict(profile)])
+        write_records(folder / "profile.json", [asdict(stats)])
     return Text(folder)
 
 

@@ -1,7 +1,6 @@
-"""The two ends of unsupervised training: tokenised text in, a pipeline or a report out."""
+"""The two ends of unsupervised training: tokenised text in, a pipeline out."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import spacy
@@ -13,13 +12,10 @@ from ..corpora.lines import numbered_lines
 from ..errors import InputError, SettingError
 from ..inputs.passages import READERS
 from ..models.parser import Parser
-from ..models.storage import write_folder
 from ..networks.device import resolve_device
-from ..unsupervised.report.measure import Examiner
-from ..unsupervised.report.tables import markdown
 from ..unsupervised.run import Run
-from ..unsupervised.settings import Settings, TextSettings
-from ..unsupervised.text import write_text
+from ..unsupervised.settings import Settings
+from ..unsupervised.text import TextSettings, write_text
 
 
 def start_run(settings: Settings) -> Run:
@@ -49,20 +45,6 @@ def save_pipeline(parser: Parser, lang: str, folder: Path) -> None:
     pipe.network = parser
     folder.mkdir(parents=True, exist_ok=True)
     nlp.to_disk(folder)
-
-
-def write_report(presets: Mapping[str, Settings], folder: Path) -> None:
-    try:
-        from ..unsupervised.report.plots import write_plots
-    except ImportError:
-        raise SettingError('The plots need matplotlib: pip install "spacy-ssprpn[train]"') from None
-    examiners = {name: Examiner(Run(settings)) for name, settings in presets.items()}
-    if len({(e.settings.dev, *e.settings.test.items()) for e in examiners.values()}) > 1:
-        raise SettingError("The configs of one report must have the same report.dev and .test.")
-    runs = {name: examiner.measure() for name, examiner in examiners.items()}
-    files = {"report.json": json.dumps(runs, indent=1), "report.md": markdown(runs)}
-    write_folder(folder, {name: content.encode() for name, content in files.items()})
-    write_plots(runs, folder)
 
 
 def _blank(lang: str) -> Language:

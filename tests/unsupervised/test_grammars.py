@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 import torch
 
-from spacy_ssprpn.networks.inside import log_partition
-from spacy_ssprpn.networks.pcfg import Pcfg
-from spacy_ssprpn.unsupervised.teachers.chunker import BREAK, Chunker
+from spacy_ssprpn.unsupervised.teachers.pcfg.chunker import BREAK, Chunker
+from spacy_ssprpn.unsupervised.teachers.pcfg.inside import log_partition
+from spacy_ssprpn.unsupervised.teachers.pcfg.network import Pcfg
 
 
 def recursive_log_partition(leaves, rules, root, bonus):

@@ -1,14 +1,14 @@
-import subprocess
-import sys
-
 import pytest
 import torch
+from typer.testing import CliRunner
 
+from spacy_ssprpn.cli import build_app
+from spacy_ssprpn.errors import SettingError
+from spacy_ssprpn.experiments.device_check import TOLERANCE, largest_error
+from spacy_ssprpn.experiments.plain_prpn import plain_loss
 from spacy_ssprpn.networks.encoders.convolution import ConvolutionEncoder
 from spacy_ssprpn.networks.heads.distances import DistanceHead
-from spacy_ssprpn.networks.prpn import Prpn, PrpnSettings, attention_gates
-from spacy_ssprpn.networks.prpn_check import TOLERANCE, largest_error
-from spacy_ssprpn.networks.prpn_plain import plain_loss
+from spacy_ssprpn.unsupervised.teachers.prpn.network import Prpn, PrpnSettings, attention_gates
 
 WORDS = [a + b for a in "abcdefghij" for b in "abcdefghij"]
 SENTENCES = [WORDS[3:12], WORDS[5:8], ["unknown"], WORDS[7:1:-1]]
@@ -94,13 +94,6 @@ def test_the_device_check_passes(device):
     assert largest_error(torch.device(device), PrpnSettings()) < TOLERANCE
 
 
-def test_the_device_check_needs_no_spacy_and_refuses_an_absent_gpu():
-    program = (
-        "import sys; sys.modules.update(spacy=None, thinc=None, pydantic=None);"
-        "from spacy_ssprpn.networks.prpn_check import main; main()"
-    )
-    result = subprocess.run(
-        [sys.executable, "-c", program, "--device", "cuda:99"], capture_output=True, text=True
-    )
-    assert result.returncode == 1
-    assert result.stderr.startswith('error: device is "cuda:99"')
+def test_the_device_check_refuses_an_absent_gpu():
+    with pytest.raises(SettingError, match='device is "cuda:99"'):
+        CliRunner().invoke(build_app(), "check-device --device cuda:99", catch_exceptions=False)

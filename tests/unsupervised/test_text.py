@@ -6,9 +6,9 @@ import pytest
 from spacy_ssprpn.errors import InputError, SettingError
 from spacy_ssprpn.unsupervised.batches import training_batches
 from spacy_ssprpn.unsupervised.lines import Line
-from spacy_ssprpn.unsupervised.settings import TextSettings, VoteSettings
+from spacy_ssprpn.unsupervised.settings import VoteSettings
 from spacy_ssprpn.unsupervised.silver import Election
-from spacy_ssprpn.unsupervised.text import Text, write_text
+from spacy_ssprpn.unsupervised.text import Text, TextSettings, write_text
 from spacy_ssprpn.workflows.unsupervised import read_sentences
 
 LENIENT = TextSettings(min_words=1)
@@ -28,9 +28,9 @@ def test_extents_go_between_words_and_tokens():
 
 def test_the_direction_of_branching_is_measured(tmp_path, toy_language):
     forward = write_text(tmp_path, (s.words for s in toy_language), LENIENT)
-    assert forward.profile.branching == "right"
+    assert forward.stats.branching == "right"
     backward = write_text(tmp_path, (s.words[::-1] for s in toy_language), LENIENT)
-    assert backward.profile.branching == "left"
+    assert backward.stats.branching == "left"
 
 
 def test_too_little_text_is_refused_and_the_earlier_text_stays(tmp_path):

@@ -144,7 +144,7 @@ def test_a_registered_kind_teaches_and_an_empty_vote_stops(smoke, tmp_path):
         "import spacy\n"
         "from spacy_ssprpn.unsupervised.teachers import Teacher\n"
         "class Pairs(Teacher):\n"
-        "    def train(self, room):\n"
+        "    def train(self, context):\n"
         "        return lambda lines: [[(0, 2)] for line in lines]\n"
         "spacy.registry.misc.register('pairs.v1', func=lambda: Pairs())\n"
     )

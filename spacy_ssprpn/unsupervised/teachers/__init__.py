@@ -1,6 +1,17 @@
 """The kinds of teacher. Importing this registers them in spaCy's `misc` registry."""
 
-from . import boundary, outside, pcfg, prpn
-from .base import Classroom, Parse, Teacher
+from .base import Parse, Teacher, TeacherContext
+from .boundary.teacher import BoundaryTeacher
+from .bracket_file import FileTeacher
+from .pcfg.teacher import PcfgTeacher
+from .prpn.teacher import PrpnTeacher
 
-__all__ = ["Classroom", "Parse", "Teacher", "boundary", "outside", "pcfg", "prpn"]
+__all__ = [
+    "BoundaryTeacher",
+    "FileTeacher",
+    "Parse",
+    "PcfgTeacher",
+    "PrpnTeacher",
+    "Teacher",
+    "TeacherContext",
+]

@@ -18,7 +18,7 @@ Parse = Callable[[Sequence[Line]], list[list[Extent]]]
 
 
 @dataclass(frozen=True)
-class Classroom:
+class TeacherContext:
     """`folder` is this teacher's own, for its checkpoints."""
 
     name: str
@@ -33,8 +33,8 @@ class Teacher:
     leans_right: ClassVar[bool] = False
     parses_new_text: ClassVar[bool] = True
 
-    def train(self, room: Classroom) -> Parse:
-        """Learn from `room.text`, or go on from the checkpoints of an earlier call.
+    def train(self, context: TeacherContext) -> Parse:
+        """Learn from `context.text`, or go on from the checkpoints of an earlier call.
 
         The result gives each line's phrases, as extents over its words without punctuation.
         """

@@ -1,4 +1,4 @@
-"""The report as Markdown. `runs` maps a preset's name to what `Examiner.measure` returned."""
+"""The report as Markdown. `runs` maps a preset's name to what `RunScorer.measure` returned."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean, stdev

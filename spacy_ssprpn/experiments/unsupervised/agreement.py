@@ -7,8 +7,8 @@ from typing import Any
 
 from ...scoring.brackets import sentence_f1, tree_of, without_punctuation
 from ...structures.sentences import Sentence
-from ..silver import Election, read_ballots
-from ..voting import Verdict, vote_on_spans, vote_on_trees
+from ...unsupervised.silver import Election, read_ballots
+from ...unsupervised.voting import Verdict, vote_on_spans, vote_on_trees
 from .gold import as_sentence
 
 _PAPER_THRESHOLD = 0.6
@@ -31,7 +31,7 @@ def measure_agreement(election: Election, treebank: Sequence[Sentence]) -> dict[
     whole = [vote_on_trees(ballot) for ballot in ballots]
     weights = list(election.weights().values())
     spans = vote_on_spans(
-        list(map(len, lines)), ballots, weights, election.text.profile.branching == "right"
+        list(map(len, lines)), ballots, weights, election.text.stats.branching == "right"
     )
     gold = [by_words[line.tokens] for line in lines]
     voters = len(weights)

@@ -4,14 +4,22 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ..decoding.roles import CORE_ROLES
-from ..morphology.lemmas import lemma_of
-from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
-from ..structures.sentences import Sentence
-from ..structures.trees import Extent
-from .guards import ask_base
-from .phrases import path_to, phrase_list
-from .transformations.rules import ANY, Carrier, Context, Rule, context_of, indexed_phrases, matches
+from ...decoding.roles import CORE_ROLES
+from ...morphology.lemmas import lemma_of
+from ...structures.frames import Frame, Query, RoleLabeller, ScoredFrame
+from ...structures.sentences import Sentence
+from ...structures.trees import Extent
+from ..guards import ask_base
+from ..phrases import path_to, phrase_list
+from ..transformations.rules import (
+    ANY,
+    Carrier,
+    Context,
+    Rule,
+    context_of,
+    indexed_phrases,
+    matches,
+)
 
 # The paper gives none of these numbers. The first five bound the calls to the base.
 MAX_INSTANCES = 12

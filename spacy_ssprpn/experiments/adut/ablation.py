@@ -7,20 +7,20 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
-from ..files import atomic_path
-from ..morphology.lemmas import lemma_of
-from ..scoring.counts import Counts
-from ..scoring.roles import score_frame
-from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
-from ..structures.trees import Tree
+from ...adut.engine import Adut, Analyser
+from ...adut.fitting.samples import Sample
+from ...adut.guards import ask_base
+from ...adut.lexicon import Lexicon
+from ...adut.profile import Profile
+from ...adut.transformations import BUILT_IN, COMPOSITIONS, PUBLISHED
+from ...errors import InputError
+from ...files import atomic_path
+from ...morphology.lemmas import lemma_of
+from ...scoring.counts import Counts
+from ...scoring.roles import score_frame
+from ...structures.frames import Frame, Query, RoleLabeller, ScoredFrame
+from ...structures.trees import Tree
 from .bootstrap import Gain, paired_gain
-from .engine import Adut, Analyser
-from .guards import ask_base
-from .lexicon import Lexicon
-from .profile import Profile
-from .samples import Sample
-from .transformations import BUILT_IN, COMPOSITIONS, PUBLISHED
 
 FORMAT_VERSION = 1
 CONTROL = "none"

@@ -12,12 +12,12 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from .encoders.base import Words
-from .encoders.convolution import ConvolutionEncoder
-from .encoders.vocabulary import END, PADDING, START
-from .heads.distances import DistanceHead
-from .layers import Dropout, Linear, pad_ids
-from .prpn_reading import ReadingLayer, gated_softmax
+from ....networks.encoders.base import Words
+from ....networks.encoders.convolution import ConvolutionEncoder
+from ....networks.encoders.vocabulary import END, PADDING, START
+from ....networks.heads.distances import DistanceHead
+from ....networks.layers import Dropout, Linear, pad_ids
+from .reading import ReadingLayer, gated_softmax
 
 
 @dataclass(frozen=True)

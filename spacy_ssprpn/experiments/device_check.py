@@ -1,29 +1,27 @@
-"""`python -m spacy_ssprpn.networks.prpn_check`: PRPN's values and speed, without spaCy.
+"""Whether a device gives PRPN's right values, and how fast.
 
 At the paper's size, it compares the tuned network on a device with the plain one on the CPU,
 and then times both on that device.
 """
 
-import argparse
 import copy
 import itertools
 import random
 import string
-import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import torch
 from torch import Tensor
 
-from ..errors import SsprpnError
-from .device import has_fast_bfloat16, resolve_device
-from .encoders.base import Words
-from .encoders.convolution import ConvolutionEncoder
-from .heads.distances import DistanceHead
-from .prpn import Prpn, PrpnSettings
-from .prpn_plain import plain_loss
+from ..errors import SettingError
+from ..networks.device import has_fast_bfloat16, resolve_device
+from ..networks.encoders.base import Words
+from ..networks.encoders.convolution import ConvolutionEncoder
+from ..networks.heads.distances import DistanceHead
+from ..unsupervised.teachers.prpn.network import Prpn, PrpnSettings
+from .plain_prpn import plain_loss
 
 TOLERANCE = 2e-3
 _WORDS = ["".join(w) for w in itertools.product(string.ascii_lowercase, repeat=3)][:10_000]
@@ -77,27 +75,16 @@ def words_per_second(network: Prpn, loss: Loss, device: torch.device, bfloat16: 
     return sum(len(words) for batch in batches for words in batch) / min(times[1:])
 
 
-def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--device", default="auto", help="auto, cpu or cuda")
-    options.add_argument("--compile", action="store_true", help="use torch.compile as well")
-    arguments = options.parse_args()
-    try:
-        device = resolve_device(arguments.device)
-    except SsprpnError as error:
-        sys.exit(f"error: {error}")
-    settings = PrpnSettings(compile=arguments.compile)
-    error_found = largest_error(device, settings)
-    print(f"{device}, {torch.get_num_threads()} threads: largest relative error {error_found:.1e}")
-    if not error_found < TOLERANCE:
-        sys.exit(f"error: that is over the tolerance of {TOLERANCE}")
+def check_device(name: str, compile: bool) -> Iterator[str]:
+    """A line for each finding, as it is made."""
+    device, settings = resolve_device(name), PrpnSettings(compile=compile)
+    error = largest_error(device, settings)
+    yield f"{device}, {torch.get_num_threads()} threads: largest relative error {error:.1e}"
+    if not error < TOLERANCE:
+        raise SettingError(f"{device} is over the tolerance of {TOLERANCE}; use another device")
     plain = words_per_second(paper_network(settings), plain_loss, device, False)
-    print(f"plain, float32: {plain:,.0f} words/s")
+    yield f"plain, float32: {plain:,.0f} words/s"
     for bfloat16 in sorted({False, has_fast_bfloat16(device)}):
         speed = words_per_second(paper_network(settings), Prpn.__call__, device, bfloat16)
         kind = "bfloat16" if bfloat16 else "float32"
-        print(f"tuned, {kind}: {speed:,.0f} words/s, {speed / plain:.1f} times the plain one")
-
-
-if __name__ == "__main__":
-    main()
+        yield f"tuned, {kind}: {speed:,.0f} words/s, {speed / plain:.1f} times the plain one"

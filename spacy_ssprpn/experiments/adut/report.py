@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ..errors import SettingError
-from ..files import atomic_path
+from ...errors import SettingError
+from ...files import atomic_path
 from .ablation import CONTROL, DEFAULTS, FREQUENCIES, Ablation, Row
 
 

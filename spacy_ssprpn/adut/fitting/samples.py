@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from ..errors import InputError
-from ..structures.frames import Frame, Query
-from ..structures.sentences import Sentence
-from ..structures.trees import Tree
+from ...errors import InputError
+from ...structures.frames import Frame, Query
+from ...structures.sentences import Sentence
+from ...structures.trees import Tree
 
 Parse = Callable[[Sequence[tuple[str, ...]]], list[Tree]]
 

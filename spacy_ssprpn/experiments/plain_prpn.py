@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from .encoders.base import Words
-from .encoders.vocabulary import END, PADDING, START
-from .layers import pad_ids
-from .prpn import Prpn
-from .prpn_reading import ReadingLayer
+from ..networks.encoders.base import Words
+from ..networks.encoders.vocabulary import END, PADDING, START
+from ..networks.layers import pad_ids
+from ..unsupervised.teachers.prpn.network import Prpn
+from ..unsupervised.teachers.prpn.reading import ReadingLayer
 
 
 def plain_loss(model: Prpn, sentences: Sequence[Words]) -> Tensor:

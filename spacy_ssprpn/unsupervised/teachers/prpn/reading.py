@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from .layers import Dropout, Linear
+from ....networks.layers import Dropout, Linear
 
 _aten = torch.ops.aten
 _NORM_EPSILON = 1e-5

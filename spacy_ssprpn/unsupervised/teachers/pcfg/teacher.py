@@ -13,15 +13,15 @@ from pydantic import NonNegativeFloat, PositiveInt
 from spacy import registry
 from torch import Tensor
 
-from ...networks.pcfg import Pcfg
-from ...training.loop import Schedule, fit
-from ..batches import training_batches
-from ..lines import Line
-from ..settings import Section, Training
-from .base import Classroom, Parse, Teacher, parse_by_chart
-from .boundary import Edges, breaks_of
+from ....training.loop import Schedule, fit
+from ...batches import training_batches
+from ...lines import Line
+from ...sections import Section, Training
+from ..base import Parse, Teacher, TeacherContext, parse_by_chart
+from ..boundary.teacher import Edges, breaks_of
+from ..vocabulary import TeacherVocabulary
 from .chunker import Chunker
-from .lexicon import Lexicon
+from .network import Pcfg
 
 _CHUNKER_BATCHES, _CHUNKER_BATCH_SIZE = 120, 256
 
@@ -29,18 +29,22 @@ _CHUNKER_BATCHES, _CHUNKER_BATCH_SIZE = 120, 256
 class Guides:
     """Log weights of spans, [lines, n + 1, n + 1], for lines of one length."""
 
-    def __init__(self, room: Classroom, lexicon: Lexicon, boundary_epochs: int) -> None:
-        self.lexicon, self.edges = lexicon, Edges(room, lexicon, boundary_epochs)
-        self.usual_end = np.log(room.text.profile.break_rate)
-        batches = training_batches(room.text.lengths, _CHUNKER_BATCH_SIZE, (room.seed,), equal=True)
-        sample = map(room.text.fetch, batches[:_CHUNKER_BATCHES])
-        self.chunker = Chunker(len(lexicon), [(lexicon.ids(b), breaks_of(b)) for b in sample])
+    def __init__(
+        self, context: TeacherContext, vocabulary: TeacherVocabulary, boundary_epochs: int
+    ) -> None:
+        self.vocabulary, self.edges = vocabulary, Edges(context, vocabulary, boundary_epochs)
+        self.usual_end = np.log(context.text.stats.break_rate)
+        batches = training_batches(
+            context.text.lengths, _CHUNKER_BATCH_SIZE, (context.seed,), equal=True
+        )
+        sample = map(context.text.fetch, batches[:_CHUNKER_BATCHES])
+        self.chunker = Chunker(len(vocabulary), [(vocabulary.ids(b), breaks_of(b)) for b in sample])
 
     def for_training(self, lines: Sequence[Line], weight: float) -> np.ndarray:
         """Reward chunks and spans between breaks; punish an end that is less likely than usual."""
         breaks = breaks_of(lines)
         doubt = (self.edges.log_probabilities(lines)[1] - self.usual_end).clip(-4, 0)[:, None, :]
-        chunks = self.chunker.chart(self.lexicon.ids(lines), breaks) & (doubt > np.log(0.55))
+        chunks = self.chunker.chart(self.vocabulary.ids(lines), breaks) & (doubt > np.log(0.55))
         return weight * (chunks + doubt) + (breaks[:, :, None] & breaks[:, None, :])
 
     def for_parsing(self, lines: Sequence[Line]) -> np.ndarray:
@@ -61,23 +65,23 @@ class PcfgTeacher(Section, Teacher):
     boundary_epochs: PositiveInt = 3
     training: Training = Training(epochs=3, rate=3e-3, batch_size=16)
 
-    def train(self, room: Classroom) -> Parse:
-        lexicon = Lexicon(room.text, self.vocabulary_size)
-        grammar = Pcfg(len(lexicon), self.nonterminals, self.width)
-        grammar.start_from(lexicon.vectors(self.width), lexicon.counts)
-        guides = Guides(room, lexicon, self.boundary_epochs)
+    def train(self, context: TeacherContext) -> Parse:
+        vocabulary = TeacherVocabulary(context.text, self.vocabulary_size)
+        grammar = Pcfg(len(vocabulary), self.nonterminals, self.width)
+        grammar.start_from(vocabulary.vectors(self.width), vocabulary.counts)
+        guides = Guides(context, vocabulary, self.boundary_epochs)
         size = self.training.batch_size
 
         def inputs(lines: Sequence[Line], bonus: np.ndarray) -> tuple[Tensor, Tensor]:
-            words = torch.from_numpy(lexicon.ids(lines)).to(room.device)
-            return words, torch.from_numpy(bonus).to(room.device, torch.float)
+            words = torch.from_numpy(vocabulary.ids(lines)).to(context.device)
+            return words, torch.from_numpy(bonus).to(context.device, torch.float)
 
         def batches(epoch: int) -> list[np.ndarray]:
-            seed = (room.seed, epoch)
-            return training_batches(room.text.lengths, size, seed, self.max_length, equal=True)
+            seed = (context.seed, epoch)
+            return training_batches(context.text.lengths, size, seed, self.max_length, equal=True)
 
         def loss(batch: np.ndarray) -> Tensor:
-            lines = room.text.fetch(batch)
+            lines = context.text.fetch(batch)
             bonus = guides.for_training(lines, self.guide_weight)
             return -grammar(*inputs(lines, bonus)).sum() / size
 
@@ -93,10 +97,10 @@ class PcfgTeacher(Section, Teacher):
             betas=(0.75, 0.999),
             max_norm=3.0,
             bfloat16=False,
-            seed=room.seed,
+            seed=context.seed,
         )
-        checkpoint = room.folder / "grammar.safetensors"
-        fit(grammar.to(room.device), batches, loss, schedule, checkpoint, title=room.name)
+        checkpoint = context.folder / "grammar.safetensors"
+        fit(grammar.to(context.device), batches, loss, schedule, checkpoint, title=context.name)
         grammar.requires_grad_(False)
         return parse_by_chart(marginals)
 

@@ -13,10 +13,10 @@ from ...models.parser import DECODERS, Parser
 from ...scoring import baselines
 from ...scoring.brackets import without_punctuation
 from ...structures.sentences import Sentence
-from ..faculty import Post
-from ..fewshot import few_shot_parser, read_gold_trees, supervised_parser
-from ..run import Run, Student
-from ..teachers.prpn import PrpnTeacher
+from ...unsupervised.fewshot import few_shot_parser, read_gold_trees, supervised_parser
+from ...unsupervised.jobs import TeacherJob
+from ...unsupervised.run import Run, Student
+from ...unsupervised.teachers.prpn.teacher import PrpnTeacher
 from .agreement import measure_agreement
 from .gold import Gold, teacher_trees
 
@@ -26,7 +26,7 @@ _LENGTH_BANDS = {"2-10": 10, "11-20": 20, "21-30": 30, "31-40": 40, "over 40": n
 Parsed = list[list[Sentence]]  # by corpus
 
 
-class Examiner:
+class RunScorer:
     def __init__(self, run: Run) -> None:
         if run.settings.report is None:
             raise SettingError("The config has no [report] section that names gold trees.")
@@ -39,10 +39,10 @@ class Examiner:
     def measure(self) -> dict[str, Any]:
         agreement = measure_agreement(self.run.election(), self.train)
         students = [self.run.student(seed) for seed in self.seeds]
-        posts = [post for post in self.run.posts if post.teacher.parses_new_text]
-        teachers = [self._teacher(post) for post in posts]
-        rows = dict(self._teacher_rows(posts))
-        if len(posts) == len(self.run.posts):
+        jobs = [job for job in self.run.jobs if job.teacher.parses_new_text]
+        teachers = [self._teacher(job) for job in jobs]
+        rows = dict(self._teacher_rows(jobs))
+        if len(jobs) == len(self.run.jobs):
             rows["vote"] = self._scores([self._vote()])
         rows |= self._student_rows("student", [student.parser for student in students])
         dev = self.corpora[0]
@@ -74,23 +74,23 @@ class Examiner:
         yield "random", self._scores(drawn)
         yield "best binary tree", self._scores([list(map(baselines.best_binary, texts))])
 
-    def _teacher(self, post: Post) -> Parsed:
-        return list(map(Gold.bracketed, self.corpora, teacher_trees(post, self.corpora)))
+    def _teacher(self, job: TeacherJob) -> Parsed:
+        return list(map(Gold.bracketed, self.corpora, teacher_trees(job, self.corpora)))
 
-    def _teacher_rows(self, posts: Sequence[Post]) -> Iterator[tuple[str, Any]]:
-        for group in dict.fromkeys(post.group for post in posts):
-            copies = [post for post in posts if post.group == group]
+    def _teacher_rows(self, jobs: Sequence[TeacherJob]) -> Iterator[tuple[str, Any]]:
+        for group in dict.fromkeys(job.group for job in jobs):
+            copies = [job for job in jobs if job.group == group]
             if isinstance(copies[0].teacher, PrpnTeacher):
                 for decoder in ("latent", "latent_unbiased"):
-                    parsed = [self._teacher(_with_decoder(post, decoder)) for post in copies]
+                    parsed = [self._teacher(_with_decoder(job, decoder)) for job in copies]
                     yield f"{group} teachers, `{decoder}`", self._scores(parsed)
             else:
-                yield f"{group} teachers", self._scores([self._teacher(post) for post in copies])
+                yield f"{group} teachers", self._scores([self._teacher(job) for job in copies])
 
     def _vote(self) -> Parsed:
         election = self.run.election()
         weights = list(election.weights().values())
-        trees = [teacher_trees(post, self.corpora) for post in self.run.posts]
+        trees = [teacher_trees(job, self.corpora) for job in self.run.jobs]
         parsed = []
         for gold, *by_teacher in zip(self.corpora, *trees, strict=True):
             ballots = list(zip(*by_teacher, strict=True))
@@ -144,10 +144,10 @@ class Examiner:
         return {"system": system, "trees": size, "scores": scores}
 
 
-def _with_decoder(post: Post, decoder: str) -> Post:
-    settings = post.settings.model_copy(deep=True)
-    settings.teachers[post.group].kind["decoder"] = decoder
-    return replace(post, settings=settings)
+def _with_decoder(job: TeacherJob, decoder: str) -> TeacherJob:
+    settings = job.settings.model_copy(deep=True)
+    settings.teachers[job.group].kind["decoder"] = decoder
+    return replace(job, settings=settings)
 
 
 def _improved_by_length(

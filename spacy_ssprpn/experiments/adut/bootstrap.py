@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..scoring.counts import Counts
+from ...scoring.counts import Counts
 
 RESAMPLES = 2000
 

@@ -16,12 +16,12 @@ from .batches import chunks
 from .lines import Line, mirror
 from .records import fingerprint, read_records, write_records
 from .settings import Settings, resolve
-from .teachers import Classroom, Parse, Teacher
+from .teachers import Parse, Teacher, TeacherContext
 from .text import Text
 
 
 @dataclass(frozen=True)
-class Post:
+class TeacherJob:
     """One copy of a group of teachers. It is plain data, so another process can take it up."""
 
     settings: Settings
@@ -42,43 +42,43 @@ class Post:
     def teacher(self) -> Teacher:
         return _make_teacher(self.settings, self.group)
 
-    def enter(self, device: str) -> Classroom:
+    def context(self, device: str) -> TeacherContext:
         """Seeds torch, so that a teacher is built the same way each time."""
         text = Text(self.settings.run.folder)
-        if self.teacher.leans_right and text.profile.branching == "left":
+        if self.teacher.leans_right and text.stats.branching == "left":
             text = text.mirrored()
         seed = zlib.crc32(self.name.encode())
         torch.manual_seed(seed)
-        return Classroom(self.name, text, self.folder, seed, resolve_device(device))
+        return TeacherContext(self.name, text, self.folder, seed, resolve_device(device))
 
     def train(self, device: str) -> Parse:
-        room = self.enter(device)
-        parse = self.teacher.train(room)
+        context = self.context(device)
+        parse = self.teacher.train(context)
 
         def parse_mirrored(lines: Sequence[Line]) -> list[list[Extent]]:
             trees = parse([line.mirrored() for line in lines])
             return [mirror(len(line), tree) for line, tree in zip(lines, trees, strict=True)]
 
-        return parse_mirrored if room.text.is_mirrored else parse
+        return parse_mirrored if context.text.is_mirrored else parse
 
 
-def list_posts(settings: Settings, text: Text) -> list[Post]:
-    posts = []
+def list_jobs(settings: Settings, text: Text) -> list[TeacherJob]:
+    jobs = []
     for name, group in settings.teachers.items():
         teacher = _make_teacher(settings, name)
-        profile = text.profile
-        key = fingerprint(group.kind, teacher.source_digest(), profile.digest, profile.branching)
+        stats = text.stats
+        key = fingerprint(group.kind, teacher.source_digest(), stats.digest, stats.branching)
         for copy in range(1, group.copies + 1):
             folder = settings.run.folder / "teachers" / f"{name}-{copy}-{key}"
-            posts.append(Post(settings, name, copy, folder))
-    if not posts:
+            jobs.append(TeacherJob(settings, name, copy, folder))
+    if not jobs:
         raise SettingError("The config has no teachers. Give a group in [teachers] some copies.")
-    return posts
+    return jobs
 
 
-def teach(post: Post, device: str) -> None:
+def teach(job: TeacherJob, device: str) -> None:
     """Train one teacher, and have it parse the text."""
-    write_trees(post.trees, post.train(device), Text(post.settings.run.folder))
+    write_trees(job.trees, job.train(device), Text(job.settings.run.folder))
 
 
 def write_trees(path: Path, parse: Parse, lines: Iterable[Line]) -> None:

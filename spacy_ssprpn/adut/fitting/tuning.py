@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from ..scoring.roles import score_frame
-from ..structures.frames import Frame
-from .combination import combine
-from .engine import Adut, Poll, Words
+from ...scoring.roles import score_frame
+from ...structures.frames import Frame
+from ..combination import combine
+from ..engine import Adut, Poll, Words
 from .samples import Sample
 
 THRESHOLDS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1.0)

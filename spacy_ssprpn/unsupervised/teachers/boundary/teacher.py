@@ -10,13 +10,13 @@ from spacy import registry
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid, pad
 
-from ...networks.boundary import BoundaryNetwork
-from ...training.loop import Schedule, fit
-from ..batches import training_batches
-from ..lines import Line
-from ..settings import Section, Share
-from .base import Classroom, Parse, Teacher, parse_by_chart
-from .lexicon import Lexicon
+from ....training.loop import Schedule, fit
+from ...batches import training_batches
+from ...lines import Line
+from ...sections import Section, Share
+from ..base import Parse, Teacher, TeacherContext, parse_by_chart
+from ..vocabulary import TeacherVocabulary
+from .network import BoundaryNetwork
 
 _WIDTH = 64
 _BATCH_SIZE = 64
@@ -30,18 +30,18 @@ def breaks_of(lines: Sequence[Line]) -> np.ndarray:
 class Edges:
     """Trains the boundary network."""
 
-    def __init__(self, room: Classroom, lexicon: Lexicon, epochs: int) -> None:
-        self.lexicon, self.device = lexicon, room.device
-        self.network = BoundaryNetwork(len(lexicon), _WIDTH, dropout=0.2)
-        self.network.words.weight.data = 6 * lexicon.vectors(_WIDTH)
-        lengths = room.text.lengths
+    def __init__(self, context: TeacherContext, vocabulary: TeacherVocabulary, epochs: int) -> None:
+        self.vocabulary, self.device = vocabulary, context.device
+        self.network = BoundaryNetwork(len(vocabulary), _WIDTH, dropout=0.2)
+        self.network.words.weight.data = 6 * vocabulary.vectors(_WIDTH)
+        lengths = context.text.lengths
         fit(
-            self.network.to(room.device),
-            lambda epoch: training_batches(lengths, _BATCH_SIZE, (room.seed, epoch), equal=True),
-            lambda batch: self._loss(room.text.fetch(batch)),
-            Schedule(epochs, 4e-3, final_share=0.2, bfloat16=False, seed=room.seed),
-            room.folder / "boundary.safetensors",
-            title=f"{room.name}, boundaries",
+            self.network.to(context.device),
+            lambda epoch: training_batches(lengths, _BATCH_SIZE, (context.seed, epoch), equal=True),
+            lambda batch: self._loss(context.text.fetch(batch)),
+            Schedule(epochs, 4e-3, final_share=0.2, bfloat16=False, seed=context.seed),
+            context.folder / "boundary.safetensors",
+            title=f"{context.name}, boundaries",
         )
 
     @torch.no_grad()
@@ -56,7 +56,7 @@ class Edges:
         return opening_weight * opens[:, :, None] + closes[:, None, :]
 
     def _run(self, lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
-        return self.network(torch.from_numpy(self.lexicon.ids(lines)).to(self.device))
+        return self.network(torch.from_numpy(self.vocabulary.ids(lines)).to(self.device))
 
     def _loss(self, lines: Sequence[Line]) -> Tensor:
         breaks = torch.from_numpy(breaks_of(lines)).to(self.device, torch.float)
@@ -76,8 +76,8 @@ class BoundaryTeacher(Section, Teacher):
     epochs: PositiveInt = 3
     opening_weight: Share = 0.5
 
-    def train(self, room: Classroom) -> Parse:
-        edges = Edges(room, Lexicon(room.text, self.vocabulary_size), self.epochs)
+    def train(self, context: TeacherContext) -> Parse:
+        edges = Edges(context, TeacherVocabulary(context.text, self.vocabulary_size), self.epochs)
         return parse_by_chart(lambda lines: edges.chart(lines, self.opening_weight))
 
 

@@ -25,7 +25,7 @@ def _rare_class(word: str) -> str:
     return " capital" if word[0].isupper() else f" -{word[-2:]}"
 
 
-class Lexicon:
+class TeacherVocabulary:
     """The `size` most frequent words, and classes of the others by their spelling. 0 is unknown."""
 
     def __init__(self, text: Text, size: int) -> None:

@@ -9,9 +9,9 @@ from ...models.parser import Parser
 from ...scoring.brackets import SentenceF1, evalb, sentence_f1
 from ...structures.sentences import Sentence
 from ...structures.trees import Extent, Tree
-from ..faculty import Post, read_extents, write_trees
-from ..lines import Line
-from ..records import file_digest, fingerprint
+from ...unsupervised.jobs import TeacherJob, read_extents, write_trees
+from ...unsupervised.lines import Line
+from ...unsupervised.records import file_digest, fingerprint
 
 
 class Gold:
@@ -44,12 +44,12 @@ def as_sentence(line: Line, extents: Iterable[Extent]) -> Sentence:
     return Sentence(line.tokens, tree)
 
 
-def teacher_trees(post: Post, corpora: Sequence[Gold]) -> list[list[frozenset[Extent]]]:
+def teacher_trees(job: TeacherJob, corpora: Sequence[Gold]) -> list[list[frozenset[Extent]]]:
     """For each corpus. They are kept on disk, as a teacher is slow to set up again."""
-    kind = post.settings.teachers[post.group].kind
-    paths = [post.folder / f"trees-{fingerprint(corpus.digest, kind)}.jsonl" for corpus in corpora]
+    kind = job.settings.teachers[job.group].kind
+    paths = [job.folder / f"trees-{fingerprint(corpus.digest, kind)}.jsonl" for corpus in corpora]
     if not all(path.exists() for path in paths):
-        parse = post.train(post.settings.run.device)
+        parse = job.train(job.settings.run.device)
         for path, corpus in zip(paths, corpora, strict=True):
             if not path.exists():
                 write_trees(path, parse, corpus.lines)

@@ -12,8 +12,8 @@ from ...networks.encoders.base import plain_form
 from ...structures.trees import Extent
 from ..lines import Line
 from ..records import file_digest
-from ..settings import Section
-from .base import Classroom, Parse, Teacher
+from ..sections import Section
+from .base import Parse, Teacher, TeacherContext
 
 
 class FileTeacher(Section, Teacher):
@@ -25,7 +25,7 @@ class FileTeacher(Section, Teacher):
     def source_digest(self) -> str:
         return file_digest(self.path)
 
-    def train(self, room: Classroom) -> Parse:
+    def train(self, context: TeacherContext) -> Parse:
         trees = read_trees(self.path)
 
         def find(line: Line) -> list[Extent]:
@@ -36,7 +36,7 @@ class FileTeacher(Section, Teacher):
                     return found.over_words(sentence.tree.chains())
             raise InputError(
                 f"{self.path}: no tree, after those already used, for {' '.join(line.tokens)!r}. "
-                f"Parse the sentences of {room.text.path}, in order and with their tokens."
+                f"Parse the sentences of {context.text.path}, in order and with their tokens."
             )
 
         def parse(lines: Sequence[Line]) -> list[list[Extent]]:

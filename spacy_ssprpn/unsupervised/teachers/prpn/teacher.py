@@ -7,16 +7,16 @@ import numpy as np
 from pydantic import PositiveInt
 from spacy import registry
 
-from ...models.parser import Parser
-from ...networks.encoders.convolution import ConvolutionEncoder
-from ...networks.encoders.vocabulary import frequent_words
-from ...networks.prpn import Prpn, PrpnSettings
-from ...structures.trees import Extent
-from ...training.loop import Schedule, fit
-from ..batches import training_batches
-from ..lines import Line
-from ..settings import Section, Share, Training
-from .base import Classroom, Parse, Teacher
+from ....models.parser import Parser
+from ....networks.encoders.convolution import ConvolutionEncoder
+from ....networks.encoders.vocabulary import frequent_words
+from ....structures.trees import Extent
+from ....training.loop import Schedule, fit
+from ...batches import training_batches
+from ...lines import Line
+from ...sections import Section, Share, Training
+from ..base import Parse, Teacher, TeacherContext
+from .network import Prpn, PrpnSettings
 
 
 class PrpnTeacher(Section, Teacher):
@@ -32,17 +32,19 @@ class PrpnTeacher(Section, Teacher):
     decoder: Literal["latent", "latent_unbiased"] = "latent"
     language_model: PrpnSettings = PrpnSettings()
 
-    def train_network(self, room: Classroom) -> tuple[Parser, Prpn]:
+    def train_network(self, context: TeacherContext) -> tuple[Parser, Prpn]:
         """The two share the parsing network."""
         # Punctuation is in the vocabulary for the sake of a student that starts from here.
-        words = frequent_words((line.tokens for line in room.text), self.vocabulary_size, 2)
+        words = frequent_words((line.tokens for line in context.text), self.vocabulary_size, 2)
         encoder = ConvolutionEncoder(words, self.embedding_width, self.width, dropout=self.dropout)
-        parser = Parser(encoder, decoder=self.decoder, span_weight=0.0).to(room.device)
-        network = Prpn(encoder, parser.head.distances, self.language_model).to(room.device)
+        parser = Parser(encoder, decoder=self.decoder, span_weight=0.0).to(context.device)
+        network = Prpn(encoder, parser.head.distances, self.language_model).to(context.device)
 
         def batches(epoch: int) -> list[np.ndarray]:
             size = self.training.batch_size
-            return training_batches(room.text.lengths, size, (room.seed, epoch), self.max_length)
+            return training_batches(
+                context.text.lengths, size, (context.seed, epoch), self.max_length
+            )
 
         schedule = Schedule(
             self.training.epochs,
@@ -50,20 +52,20 @@ class PrpnTeacher(Section, Teacher):
             final_share=0.2,
             weight_decay=0.0,
             betas=(0.0, 0.999),
-            seed=room.seed,
+            seed=context.seed,
         )
         fit(
             network,
             batches,
-            lambda batch: network([line.words for line in room.text.fetch(batch)]),
+            lambda batch: network([line.words for line in context.text.fetch(batch)]),
             schedule,
-            room.folder / "prpn.safetensors",
-            title=room.name,
+            context.folder / "prpn.safetensors",
+            title=context.name,
         )
         return parser.eval(), network
 
-    def train(self, room: Classroom) -> Parse:
-        parser, _ = self.train_network(room)
+    def train(self, context: TeacherContext) -> Parse:
+        parser, _ = self.train_network(context)
 
         def parse(lines: Sequence[Line]) -> list[list[Extent]]:
             return [list(tree.chains()) for tree in parser.parse([line.words for line in lines])]

@@ -1,0 +1,1 @@
+"""Ablations, reports and benchmarks. No component or training command needs them."""

@@ -1,0 +1,1 @@
+"""What each of ADUT's transformations gains and costs."""

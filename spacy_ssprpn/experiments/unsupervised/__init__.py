@@ -1,0 +1,1 @@
+"""Scoring each stage of a raw-text run against gold trees."""

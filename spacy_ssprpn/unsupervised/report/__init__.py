@@ -1,1 +1,0 @@
-"""The tables and figures of the SS-PRPN paper, for any run. Only this reads gold trees."""

@@ -1,0 +1,1 @@
+"""A model of where punctuation could stand."""

@@ -1,0 +1,1 @@
+"""A neural PCFG, and the chunker that guides it."""

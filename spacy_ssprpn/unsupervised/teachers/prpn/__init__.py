@@ -1,0 +1,1 @@
+"""PRPN: a language model whose attention follows a latent tree."""
