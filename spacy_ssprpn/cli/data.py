@@ -17,8 +17,17 @@ class CorpusFormat(str, Enum):
     tokens = "tokens"
 
 
+class Collection(str, Enum):
+    core = "core"
+    prose = "prose"
+
+
+Which = Annotated[Collection, typer.Argument(help="`prose` is what distillation needs besides.")]
+
+
 @app.command()
 def fetch(
+    collection: Which = Collection.core,
     mirror: Annotated[
         str, typer.Option(metavar="DIR", help="Copy from this folder instead of downloading.")
     ] = "",
@@ -27,18 +36,20 @@ def fetch(
     """Download the public corpora and lexicons, and verify them by SHA-256."""
     from ..corpora import fetch
 
-    fetch.fetch(assets, Path(mirror).expanduser() if mirror else None, typer.echo)
+    fetch.fetch(assets, Path(mirror).expanduser() if mirror else None, typer.echo, collection.value)
 
 
 @app.command()
 def prepare(
+    collection: Which = Collection.core,
     assets: Assets = Path("assets"),
     output: Annotated[Path, typer.Option("--output", "-o", help="A folder.")] = Path("corpus"),
 ) -> None:
     """Convert the fetched corpora to .spacy files and raw text."""
-    from ..corpora import prepare
+    from ..corpora.prepare import prepare
+    from ..corpora.prepare_prose import prepare_prose
 
-    prepare.prepare(assets, output, typer.echo)
+    (prepare if collection is Collection.core else prepare_prose)(assets, output, typer.echo)
 
 
 @app.command()

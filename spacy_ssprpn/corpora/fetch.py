@@ -19,9 +19,11 @@ MAX_EXTRACTED_BYTES = 200_000_000
 TIMEOUT_SECONDS = 60
 
 
-def fetch(assets: Path, mirror: Path | None, report: Callable[[str], None]) -> None:
+def fetch(
+    assets: Path, mirror: Path | None, report: Callable[[str], None], collection: str = "core"
+) -> None:
     """Fill `assets/downloads`. Files get there only after their whole source has been verified."""
-    for source in read_manifest(assets):
+    for source in read_manifest(assets, collection):
         target = assets / "downloads" / source.name
         if find_fault(source, target):
             _install(source, mirror, target)

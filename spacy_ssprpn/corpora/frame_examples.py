@@ -1,7 +1,7 @@
 """The example sentences of the PropBank frame files, cleaned for use as training data."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from ..structures.frames import Argument, Frame
@@ -9,8 +9,8 @@ from ..structures.sentences import Sentence
 from .frame_files import Example, Roleset
 from .penn import unescape
 
-SHARED_RUN = 8
-SHORTEST_QUOTED_SENTENCE = 4
+SHORT_EXAMPLE_WORDS = 9
+MAX_CROPPED_WORDS = 20
 
 _MODIFIERS = "ADJ|ADV|CAU|COM|CXN|DIR|DIS|EXT|GOL|LOC|LVB|MNR|MOD|NEG|PRD|PRP|PRR|REC|TMP"
 _LABEL = re.compile(rf"([RC]-)?ARG([0-5A]|M-({_MODIFIERS}))")
@@ -24,8 +24,6 @@ _NOT_A_TREEBANK_WORD = re.compile(
     """,
     re.VERBOSE,
 )
-
-Run = tuple[str, ...]
 
 
 def example_sentences(rolesets: Iterable[Roleset]) -> list[Sentence]:
@@ -43,27 +41,21 @@ def example_sentences(rolesets: Iterable[Roleset]) -> list[Sentence]:
     ]
 
 
-def without_overlap(examples: Iterable[Sentence], held_out: Iterable[Sentence]) -> list[Sentence]:
-    """Drop examples that lie in a held-out sentence, hold one, or share a long run with one."""
-    held_out_words = [_normalised(sentence) for sentence in held_out]
-    held_out_runs = {run for words in held_out_words for run in _runs(words, 1)}
-    quotable = set(held_out_words) | {run for run in held_out_runs if len(run) == SHARED_RUN}
-    kept = []
-    for example in examples:
-        words = _normalised(example)
-        runs = _runs(words, SHORTEST_QUOTED_SENTENCE)
-        if words not in held_out_runs and quotable.isdisjoint(runs):
-            kept.append(example)
-    return kept
+def cropped(example: Sentence) -> Sentence | None:
+    """Only the words from the first argument to the last, or None if they are still many.
 
-
-def _normalised(sentence: Sentence) -> Run:
-    return tuple(re.findall(r"[^\W_]+", " ".join(sentence.words).casefold()))
-
-
-def _runs(words: Run, shortest: int) -> Iterator[Run]:
-    for length in range(shortest, SHARED_RUN + 1):
-        yield from (words[start : start + length] for start in range(len(words) - length + 1))
+    An example labels one predicate, so the words around it cost training time and teach nothing.
+    """
+    frames = example.frames or ()
+    edges = [edge for frame in frames for each in frame.arguments for edge in each[:2]]
+    edges += [k + side for f in frames for k in (f.predicate, *f.particles) for side in (0, 1)]
+    start, end = min(edges), max(edges)
+    if len(example) <= SHORT_EXAMPLE_WORDS:
+        return example
+    if end - start > MAX_CROPPED_WORDS:
+        return None
+    moved = tuple(frame.moved(lambda position: position - start) for frame in frames)
+    return Sentence(example.words[start:end], frames=moved, all_predicates=False)
 
 
 def _frame(roleset: str, example: Example) -> Frame | None:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from ..errors import InputError
 
 MANIFEST_VERSION = 1
+# The corpora that most workflows need, and the much larger set that only distillation does.
+MANIFESTS = {"core": "manifest.json", "prose": "prose-manifest.json"}
 
 
 class Group(NamedTuple):
@@ -36,8 +38,8 @@ class Source(NamedTuple):
     groups: list[Group]
 
 
-def read_manifest(assets: Path) -> list[Source]:
-    path = assets / "manifest.json"
+def read_manifest(assets: Path, collection: str = "core") -> list[Source]:
+    path = assets / MANIFESTS[collection]
     remedy = "run this in the project's folder, or name its assets folder with --assets"
     try:
         manifest = json.loads(path.read_text(encoding="utf-8-sig"))
@@ -75,10 +77,11 @@ def find_fault(source: Source, root: Path) -> str | None:
     return None
 
 
-def verified_downloads(assets: Path) -> Path:
+def verified_downloads(assets: Path, collection: str = "core") -> Path:
     """The downloads folder, once every file in it has passed its check."""
     downloads = assets / "downloads"
-    for source in read_manifest(assets):
+    for source in read_manifest(assets, collection):
         if fault := find_fault(source, downloads / source.name):
-            raise InputError(f"{downloads}: {fault}; run `spacy-ssprpn fetch`")
+            command = "fetch" if collection == "core" else f"fetch {collection}"
+            raise InputError(f"{downloads}: {fault}; run `spacy-ssprpn {command}`")
     return downloads

@@ -9,12 +9,15 @@ from ..files import atomic_path
 from ..structures.sentences import Sentence
 from .convert import Tally, in_documents
 from .ewt import SPLITS, read_ewt
-from .frame_examples import example_sentences, without_overlap
+from .frame_examples import example_sentences
 from .frame_files import read_rolesets
 from .lines import numbered_lines
 from .manifest import verified_downloads
 from .masc import read_masc
+from .overlap import HeldOut
 from .samples import read_brown, read_conll2000, read_wsj_sample
+
+HELD_OUT_SETS = ("ewt-dev", "ewt-test", "masc-dev", "masc-test", "wsj-sample")
 
 
 def prepare(assets: Path, corpus: Path, report: Callable[[str], None]) -> None:
@@ -26,14 +29,14 @@ def prepare(assets: Path, corpus: Path, report: Callable[[str], None]) -> None:
         sets[name] = list(read_masc(downloads, filter(None, documents), left_out.append))
     sets["wsj-sample"] = list(read_wsj_sample(downloads))
 
-    held_out = (document for name in sets if name != "ewt-train" for document in sets[name])
+    held_out = HeldOut(s.words for name in HELD_OUT_SETS for s in chain(*sets[name]))
     examples = example_sentences(read_rolesets(downloads / "propbank-frames" / "frames"))
-    sets["frame-examples"] = list(in_documents(without_overlap(examples, chain(*held_out))))
+    sets["frame-examples"] = list(
+        in_documents(s for s in examples if not held_out.overlaps(s.words))
+    )
 
-    for name, converted in sets.items():
-        tally = Tally()
-        write_corpus(corpus / f"{name}.spacy", map(tally.add, converted))
-        report(f"{corpus / name}.spacy: {tally}")
+    for name, documents in sets.items():
+        write_set(corpus / f"{name}.spacy", documents, report)
     raw = {
         "ewt-train": list(chain(*sets["ewt-train"])),
         "conll2000": list(read_conll2000(downloads)),
@@ -43,6 +46,14 @@ def prepare(assets: Path, corpus: Path, report: Callable[[str], None]) -> None:
         _write_raw(corpus / "raw" / f"{name}.txt", sentences, report)
     _write_lines(corpus / "left-out.txt", left_out)
     report(f"{corpus / 'left-out.txt'}: {len(left_out)} documents or sentences that do not join")
+
+
+def write_set(
+    path: Path, documents: Iterable[Sequence[Sentence]], report: Callable[[str], None]
+) -> None:
+    tally = Tally()
+    write_corpus(path, map(tally.add, documents))
+    report(f"{path}: {tally}")
 
 
 def _write_raw(path: Path, sentences: Sequence[Sentence], report: Callable[[str], None]) -> None:

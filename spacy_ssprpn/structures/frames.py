@@ -1,6 +1,6 @@
 """Predicate-argument frames, and what a role labeller is asked and answers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -8,6 +8,8 @@ from .trees import Extent
 
 # Labellers score the other words of a predicate ("up" in "give it up") under this label.
 PARTICLE = "C-V"
+# In training data, the roleset of a verb that no lexicon lists.
+UNKNOWN_ROLESET = ""
 
 
 class Argument(NamedTuple):
@@ -27,6 +29,15 @@ class Frame:
     roleset: str
     arguments: tuple[Argument, ...]
     particles: tuple[int, ...] = ()
+
+    def moved(self, move: Callable[[int], int]) -> "Frame":
+        """The frame over other words. `move` maps each position between words to its new one."""
+        return Frame(
+            move(self.predicate + 1) - 1,
+            self.roleset,
+            tuple(a._replace(start=move(a.start), end=move(a.end)) for a in self.arguments),
+            tuple(map(move, self.particles)),
+        )
 
 
 class Query(NamedTuple):

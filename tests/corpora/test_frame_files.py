@@ -1,6 +1,7 @@
 import pytest
 
-from spacy_ssprpn.corpora.frame_examples import example_sentences, without_overlap
+from spacy_ssprpn.corpora.frame_examples import example_sentences
+from spacy_ssprpn.corpora.overlap import HeldOut
 from spacy_ssprpn.corpora.frame_files import Example, ExampleArgument, Roleset, read_rolesets
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.structures.frames import Argument, Frame
@@ -94,4 +95,4 @@ def test_examples_with_one_text_are_merged():
 )
 def test_overlap_with_held_out_text(text, kept):
     held_out = [Sentence(tuple(t.split())) for t in ("a b c d e f g h i j", "k l m n", "thanks")]
-    assert bool(without_overlap([Sentence(tuple(text.split()))], held_out)) == kept
+    assert HeldOut(s.words for s in held_out).overlaps(text.split()) != kept

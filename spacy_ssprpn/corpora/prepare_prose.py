@@ -1,0 +1,80 @@
+"""Turning the larger downloads into what the distillation workflow learns from."""
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+
+from ..annotations.corpus import read_corpus
+from ..files import atomic_path
+from ..structures.sentences import Sentence
+from .convert import in_documents
+from .frame_examples import cropped
+from .frame_files import read_rolesets
+from .manifest import verified_downloads
+from .overlap import HeldOut
+from .prepare import HELD_OUT_SETS, write_set
+from .prose import GENRES, read_carb_sentences, read_foreign, read_genre
+from .reshaping.constructions import Reshaper
+from .reshaping.foreign import foreign_sentences
+from .reshaping.verbs import VerbStock
+from .treebanks import read_craft, read_masc_trees
+
+RESHAPED_SENTENCES = 24_000
+FOREIGN_SENTENCES = 2_400
+
+
+def prepare_prose(assets: Path, corpus: Path, report: Callable[[str], None]) -> None:
+    """Needs the output of `prepare` in `corpus`."""
+    downloads = verified_downloads(assets, "prose")
+
+    def read(name: str) -> list[Sentence]:
+        return list(read_corpus(corpus / f"{name}.spacy"))
+
+    def write(name: str, documents: Iterable[Sequence[Sentence]]) -> None:
+        write_set(corpus / f"{name}.spacy", documents, report)
+
+    held = [sentence.words for name in HELD_OUT_SETS for sentence in read(name)]
+    held += [tuple(text.split()) for text in read_carb_sentences(downloads)]
+    treebanks = {"masc-trees": read_masc_trees, "craft": read_craft}
+    for name, reader in treebanks.items():
+        for split in ("dev", "test"):
+            documents = [document for document in reader(downloads, split) if document]
+            held += [sentence.words for sentence in chain(*documents)]
+            write(f"{name}-{split}", documents)
+    write("held-out", in_documents(map(Sentence, held)))
+    held_out = HeldOut(held)
+
+    def unseen(sentences: Iterable[Sentence]) -> list[Sentence]:
+        return [sentence for sentence in sentences if not held_out.overlaps(sentence.words)]
+
+    for name, reader in treebanks.items():
+        write(f"{name}-train", filter(None, map(unseen, reader(downloads, "train"))))
+    treebank, examples = read("ewt-train"), unseen(read("frame-examples"))
+    write("sense-examples", in_documents(unseen(filter(None, map(cropped, examples)))))
+    reshaper = Reshaper(treebank, _verb_stock(downloads, treebank + examples))
+    write("reshaped", in_documents(unseen(reshaper.sentences(RESHAPED_SENTENCES))))
+    write("foreign", in_documents(foreign_sentences(read_foreign(downloads), FOREIGN_SENTENCES)))
+    for genre in GENRES:
+        _write_text(corpus / "text" / f"{genre}.txt", read_genre(downloads, genre), report)
+
+
+def _verb_stock(downloads: Path, sentences: Sequence[Sentence]) -> VerbStock:
+    index, exceptions = (
+        [line.split() for line in (downloads / "wordnet" / name).read_text("utf-8").splitlines()]
+        for name in ("index.verb", "verb.exc")
+    )
+    return VerbStock(
+        read_rolesets(downloads / "propbank-frames" / "frames"),
+        sentences,
+        (row[0] for row in index),
+        {row[0]: row[1] for row in exceptions},
+    )
+
+
+def _write_text(path: Path, paragraphs: list[str], report: Callable[[str], None]) -> None:
+    """Shuffled, so that the start of a file is a fair sample of it."""
+    random.Random(0).shuffle(paragraphs)
+    with atomic_path(path) as scratch:
+        scratch.write_text("\n\n".join(paragraphs) + "\n", "utf-8", newline="\n")
+    report(f"{path}: {sum(text.count(' ') + 1 for text in paragraphs):,} words")

@@ -1,0 +1,1 @@
+"""Gold sentences reshaped into constructions that the treebank has too few of."""
