@@ -8,12 +8,15 @@ Maximise the sum of P(role | span) - P(null | span) over the chosen (span, role)
 4. core roles come from those that the predicate allows.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import reduce
 from typing import NamedTuple
 
 from ..structures.frames import PARTICLE, Argument, Frame, ScoredFrame
+from .solver import Program, solve
 
 CORE_ROLES = frozenset({"ARG0", "ARG1", "ARG2", "ARG3", "ARG4", "ARG5", "ARG6", "ARGA"})
+MAX_SEARCH_STEPS = 20_000
 _GAIN_SCALE = 10_000  # CP-SAT wants integers
 
 
@@ -26,13 +29,14 @@ class _Option(NamedTuple):
 
 
 def decode_frame(scored: ScoredFrame, allowed_core: Collection[str] | None = None) -> Frame:
-    """The best valid frame. The solver runs only if the free choice breaks a constraint."""
+    """The best valid frame. CP-SAT runs only where the free choice and the search both fail."""
     options = _list_options(scored, allowed_core)
     # The last write wins, which leaves each span with its best role.
     free = {option[:2]: option for option in sorted(options, key=_gain) if option.gain > 0}
     chosen = sorted(free.values())
     if not _is_valid(chosen):
-        chosen = _solve(options)
+        found = _search(options)
+        chosen = _solve(options) if found is None else found
     particles = [option for option in chosen if option.label == PARTICLE]
     return Frame(
         scored.predicate,
@@ -85,28 +89,77 @@ def _is_valid(chosen: Sequence[_Option]) -> bool:
     )
 
 
+class _Best(NamedTuple):
+    gain: int
+    chosen: tuple[_Option, ...]
+    tied: bool = False
+
+
+# The labels that a choice holds, and those that it still owes to an R- label.
+_State = tuple[frozenset[str], frozenset[str]]
+_Choices = dict[_State, _Best]
+
+
+def _search(options: Sequence[_Option]) -> list[_Option] | None:
+    """Exact dynamic programming from left to right. None for a large frame, or a tie."""
+    tracked = CORE_ROLES.union(filter(None, (_base_role(option.label) for option in options)))
+    ready: _Choices = {(frozenset(), frozenset()): _Best(0, ())}
+    ending_at: dict[int, _Choices] = {}
+    steps = 0
+    for option in options:
+        for end in [end for end in ending_at if end <= option.start]:
+            _keep_best(ready, ending_at.pop(end).items())
+        steps += len(ready)
+        if steps > MAX_SEARCH_STEPS:
+            return None
+        label, base = option.label, _base_role(option.label)
+        holds, owes = tracked & {label}, {base} if base else set()
+        extended = (
+            (
+                (held | holds, (owed | owes) - held - holds),
+                _Best(gain + option.gain, (*chosen, option), tied),
+            )
+            for (held, owed), (gain, chosen, tied) in ready.items()
+            if not (label in CORE_ROLES and label in held)
+            and not (base and label.startswith("C-") and base not in held)
+        )
+        _keep_best(ending_at.setdefault(option.end, {}), extended)
+    finished = [
+        best
+        for choices in (ready, *ending_at.values())
+        for (_, owed), best in choices.items()
+        if not owed
+    ]
+    best = reduce(_better, finished)
+    return None if best.tied else list(best.chosen)
+
+
+def _keep_best(choices: _Choices, others: Iterable[tuple[_State, _Best]]) -> None:
+    for state, other in others:
+        choices[state] = _better(choices[state], other) if state in choices else other
+
+
+def _better(one: _Best, other: _Best) -> _Best:
+    if one.gain == other.gain:
+        return one._replace(tied=True)
+    return one if one.gain > other.gain else other
+
+
 def _solve(options: Sequence[_Option]) -> list[_Option]:
-    # Imported late because it loads pandas, and most frames never get here.
-    from ortools.sat.python import cp_model
-
-    model = cp_model.CpModel()
-    picks = {option: model.new_bool_var("") for option in options}
+    numbered = list(enumerate(options))
     # Two spans overlap exactly when one holds the other's first word.
-    for word in sorted({option.start for option in options}):
-        model.add_at_most_one(pick for o, pick in picks.items() if o.start <= word < o.end)
-    for role in sorted(CORE_ROLES.intersection(option.label for option in options)):
-        model.add_at_most_one(pick for o, pick in picks.items() if o.label == role)
-    for dependent, chosen in picks.items():
-        if _base_role(dependent.label):
-            licences = [pick for o, pick in picks.items() if _licenses(o, dependent)]
-            model.add_bool_or([*licences, ~chosen])
-    model.maximize(cp_model.LinearExpr.weighted_sum(list(picks.values()), [*map(_gain, picks)]))
-
-    solver = cp_model.CpSolver()
-    solver.parameters.num_workers = 1  # deterministic, and faster at this size
-    solver.parameters.catch_sigint_signal = False  # or the solver removes Python's Ctrl-C handler
-    solver.parameters.cp_model_presolve = False
-    solver.parameters.cp_model_probing_level = 0
-    solver.parameters.symmetry_level = 0
-    solver.solve(model)  # choosing nothing is always feasible
-    return [option for option, pick in picks.items() if solver.boolean_value(pick)]
+    overlapping = [
+        [k for k, option in numbered if option.start <= word < option.end]
+        for word in sorted({option.start for option in options})
+    ]
+    same_core = [
+        [k for k, option in numbered if option.label == role]
+        for role in sorted(CORE_ROLES.intersection(option.label for option in options))
+    ]
+    requires = [
+        (index, [k for k, option in numbered if _licenses(option, dependent)])
+        for index, dependent in numbered
+        if _base_role(dependent.label)
+    ]
+    program = Program([*map(_gain, options)], overlapping + same_core, requires)
+    return [options[index] for index in solve(program)]

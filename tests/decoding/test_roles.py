@@ -1,5 +1,8 @@
 import itertools
+import multiprocessing
 import random
+import subprocess
+import sys
 
 import pytest
 
@@ -11,13 +14,13 @@ LABELS = ["ARG0", "ARG1", "ARG2", "ARGM-TMP", "R-ARG0", "C-ARG1"]
 PREDICATE = 3
 
 
-def random_frame(chance):
+def random_frame(chance, size=5, length=8, choices=LABELS):
     spans = {}
-    for _ in range(5):
-        start = chance.randrange(8)
+    for _ in range(size):
+        start = chance.randrange(length)
         weights = [chance.random() ** 2 for _ in range(3)]
         shares = [weight / sum(weights) for weight in weights]
-        labels = chance.sample(LABELS, 2)
+        labels = chance.sample(choices, 2)
         spans[start, start + chance.randint(1, 2)] = dict(zip(labels, shares, strict=False))
     return ScoredFrame(PREDICATE, "go.01", spans)
 
@@ -68,3 +71,48 @@ def test_a_doubtful_role_is_chosen_to_license_a_sure_reference():
     spans = {(0, 2): {"ARG0": 0.4}, (2, 3): {"R-ARG0": 0.99}}
     frame = decode_frame(ScoredFrame(PREDICATE, "go.01", spans))
     assert [argument.label for argument in frame.arguments] == ["ARG0", "R-ARG0"]
+
+
+def crowded_frame(seed):
+    choices = [*LABELS, "ARG3", "R-ARG1", "C-ARG0", "R-ARGM-TMP", "C-ARGM-TMP", "C-V"]
+    return random_frame(random.Random(seed), 16, 20, choices)
+
+
+def test_the_search_alone_equals_cp_sat(monkeypatch):
+    frames = [crowded_frame(seed) for seed in range(200)]
+    with monkeypatch.context() as patch:
+        patch.setattr(roles, "MAX_SEARCH_STEPS", 0)
+        solved = [decode_frame(frame) for frame in frames]
+    monkeypatch.delattr(roles, "_solve")
+    assert [decode_frame(frame) for frame in frames] == solved
+
+
+def test_a_tie_is_left_to_cp_sat(monkeypatch):
+    tie = ScoredFrame(PREDICATE, "go.01", {(0, 1): {"ARG0": 1.0}, (1, 2): {"ARG0": 1.0}})
+    found = decode_frame(tie)
+    monkeypatch.setattr(roles, "MAX_SEARCH_STEPS", 0)
+    assert len(found.arguments) == 1 and found == decode_frame(tie)
+
+
+def test_a_large_frame_is_solved_without_loading_or_tools_here():
+    program = """
+import sys
+from spacy_ssprpn.decoding import roles
+from spacy_ssprpn.structures.frames import ScoredFrame
+del roles.reduce  # the search must give up before its end
+spans = {(k, k + 1): {f"ARG{k % 7}": 0.6 + k / 10_000} for k in range(1, 701)}
+frame = roles.decode_frame(ScoredFrame(0, "go.01", spans))
+print([argument.start for argument in frame.arguments], "ortools" in sys.modules)
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (run.stdout, run.stderr) == (f"{list(range(694, 701))} False\n", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forks")
+def test_forked_workers_get_their_own_answers(monkeypatch):
+    monkeypatch.setattr(roles, "MAX_SEARCH_STEPS", 0)
+    frames = [crowded_frame(seed) for seed in range(12)]
+    expected = [decode_frame(frame) for frame in frames]
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        assert pool.map(decode_frame, frames) == expected
+    assert decode_frame(frames[0]) == expected[0]
