@@ -96,20 +96,20 @@ commands:
   - name: adut-lexicon
     help: "Compile ADUT's tables of PropBank, VerbNet, WordNet and word clusters"
     script:
-      - "python -m spacy_ssprpn adut lexicon spacy_ssprpn/bundled/adut"
+      - "python -m spacy_ssprpn adut lexicon spacy_ssprpn/bundled/adut --overwrite"
 
   - name: adut-fit
     help: "Learn ADUT's statistics, rules and weights for the bundled and the from-scratch labeller"
     script:
-      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut --train corpus/ewt-train.spacy --dev corpus/ewt-dev.spacy --dev corpus/masc-dev.spacy"
-      - "python -m spacy_ssprpn adut fit training/scratch-profile --base training/scratch-labeller --train corpus/ewt-train.spacy --dev corpus/ewt-dev.spacy --dev corpus/masc-dev.spacy"
+      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut --train corpus/ewt-train.spacy --dev corpus/ewt-dev.spacy --dev corpus/masc-dev.spacy --overwrite"
+      - "python -m spacy_ssprpn adut fit training/scratch-profile --base training/scratch-labeller --train corpus/ewt-train.spacy --dev corpus/ewt-dev.spacy --dev corpus/masc-dev.spacy --overwrite"
 
   - name: adut-ablation
     help: "Measure each transformation on both bases; write tables and a plot"
     script:
-      - "python -m spacy_ssprpn adut ablate metrics/adut-bundled.json corpus/masc-test.spacy corpus/ewt-test.spacy"
-      - "python -m spacy_ssprpn adut ablate metrics/adut-scratch.json corpus/masc-test.spacy corpus/ewt-test.spacy --base training/scratch-labeller --profile training/scratch-profile"
-      - "python -m spacy_ssprpn adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-scratch.json"
+      - "python -m spacy_ssprpn adut ablate metrics/adut-bundled.json corpus/masc-test.spacy corpus/ewt-test.spacy --overwrite"
+      - "python -m spacy_ssprpn adut ablate metrics/adut-scratch.json corpus/masc-test.spacy corpus/ewt-test.spacy --base training/scratch-labeller --profile training/scratch-profile --overwrite"
+      - "python -m spacy_ssprpn adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-scratch.json --overwrite"
 
   - name: train-teachers
     help: "Train the teachers of vars.preset on raw text"
@@ -136,7 +136,7 @@ commands:
     script:
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/two-cores.cfg"
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/paper-small.cfg"
-      - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/two-cores.cfg configs/unsupervised/paper-small.cfg --output metrics/unsupervised"
+      - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/two-cores.cfg configs/unsupervised/paper-small.cfg --output metrics/unsupervised --overwrite"
 
   - name: check-device
     help: "Compare PRPN's values and speed with the plain version's, on the GPU if there is one"

@@ -21,6 +21,7 @@ class BioLabeller:
 
     def __init__(self, tagger: BioTagger) -> None:
         self.tagger = tagger
+        self.is_english = True
         self.name = getattr(tagger, "__qualname__", type(tagger).__name__)
 
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
@@ -34,13 +35,15 @@ class BioLabeller:
         frames = {
             frame.predicate: frame
             for verb in verbs
-            if (frame := _frame_of(query.words, verb["tags"], verb.get("frame")))
+            if (frame := _frame_of(query.words, verb["tags"], verb.get("frame"), self.is_english))
         }
         wanted = sorted(frames) if query.predicates is None else query.predicates
         return [frames[position] for position in wanted if position in frames]
 
 
-def _frame_of(words: Sequence[str], tags: Sequence[str], roleset: str | None) -> ScoredFrame | None:
+def _frame_of(
+    words: Sequence[str], tags: Sequence[str], roleset: str | None, is_english: bool
+) -> ScoredFrame | None:
     if len(tags) != len(words):
         raise ValueError(f"{len(words)} words got {len(tags)} tags")
     pieces: list[tuple[int, int, str]] = []
@@ -65,7 +68,8 @@ def _frame_of(words: Sequence[str], tags: Sequence[str], roleset: str | None) ->
     if roleset is None:
         # PropBank's notation for a sense that is not known.
         word = words[predicate]
-        roleset = f"{bundled_lexicon().lemmatise(word, 'v') or word.lower()}.XX"
+        lemma = bundled_lexicon().lemmatise(word, "v") if is_english else None
+        roleset = f"{lemma or word.lower()}.XX"
     return ScoredFrame(predicate, roleset, spans)
 
 
@@ -100,3 +104,16 @@ def _mean(query: Query, first: ScoredFrame, others: Sequence[list[ScoredFrame]])
         if frame.predicate == first.predicate
     ]
     return combine(first, votes, {})
+
+
+def members(base: RoleLabeller) -> list[RoleLabeller]:
+    """The single labellers that a base is made of."""
+    if isinstance(base, CombinedLabeller):
+        return [member for part in base.bases for member in members(part)]
+    return [base]
+
+
+def set_language(base: RoleLabeller, is_english: bool) -> None:
+    for member in members(base):
+        if isinstance(member, BioLabeller):
+            member.is_english = is_english

@@ -89,6 +89,12 @@ def bundled_lexicon() -> Lexicon:
     return Lexicon.from_folder(BUNDLED)
 
 
+def empty_lexicon() -> Lexicon:
+    """For other languages, whose words would match English entries only by accident."""
+    tables: dict[str, dict] = {name: {} for name in Lexicon.NAMES}
+    return Lexicon.from_tables(**tables | {"irregular": {pos: {} for pos in "nvar"}})
+
+
 def describe_role(roleset: str, label: str) -> str | None:
     """PropBank's description of a numbered role: "looker" for gaze.01 and ARG0."""
     return bundled_lexicon().describe_role(roleset, label)

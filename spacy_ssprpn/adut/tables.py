@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar, TypeVar
 
 from ..errors import ModelError
-from ..files import atomic_path
+from ..files import atomic_folder
 
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent.parent / "bundled" / "adut"
@@ -31,8 +31,12 @@ class Tables:
 
     @classmethod
     def from_folder(cls: type[T], folder: Path) -> T:
-        paths = [folder / (name + SUFFIX) for name in cls.NAMES]
+        paths = cls.paths_in(folder)
         return cls({path.name: path.read_bytes() for path in paths if path.is_file()}, folder)
+
+    @classmethod
+    def paths_in(cls, folder: Path) -> list[Path]:
+        return [folder / (name + SUFFIX) for name in cls.NAMES]
 
     @classmethod
     def from_tables(cls: type[T], **tables: Any) -> T:
@@ -43,9 +47,9 @@ class Tables:
         return type(self)({**self.files, **encoded}, self._source)
 
     def to_folder(self, folder: Path) -> None:
-        for name, content in self.files.items():
-            with atomic_path(folder / name) as path:
-                path.write_bytes(content)
+        with atomic_folder(folder) as scratch:
+            for name, content in self.files.items():
+                (scratch / name).write_bytes(content)
 
     def table(self, name: str) -> Any:
         if name not in self._decoded:

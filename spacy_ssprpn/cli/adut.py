@@ -1,17 +1,19 @@
 """`spacy-ssprpn adut …`: compile the lexicon, fit ADUT to a base, and measure what it gains."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from ..adut.fitting.samples import Sample
-    from ..structures.frames import RoleLabeller
-    from ..structures.trees import Tree
+from ..errors import SettingError
+from ..files import check_output
+from ._options import Overwrite
 
 _BUNDLED = "bundled"
 _BASE_HELP = "Folder of a trained labeller, or the name of a registered function that makes a base."
+ParserFolder = Annotated[
+    str | None, typer.Option(help="Folder of a trained parser, if not the bundled English one.")
+]
 Code = Annotated[
     Path | None,
     typer.Option(
@@ -33,10 +35,13 @@ def lexicon(
     encoder: Annotated[
         str, typer.Option(help="Hub name or folder of the model whose word vectors are clustered.")
     ] = "sentence-transformers/all-MiniLM-L6-v2",
+    overwrite: Overwrite = False,
 ) -> None:
     """Compile the tables of PropBank, VerbNet, WordNet and word clusters."""
     from ..adut.fitting.lexicon import compile_lexicon, word_vectors
+    from ..adut.lexicon import Lexicon
 
+    _check_tables(Lexicon.paths_in(output), overwrite)
     frames = downloads / "propbank-frames" / "frames"
     verbnet, wordnet = downloads / "verbnet3", downloads / "wordnet"
     compile_lexicon(frames, verbnet, wordnet, *word_vectors(encoder)).to_folder(output)
@@ -57,32 +62,34 @@ def fit(
     budget: Annotated[
         float, typer.Option(min=0, help="Most words of variants for each word of text.")
     ] = 1.5,
+    parser: ParserFolder = None,
     code: Code = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Build a base's statistics and rules, then choose and weight its transformations."""
     from ..adut.fitting.profiles import learn_profile, tune_profile
-    from ..adut.fitting.samples import Sample
-    from ..adut.lexicon import bundled_lexicon
     from ..adut.profile import Profile
     from ..adut.transformations import BUILT_IN, find_transformation
     from ..annotations.corpus import read_corpus
-    from ..models.bundled import load_parser
+    from ..workflows.adut import set_up
 
+    # Tuning again in place is what a call without --train asks for.
+    _check_tables(Profile.paths_in(output), overwrite or not train)
     _import_code(code)
     candidates = [*BUILT_IN, *(transformation or ())]
     for name in candidates:
         find_transformation(name)
-    labeller, parse = _load_base(base), load_parser().parse
-    samples = [Sample.of(str(path), read_corpus(path), parse) for path in dev]
+    setup = set_up(None if base == _BUNDLED else base, parser)
+    samples = [setup.sample(str(path), path) for path in dev]
     if train:
         sentences = [sentence for path in train for sentence in read_corpus(path)]
-        profile = learn_profile(labeller, sentences, parse, typer.echo)
+        profile = learn_profile(setup.base, sentences, setup.parse, typer.echo)
     else:
         profile = Profile.from_folder(output)
-    lexicon = bundled_lexicon()
-    tune_profile(labeller, lexicon, profile, samples, candidates, budget, typer.echo).to_folder(
-        output
+    tuned = tune_profile(
+        setup.base, setup.lexicon, profile, samples, candidates, budget, typer.echo
     )
+    tuned.to_folder(output)
 
 
 @commands.command()
@@ -94,25 +101,29 @@ def ablate(
     dependencies: Annotated[
         str | None, typer.Option(help="spaCy pipeline whose parse adds a multi-parse row.")
     ] = None,
+    parser: ParserFolder = None,
     code: Code = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Measure the base alone, each transformation, all together and the defaults."""
-    from ..adut.fitting.samples import Sample
-    from ..adut.lexicon import bundled_lexicon
     from ..adut.profile import Profile, bundled_profile
-    from ..annotations.corpus import read_corpus
     from ..experiments.adut import ablation
-    from ..models.bundled import load_parser
+    from ..workflows.adut import dependency_trees, set_up
 
+    check_output(
+        output, [*corpora, code, *(Profile.paths_in(profile) if profile else ())], overwrite
+    )
     _import_code(code)
-    labeller, parse = _load_base(base), load_parser().parse
+    setup = set_up(None if base == _BUNDLED else base, parser)
+    if not (profile or setup.is_english):
+        raise SettingError(f"{base} is not English, as the bundled profile is. Give --profile.")
     fitted = Profile.from_folder(profile) if profile else bundled_profile()
-    samples = [Sample.of(path.stem, read_corpus(path), parse) for path in corpora]
+    samples = [setup.sample(path.stem, path) for path in corpora]
     results = []
     for sample in samples:
-        second = _dependency_trees(dependencies, sample) if dependencies else None
+        second = dependency_trees(dependencies, sample) if dependencies else None
         rows = []
-        for row in ablation.ablate(labeller, bundled_lexicon(), fitted, sample, second):
+        for row in ablation.ablate(setup.base, setup.lexicon, fitted, sample, second):
             typer.echo(f"{sample.name}, {row.setting}: F1 {100 * row.counts.f1:.2f}")
             rows.append(row)
         defaults = fitted.table("tuning")["transformations"]
@@ -126,11 +137,14 @@ def ablate(
 def report(
     output: Annotated[Path, typer.Argument(help="Markdown file. The plot goes beside it.")],
     results: Annotated[list[Path], typer.Argument(help="Files written by `ablate`.")],
+    overwrite: Overwrite = False,
 ) -> None:
     """Turn ablations into tables and a plot."""
     from ..experiments.adut.ablation import read_ablations
     from ..experiments.adut.report import write_report
 
+    for path in (output, output.with_suffix(".png")):
+        check_output(path, results, overwrite)
     write_report(output, [ablation for path in results for ablation in read_ablations(path)])
 
 
@@ -141,28 +155,9 @@ def _import_code(path: Path | None) -> None:
         import_file("python_code", path)
 
 
-def _load_base(name: str) -> "RoleLabeller":
-    from spacy import registry
-
-    from ..components.adut_bases import stored_labeller
-
-    if name in registry.misc:
-        return registry.misc.get(name)()
-    labeller = stored_labeller(None if name == _BUNDLED else name)
-    labeller.model.get()
-    return labeller
-
-
-def _dependency_trees(pipeline: str, sample: "Sample") -> "list[Tree]":
-    from spacy.tokens import Doc
-
-    from ..annotations.segmentation import mark_one_sentence
-    from ..components.adut import dependency_tree
-    from ..pipelines import ADUT, PARSER, load_pipeline, pipes_made_by
-
-    nlp = load_pipeline(pipeline)
-    nlp.select_pipes(disable=pipes_made_by(nlp, PARSER, ADUT))
-    docs = nlp.pipe(mark_one_sentence(Doc(nlp.vocab, [*query.words])) for query in sample.queries)
-    return [
-        dependency_tree([*doc], tree.tags) for doc, tree in zip(docs, sample.trees, strict=True)
-    ]
+def _check_tables(paths: list[Path], overwrite: bool) -> None:
+    """A lexicon and a profile may share a folder, so only their own files count."""
+    if paths[0].parent.is_file():
+        raise SettingError(f"{paths[0].parent}: this is a file; name a folder")
+    for path in paths:
+        check_output(path, (), overwrite)

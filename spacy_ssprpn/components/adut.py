@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +11,11 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Token
 from spacy.training import Example
 
+from ..adut.bases import set_language
 from ..adut.dependencies import tree_from_dependencies
 from ..adut.engine import DEFAULT_MAX_VARIANTS, MAX_SENTENCE_WORDS, Adut, Analyser
 from ..adut.explanation import Explanation, explain
-from ..adut.lexicon import Lexicon, bundled_lexicon
+from ..adut.lexicon import Lexicon, bundled_lexicon, empty_lexicon
 from ..adut.profile import Profile, bundled_profile
 from ..adut.transformations import find_transformation
 from ..annotations.extensions import register_extensions
@@ -35,7 +35,7 @@ from .runtime import BATCH_TOKENS, Lazy, annotate_stream, guard_fork, language_p
 from .trainable import unpack_files
 
 _INDEX = "adut.json"
-_FORMAT_VERSION = 1
+_FORMAT_VERSION = 2
 
 
 @Language.factory(
@@ -87,7 +87,7 @@ def make_adut_srl(
         "max_variants": max_variants,
         "filtered": filtered,
     }
-    return AdutSrl(name, base, profile, settings, parsers, dependencies, device)
+    return AdutSrl(name, base, profile, settings, parsers, dependencies, device, not problem)
 
 
 class AdutSrl(Pipe):
@@ -100,20 +100,42 @@ class AdutSrl(Pipe):
         parsers: Sequence[str],
         dependencies: bool,
         device: str,
+        is_english: bool,
     ) -> None:
         resolve_device(device)
         register_extensions()
         self.name, self.base, self.dependencies = name, base, dependencies
         self._profile, self._settings = profile, settings
-        self._engine = Lazy(partial(_new_engine, base, profile, settings))
-        # The first parser stands in where a Doc has no labelled tree.
+        self._engine = Lazy(self._new_engine)
+        # In English, the first parser stands in where a Doc has no labelled tree.
         self._parsers = [StoredModel(Parser, path) for path in (None, *parsers)]
-        self._models: dict[str, StoredModel] = {
-            **{f"base{number}": part for number, part in enumerate(stored_parts(base))},
-            **{f"parser{number}": parser for number, parser in enumerate(self._parsers)},
-        }
-        for model in self._models.values():
+        self._set_language(is_english)
+        for model in (*stored_parts(base), *self._parsers):
             model.device = device
+
+    def _set_language(self, is_english: bool) -> None:
+        self._is_english = is_english
+        set_language(self.base, is_english)
+        self._models: dict[str, StoredModel] = {
+            **{f"base{number}": part for number, part in enumerate(stored_parts(self.base))},
+            **{f"parser{k}": parser for k, parser in enumerate(self._parsers) if k or is_english},
+        }
+
+    def _new_engine(self) -> Adut:
+        lexicon = bundled_lexicon() if self._is_english else empty_lexicon()
+        return Adut(self.base, lexicon, self._read_profile(), **self._settings)
+
+    def _read_profile(self) -> Profile:
+        if self._profile is not None:
+            return Profile.from_folder(Path(self._profile))
+        if self._is_english:
+            return bundled_profile()
+        if self._settings["transformations"] and self._settings["filtered"]:
+            raise SettingError(
+                f"The bundled profile of {self.name} is English, and this pipeline is not. Set "
+                "`profile` to a folder from `spacy-ssprpn adut fit`, or `filtered` to false."
+            )
+        return Profile.count([])
 
     @property
     def engine(self) -> Adut:
@@ -180,7 +202,8 @@ class AdutSrl(Pipe):
                 tree = None if index in trees else read_tree(sentences[index])
                 if tree and tree.tags[0] != UNLABELLED:
                     trees[index] = tree
-            if missing := [index for index in indices if index not in trees]:
+            missing = [index for index in indices if index not in trees]
+            if missing and self._is_english:
                 parsed = self._parsers[0].model.get().parse([queries[k].words for k in missing])
                 trees.update(zip(missing, parsed, strict=True))
 
@@ -188,7 +211,15 @@ class AdutSrl(Pipe):
             find_trees(indices)
             words = [queries[index].words for index in indices]
             others = [parser.model.get().parse(words) for parser in self._parsers[1:]]
-            analyses = [[trees[k], *rest] for k, *rest in zip(indices, *others, strict=True)]
+            analyses = [
+                [trees[k], *rest] if k in trees else rest
+                for k, *rest in zip(indices, *others, strict=True)
+            ]
+            if not all(analyses):
+                raise SettingError(
+                    f"{self.name} needs labelled trees, and the bundled parser is English. Put "
+                    "your own ss_prpn_parser before it, or name one in `parsers`."
+                )
             for index, found in zip(indices, analyses, strict=True):
                 if self.dependencies and sentences[index][0].dep:
                     found.append(dependency_tree(sentences[index], found[0].tags))
@@ -222,7 +253,12 @@ class AdutSrl(Pipe):
             }
             for key, model in self._models.items()
         }
-        index = {"version": _FORMAT_VERSION, "models": models, "folders": self._folders()}
+        index = {
+            "version": _FORMAT_VERSION,
+            "english": self._is_english,
+            "models": models,
+            "folders": self._folders(),
+        }
         return {
             _INDEX: json.dumps(index).encode(),
             **{name: content for content, name in stored.items()},
@@ -234,8 +270,10 @@ class AdutSrl(Pipe):
         remedy = "Save the pipeline again, or copy it whole."
         try:
             index = json.loads(files[_INDEX])
-            if index["version"] != _FORMAT_VERSION:
+            if index["version"] not in (1, _FORMAT_VERSION):
                 raise ModelError(f"it has format {index['version']}; upgrade spacy-ssprpn")
+            # Format 1 holds the English parts in any language, and keeps its results.
+            self._set_language(index["version"] == 1 or index["english"])
             # Where the config names another folder than it did at saving, that folder wins.
             saved = {key for key, _ in self._folders().items() & index["folders"].items()}
             for key in saved & self._models.keys():
@@ -245,7 +283,7 @@ class AdutSrl(Pipe):
             raise ModelError(f"{source} lacks {error}. {remedy}") from error
         except (ValueError, TypeError) as error:
             raise ModelError(f"Cannot load {_INDEX} and its models in {source}: {error}") from error
-        profile = Profile(files, source) if "profile" in saved else _read_profile(self._profile)
+        profile = Profile(files, source) if "profile" in saved else self._read_profile()
         self._engine.value = Adut(self.base, Lexicon(files, source), profile, **self._settings)
         return self
 
@@ -258,11 +296,3 @@ def dependency_tree(tokens: Sequence[Token], tags: Sequence[str]) -> Tree:
     position = {token.i: index for index, token in enumerate(tokens)}
     heads = [position.get(token.head.i, index) for index, token in enumerate(tokens)]
     return tree_from_dependencies(heads, [token.dep_ for token in tokens], tags)
-
-
-def _new_engine(base: RoleLabeller, profile: str | None, settings: Mapping[str, Any]) -> Adut:
-    return Adut(base, bundled_lexicon(), _read_profile(profile), **settings)
-
-
-def _read_profile(folder: str | None) -> Profile:
-    return bundled_profile() if folder is None else Profile.from_folder(Path(folder))

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from spacy import registry
 
-from ..adut.bases import BioLabeller, CombinedLabeller
+from ..adut.bases import BioLabeller, CombinedLabeller, members
 from ..errors import ModelError
 from ..models.base import Model
 from ..models.bundled import ENGLISH
@@ -68,6 +68,4 @@ def combined_labeller(bases: dict[str, Any]) -> CombinedLabeller:
 
 def stored_parts(base: RoleLabeller) -> list[StoredLabeller]:
     """The labellers in `base` whose weights are saved with the pipeline."""
-    if isinstance(base, CombinedLabeller):
-        return [part for member in base.bases for part in stored_parts(member)]
-    return [base] if isinstance(base, StoredLabeller) else []
+    return [member for member in members(base) if isinstance(member, StoredLabeller)]

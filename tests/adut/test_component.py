@@ -145,3 +145,28 @@ def test_the_fit_and_ablate_commands(tmp_path, toy_treebank):
         assert result.exit_code == 0
     assert Profile.from_folder(tmp_path / "profile").verb_count("feed") == 1
     assert "a, all together: F1" in result.output
+
+
+@pytest.mark.parametrize(
+    ("command", "problem"),
+    [
+        ("fit profile --train a.spacy --dev a.spacy", "--overwrite"),
+        ("fit a.spacy --train a.spacy --dev a.spacy --overwrite", "name a folder"),
+        ("lexicon profile", "--overwrite"),
+        ("ablate a.json a.spacy", "--overwrite"),
+        ("ablate a.spacy a.spacy --overwrite", "an input"),
+        ("report a.json a.json --overwrite", "an input"),
+        ("report a.md a.json", "a.png.*--overwrite"),
+        ("fit new --base german --dev a.spacy", "not English.*--parser"),
+    ],
+)
+def test_a_command_refuses_before_it_does_harm(tmp_path, monkeypatch, command, problem):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "profile").mkdir()
+    spacy.blank("de").to_disk("german")
+    names = ["a.spacy", "a.json", "a.png", "profile/rules.json.gz", "profile/clusters.json.gz"]
+    for name in names:
+        (tmp_path / name).write_text("mine")
+    with pytest.raises(SettingError, match=problem):
+        CliRunner().invoke(app, f"adut {command}", catch_exceptions=False)
+    assert {(tmp_path / name).read_text() for name in names} == {"mine"}

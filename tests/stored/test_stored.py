@@ -29,3 +29,16 @@ def test_docs_of_format_1():
     register_extensions()
     (doc,) = DocBin().from_disk(HERE / "docs-1.spacy").get_docs(spacy.blank("xx").vocab)
     check(doc)
+
+
+def test_adut_of_format_1_keeps_its_own_parts_also_when_saved_again(tmp_path):
+    """It is German, and its lexicon gives "give" no ARG0."""
+    spacy.load(HERE / "pipeline-adut-1").to_disk(tmp_path)
+    for nlp in map(spacy.load, (HERE / "pipeline-adut-1", tmp_path)):
+        frames = nlp("They want to give it up")._.frames
+        assert list(map(str, frames)) == [
+            "want.01(ARG0='They', ARG1='to give it up')",
+            "give_up.07(ARG1='it')",
+        ]
+        attempts = nlp.get_pipe("adut_srl").explain(frames[0]).attempts
+        assert [(a.transformation, a.weight) for a in attempts] == [("phrases", 0.5)]

@@ -11,11 +11,10 @@ from .ablation import CONTROL, DEFAULTS, FREQUENCIES, Ablation, Row
 def write_report(path: Path, ablations: Sequence[Ablation]) -> None:
     """Write the tables to `path`, and the plot beside it as a PNG."""
     picture = path.with_suffix(".png")
-    with atomic_path(path) as scratch:
+    with atomic_path(path) as scratch, atomic_path(picture) as picture_scratch:
         text = f"{_tables(ablations)}\n![Gain by transformation]({picture.name})\n"
         scratch.write_text(text, encoding="utf-8")
-    with atomic_path(picture) as scratch:
-        _plot(ablations, scratch)
+        _plot(ablations, picture_scratch)
 
 
 def _tables(ablations: Sequence[Ablation]) -> str:
