@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..errors import SettingError
+from ..lexicon.lookups import bundled_lexicon
 from ..structures.frames import PARTICLE, Query, RoleLabeller, ScoredFrame
 from ..structures.trees import Extent
 from .combination import Vote, combine
 from .guards import ask_base
-from .lexicon import bundled_lexicon
 
 # Words in; out, AllenNLP's {"verbs": [{"tags": [...]}, ...]} or just the lists of tags.
 BioTagger = Callable[[list[str]], Mapping[str, Any] | Sequence[Sequence[str]]]

@@ -6,11 +6,11 @@ from functools import cache
 
 from ..decoding.roles import decode_frame
 from ..errors import SettingError
+from ..lexicon.lookups import Lexicon
 from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
 from ..structures.trees import Tree
 from .combination import Vote, combine, doubt
 from .guards import ask_base, run_transformation
-from .lexicon import Lexicon
 from .profile import Profile
 from .projection import covered_words, project
 from .transformations import find_transformation

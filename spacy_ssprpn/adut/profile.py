@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
+from ..lexicon.tables import BUNDLED, Tables
 from ..morphology.lemmas import lemma_of
 from ..structures.sentences import Sentence
-from .tables import BUNDLED, Tables
 
 # Stands before and after a sentence. No word is empty, so it cannot clash with one.
 BOUNDARY = ""

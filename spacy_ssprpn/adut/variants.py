@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from ..lexicon.lookups import Lexicon
 from ..structures.trees import Bracket, Extent, Tree
-from .lexicon import Lexicon
 from .phrases import Node, path_to, phrase_list
 from .profile import Profile
 

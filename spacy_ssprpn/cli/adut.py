@@ -39,7 +39,7 @@ def lexicon(
 ) -> None:
     """Compile the tables of PropBank, VerbNet, WordNet and word clusters."""
     from ..adut.fitting.lexicon import compile_lexicon, word_vectors
-    from ..adut.lexicon import Lexicon
+    from ..lexicon.lookups import Lexicon
 
     _check_tables(Lexicon.paths_in(output), overwrite)
     frames = downloads / "propbank-frames" / "frames"

@@ -15,7 +15,6 @@ from ..adut.bases import set_language
 from ..adut.dependencies import tree_from_dependencies
 from ..adut.engine import DEFAULT_MAX_VARIANTS, MAX_SENTENCE_WORDS, Adut, Analyser
 from ..adut.explanation import Explanation, explain
-from ..adut.lexicon import Lexicon, bundled_lexicon, empty_lexicon
 from ..adut.profile import Profile, bundled_profile
 from ..adut.transformations import find_transformation
 from ..annotations.extensions import register_extensions
@@ -23,6 +22,7 @@ from ..annotations.segmentation import find_sentences, marked_sentences
 from ..annotations.store import read_tree, require_frames, write_frames
 from ..annotations.views import DocFrame
 from ..errors import ModelError, SettingError
+from ..lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
 from ..models.parser import Parser
 from ..models.storage import Files, Folder, write_folder
 from ..networks.device import resolve_device

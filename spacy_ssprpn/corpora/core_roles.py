@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cache
 
 from ..morphology.lemmas import lemma_of
 from .frame_files import Roleset
@@ -17,10 +16,3 @@ def core_role_table(rolesets: Iterable[Roleset]) -> dict[str, str]:
         for lemma in (lemma_of(roleset.id), *aliases):
             numbers[lemma] |= core
     return {lemma: "".join(sorted(core)) for lemma, core in numbers.items()}
-
-
-@cache
-def core_labels(numbers: str | None) -> frozenset[str] | None:
-    """The labels for an entry of the table. A lemma without one has no limit."""
-    # Any verb may have ARGA, the causer of an action, and few frame files list it.
-    return None if numbers is None else frozenset(f"ARG{number}" for number in numbers + "A")

@@ -5,8 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ..corpora.core_roles import core_labels, core_role_table
+from ..corpora.core_roles import core_role_table
 from ..corpora.frame_files import Roleset
+from ..lexicon.lookups import core_labels
 from ..morphology.lemmas import lemma_of, stems
 from ..networks.encoders.base import Words, plain_form
 from ..structures.sentences import Sentence

@@ -1,6 +1,6 @@
 """What a role label means, in a few words."""
 
-from ..adut.lexicon import describe_role
+from ..lexicon.lookups import describe_role
 
 _MODIFIERS = {
     "ADJ": "adjectival",

@@ -9,13 +9,13 @@ from spacy.util import load_meta
 
 from ..adut.bases import set_language
 from ..adut.fitting.samples import Parse, Sample
-from ..adut.lexicon import Lexicon, bundled_lexicon, empty_lexicon
 from ..annotations.corpus import read_corpus
 from ..annotations.segmentation import mark_one_sentence
 from ..components.adut import dependency_tree
 from ..components.adut_bases import StoredModel, stored_labeller
 from ..components.runtime import language_problem
 from ..errors import SettingError
+from ..lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
 from ..models.parser import Parser
 from ..pipelines import ADUT, PARSER, load_pipeline, pipes_made_by
 from ..structures.frames import RoleLabeller

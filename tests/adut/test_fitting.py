@@ -12,7 +12,6 @@ from spacy_ssprpn.adut.fitting.profiles import tune_profile
 from spacy_ssprpn.adut.fitting.rules import learn_rules
 from spacy_ssprpn.adut.fitting.samples import Sample
 from spacy_ssprpn.adut.fitting.tuning import Case, fit_weights
-from spacy_ssprpn.adut.lexicon import bundled_lexicon
 from spacy_ssprpn.adut.profile import BOUNDARY, Profile
 from spacy_ssprpn.adut.transformations import find_transformation
 from spacy_ssprpn.adut.transformations.rules import ANY
@@ -20,6 +19,7 @@ from spacy_ssprpn.errors import ModelError
 from spacy_ssprpn.experiments.adut.ablation import Ablation, ablate, read_ablations, write_ablations
 from spacy_ssprpn.experiments.adut.bootstrap import paired_gain
 from spacy_ssprpn.experiments.adut.report import write_report
+from spacy_ssprpn.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.scoring.counts import Counts
 from spacy_ssprpn.structures.frames import Argument, Frame, ScoredFrame
 from spacy_ssprpn.structures.sentences import Sentence

@@ -11,8 +11,8 @@ import torch
 from ...corpora.core_roles import core_role_table
 from ...corpora.frame_files import Roleset, read_rolesets
 from ...errors import InputError
+from ...lexicon.lookups import Lexicon
 from ...networks.encoders.pretrained import load_pretrained
-from ..lexicon import Lexicon
 
 WORDNET_FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 SENSES = 2

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ...errors import InputError
+from ...lexicon.lookups import Lexicon
 from ...morphology.lemmas import lemma_of
 from ...scoring.counts import Counts
 from ...scoring.roles import score_frame
 from ...structures.frames import RoleLabeller
 from ...structures.sentences import Sentence
 from ..engine import Adut
-from ..lexicon import Lexicon
 from ..profile import Profile
 from .rules import learn_rules
 from .samples import Parse, Sample

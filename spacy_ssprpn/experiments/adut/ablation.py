@@ -10,11 +10,11 @@ from typing import Any
 from ...adut.engine import Adut, Analyser
 from ...adut.fitting.samples import Sample
 from ...adut.guards import ask_base
-from ...adut.lexicon import Lexicon
 from ...adut.profile import Profile
 from ...adut.transformations import BUILT_IN, COMPOSITIONS, PUBLISHED
 from ...errors import InputError
 from ...files import atomic_path
+from ...lexicon.lookups import Lexicon
 from ...morphology.lemmas import lemma_of
 from ...scoring.counts import Counts
 from ...scoring.roles import score_frame

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cache, cached_property
 
-from ..corpora.core_roles import core_labels
 from ..morphology.lemmas import lemma_of, listed_lemma
 from .tables import BUNDLED, Tables
 
@@ -98,3 +97,10 @@ def empty_lexicon() -> Lexicon:
 def describe_role(roleset: str, label: str) -> str | None:
     """PropBank's description of a numbered role: "looker" for gaze.01 and ARG0."""
     return bundled_lexicon().describe_role(roleset, label)
+
+
+@cache
+def core_labels(numbers: str | None) -> frozenset[str] | None:
+    """The labels for an entry of the table. A lemma without one has no limit."""
+    # Any verb may have ARGA, the causer of an action, and few frame files list it.
+    return None if numbers is None else frozenset(f"ARG{number}" for number in numbers + "A")

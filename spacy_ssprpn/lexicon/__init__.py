@@ -1,0 +1,1 @@
+"""PropBank, VerbNet, WordNet and word clusters, as the bundled tables hold them."""
