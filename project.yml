@@ -4,7 +4,7 @@ description: "Constituency trees and semantic roles for spaCy: data, training, s
 vars:
   # A folder with the unpacked repositories and nltk/*.zip, to use instead of downloading.
   mirror: ""
-  # For `train` and `package`; `unsupervised` and `few-shot` write vars.model too.
+  # For `train` and `package`.
   config: "configs/parser.cfg"
   train: "corpus/ewt-train.spacy"
   dev: "corpus/ewt-dev.spacy"
@@ -15,14 +15,16 @@ vars:
   preset: "configs/unsupervised/two-cores.cfg"
   text: ""
   lang: ""
+  unsupervised_model: "training/unsupervised-model"
   # For `few-shot`: a bracket file or a .spacy file.
   trees: ""
+  few_shot_model: "training/few-shot-model"
 
 directories: ["assets", "configs", "corpus", "metrics", "packages", "training"]
 
 workflows:
   data: [fetch, prepare]
-  unsupervised: [train-teachers, vote, self-train, package]
+  unsupervised: [train-teachers, vote, self-train, package-unsupervised]
   english: [fetch, prepare, train-english, bundle, evaluate]
 
 commands:
@@ -122,14 +124,20 @@ commands:
       - 'python -m spacy_ssprpn vote "${vars.preset}"'
 
   - name: self-train
-    help: "Train a student on the vote's trees, and save it as vars.model"
+    help: "Train a student on the vote's trees, and save it as vars.unsupervised_model"
     script:
-      - 'python -m spacy_ssprpn self-train "${vars.preset}" --output "${vars.model}"'
+      - 'python -m spacy_ssprpn self-train "${vars.preset}" --output "${vars.unsupervised_model}"'
+
+  - name: package-unsupervised
+    help: "Build an installable wheel from vars.unsupervised_model, in packages/"
+    script:
+      - 'python -m spacy package "${vars.unsupervised_model}" packages --name "${vars.package_name}" --version "${vars.package_version}" --build wheel --force'
+    deps: ["${vars.unsupervised_model}"]
 
   - name: few-shot
-    help: "Teach the student labels from the few trees in vars.trees, and save it as vars.model"
+    help: "Teach the student labels from the few trees in vars.trees, and save it as vars.few_shot_model"
     script:
-      - 'python -m spacy_ssprpn few-shot "${vars.preset}" "--trees=${vars.trees}" --output "${vars.model}"'
+      - 'python -m spacy_ssprpn few-shot "${vars.preset}" "--trees=${vars.trees}" --output "${vars.few_shot_model}"'
 
   - name: unsupervised-report
     help: "Run the presets for two cores, score them, and write tables and plots"

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -25,6 +25,16 @@ def check_output(output: Path, inputs: Iterable[str | Path | None], overwrite: b
     is_empty = not any(output.iterdir()) if output.is_dir() else not output.stat().st_size
     if not (is_empty or overwrite):
         raise SettingError(f"{output}: this exists; choose another name, or pass --overwrite")
+
+
+def check_outputs_in(
+    folder: Path, names: Iterable[str], inputs: Sequence[str | Path | None], overwrite: bool
+) -> None:
+    """`check_output` for files that may share their folder with others."""
+    if folder.is_file():
+        raise SettingError(f"{folder}: this is a file; name a folder")
+    for name in names:
+        check_output(folder / name, inputs, overwrite)
 
 
 @contextmanager

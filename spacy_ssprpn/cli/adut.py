@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import SettingError
-from ..files import check_output
+from ..files import check_output, check_outputs_in
 from ._options import Overwrite
 
 _BUNDLED = "bundled"
@@ -41,7 +41,7 @@ def lexicon(
     from ..adut.fitting.lexicon import compile_lexicon, word_vectors
     from ..lexicon.lookups import Lexicon
 
-    _check_tables(Lexicon.paths_in(output), overwrite)
+    check_outputs_in(output, Lexicon.file_names(), (), overwrite)
     frames = downloads / "propbank-frames" / "frames"
     verbnet, wordnet = downloads / "verbnet3", downloads / "wordnet"
     compile_lexicon(frames, verbnet, wordnet, *word_vectors(encoder)).to_folder(output)
@@ -74,7 +74,7 @@ def fit(
     from ..workflows.adut import set_up
 
     # Tuning again in place is what a call without --train asks for.
-    _check_tables(Profile.paths_in(output), overwrite or not train)
+    check_outputs_in(output, Profile.file_names(), (), overwrite or not train)
     _import_code(code)
     candidates = [*BUILT_IN, *(transformation or ())]
     for name in candidates:
@@ -110,9 +110,7 @@ def ablate(
     from ..experiments.adut import ablation
     from ..workflows.adut import dependency_trees, set_up
 
-    check_output(
-        output, [*corpora, code, *(Profile.paths_in(profile) if profile else ())], overwrite
-    )
+    check_output(output, [*corpora, code, *(profile.glob("*.gz") if profile else ())], overwrite)
     _import_code(code)
     setup = set_up(None if base == _BUNDLED else base, parser)
     if not (profile or setup.is_english):
@@ -153,11 +151,3 @@ def _import_code(path: Path | None) -> None:
 
     if path is not None:
         import_file("python_code", path)
-
-
-def _check_tables(paths: list[Path], overwrite: bool) -> None:
-    """A lexicon and a profile may share a folder, so only their own files count."""
-    if paths[0].parent.is_file():
-        raise SettingError(f"{paths[0].parent}: this is a file; name a folder")
-    for path in paths:
-        check_output(path, (), overwrite)

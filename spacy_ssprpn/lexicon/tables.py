@@ -31,12 +31,12 @@ class Tables:
 
     @classmethod
     def from_folder(cls: type[T], folder: Path) -> T:
-        paths = cls.paths_in(folder)
+        paths = [folder / name for name in cls.file_names()]
         return cls({path.name: path.read_bytes() for path in paths if path.is_file()}, folder)
 
     @classmethod
-    def paths_in(cls, folder: Path) -> list[Path]:
-        return [folder / (name + SUFFIX) for name in cls.NAMES]
+    def file_names(cls) -> list[str]:
+        return [name + SUFFIX for name in cls.NAMES]
 
     @classmethod
     def from_tables(cls: type[T], **tables: Any) -> T:

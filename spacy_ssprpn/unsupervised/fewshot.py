@@ -34,10 +34,14 @@ def read_gold_trees(path: Path) -> list[Sentence]:
     return sentences
 
 
+def few_shot_key(run: Run, student_key: str, gold: Sequence[Sentence], seed: int) -> str:
+    return fingerprint(student_key, run.settings.few_shot.model_dump(), gold, seed)
+
+
 def few_shot_parser(run: Run, student: Student, gold: Sequence[Sentence], seed: int) -> Parser:
     """Train on the trees and their substitutions; then on those and the parser's own output."""
     settings = run.settings.few_shot
-    key = fingerprint(student.folder.name, settings.model_dump(), gold, seed)
+    key = few_shot_key(run, student.folder.name, gold, seed)
     folder = run.settings.run.folder / "few-shot" / key
     torch.manual_seed(seed)
     start, multitask = deepcopy((student.parser, student.multitask))

@@ -14,8 +14,9 @@ from ..networks.device import resolve_device
 from ..structures.trees import Extent
 from .batches import chunks
 from .lines import Line, mirror
-from .records import fingerprint, read_records, write_records
+from .records import file_digest, read_records, write_records
 from .settings import Settings, resolve
+from .staleness import result_folder, user_files
 from .teachers import Parse, Teacher, TeacherContext
 from .text import Text
 
@@ -66,10 +67,12 @@ def list_jobs(settings: Settings, text: Text) -> list[TeacherJob]:
     jobs = []
     for name, group in settings.teachers.items():
         teacher = _make_teacher(settings, name)
-        stats = text.stats
-        key = fingerprint(group.kind, teacher.source_digest(), stats.digest, stats.branching)
+        inputs = (group.kind, teacher.source_digest(), text.stats.digest, text.stats.branching)
+        files = user_files(group.kind, settings.run.code)
         for copy in range(1, group.copies + 1):
-            folder = settings.run.folder / "teachers" / f"{name}-{copy}-{key}"
+            folder = result_folder(
+                settings.run.folder / "teachers", f"{name}-{copy}-", inputs, files
+            )
             jobs.append(TeacherJob(settings, name, copy, folder))
     if not jobs:
         raise SettingError("The config has no teachers. Give a group in [teachers] some copies.")
@@ -100,7 +103,7 @@ def read_extents(path: Path) -> Iterator[frozenset[Extent]]:
 
 def _make_teacher(settings: Settings, group: str) -> Teacher:
     if settings.run.code:
-        _import_once(settings.run.code)
+        _import_once(settings.run.code.resolve(), file_digest(settings.run.code))
     teacher = resolve(settings.teachers[group].kind, f"teachers.{group}.kind")
     if not isinstance(teacher, Teacher):
         raise SettingError(f"[teachers.{group}.kind] must name a function that returns a Teacher.")
@@ -108,5 +111,5 @@ def _make_teacher(settings: Settings, group: str) -> Teacher:
 
 
 @cache
-def _import_once(code: Path) -> None:
+def _import_once(code: Path, digest: str) -> None:
     runpy.run_path(str(code))

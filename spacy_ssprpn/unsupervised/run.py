@@ -14,9 +14,10 @@ from ..structures.trees import Extent
 from .jobs import TeacherJob, list_jobs, write_trees
 from .lines import Line
 from .parallel import teach_all
-from .records import fingerprint
+from .records import file_digest, fingerprint
 from .settings import Settings, resolve
 from .silver import Election
+from .staleness import result_folder, user_files
 from .student import Multitask, train_parser
 from .teachers.prpn.network import Prpn
 from .teachers.prpn.teacher import PrpnTeacher
@@ -50,8 +51,8 @@ class Run:
         for number in range(1, self.settings.student.rounds + 1):
             silver = self.election(**voters).silver()
             recipe = self.settings.student.model_dump(exclude={"rounds"})
-            key = fingerprint(silver.key, recipe, seed)
-            student = Student(self, self.settings.run.folder / "students" / key, seed)
+            parent, inputs = self.settings.run.folder / "students", (silver.key, recipe, seed)
+            student = Student(self, result_folder(parent, "", inputs, self._encoder_files()), seed)
             train_parser(
                 student.parser,
                 silver,
@@ -66,6 +67,23 @@ class Run:
                 write_trees(trees, student.parse, self.text)
             voters[f"student-{number}"] = trees
         return student
+
+    def student_key(self, seed: int) -> str:
+        """Identifies the pipeline that `student` leads to, without training it."""
+        return fingerprint(
+            self.election().folder.name,
+            self.settings.student.model_dump(),
+            sorted(map(file_digest, self._encoder_files())),
+            self.text.stats.lang.lower(),
+            seed,
+        )
+
+    def _encoder_files(self) -> set[Path]:
+        """The user's own encoder, or a pretrained one in a folder."""
+        block = self.settings.student.encoder
+        resolve(block, "student.encoder")
+        weights = Path(block["name"]).glob("*") if isinstance(block.get("name"), str) else ()
+        return user_files(block, self.settings.run.code) | set(filter(Path.is_file, weights))
 
     def warm_start_job(self, seed: int) -> TeacherJob | None:
         """Each seed starts from another copy, as far as there are copies."""

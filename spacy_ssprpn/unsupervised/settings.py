@@ -104,16 +104,27 @@ class Settings(Section):
     report: ReportSettings | None = None
 
 
-def load_settings(path: Path, overrides: dict[str, Any] | None = None) -> Settings:
+def read_config(path: Path) -> str:
     if not path.is_file():
         raise InputError(f"{path}: no such config. Start from one in configs/unsupervised.")
     try:
-        config = load_config_from_str(
-            path.read_text(encoding="utf-8-sig"), overrides or {}, interpolate=True
-        )
-        return Settings(**config)
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8; save the config again in that encoding") from None
+
+
+def config_values(config: str, source: Path, overrides: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return dict(load_config_from_str(config, overrides, interpolate=True))
     except (ValueError, ConfigError) as error:
-        raise SettingError(f"{path}: {_explain(error)}") from None
+        raise SettingError(f"{source}: {_explain(error)}") from None
+
+
+def check_settings(values: dict[str, Any], source: Path) -> Settings:
+    try:
+        return Settings(**values)
+    except ValueError as error:
+        raise SettingError(f"{source}: {_explain(error)}") from None
 
 
 def resolve(block: Registered, section: str) -> Any:

@@ -1,5 +1,6 @@
 """The training text on disk, and what can be measured from it without a tree."""
 
+import json
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,6 +18,9 @@ from ..files import atomic_path
 from .lines import Line
 from .records import RecordFile, file_digest, read_records, write_records
 from .sections import Section
+
+TEXT_FILE, _STATISTICS_FILE = "text.jsonl", "profile.json"
+_REMEDY = "Move it away, or set another run.folder."
 
 
 class TextSettings(Section):
@@ -45,13 +49,14 @@ class Text:
     """Iterating streams the lines. Only offsets and lengths are held in memory."""
 
     def __init__(self, folder: Path) -> None:
-        self.path, self.is_mirrored = folder / "text.jsonl", False
-        if not (self.path.is_file() and (folder / "profile.json").is_file()):
+        self.path, self.is_mirrored = folder / TEXT_FILE, False
+        if not (self.path.is_file() and (folder / _STATISTICS_FILE).is_file()):
             raise InputError(f"{folder} has no text yet. Run train-teachers first.")
-        (stored,) = read_records(folder / "profile.json")
-        self.stats = TextStatistics(**stored)
+        self.stats = _read_statistics(folder)
         if file_digest(self.path) != self.stats.digest:
-            raise InputError(f"{self.path} has changed. Run train-teachers again.")
+            raise InputError(
+                f"{self.path} has changed. Move it away, and run train-teachers again."
+            )
         self._records = RecordFile(self.path)
 
     def __iter__(self) -> Iterator[Line]:
@@ -76,8 +81,9 @@ class Text:
 
 def write_text(folder: Path, sentences: Iterable[Sequence[str]], settings: TextSettings) -> Text:
     """Keep the sentences of 2 to `max_length` words. Too few leave the folder as it was."""
+    _check_own_files(folder)
     tally = _Tally()
-    with atomic_path(folder / "text.jsonl") as scratch:
+    with atomic_path(folder / TEXT_FILE) as scratch:
         lines = (line for line in map(Line.of, sentences) if tally.keeps(line, settings.max_length))
         write_records(scratch, (line.tokens for line in lines))
         words = tally.counts.total()
@@ -97,8 +103,24 @@ def write_text(folder: Path, sentences: Iterable[Sequence[str]], settings: TextS
             tally.closing.total() / words,
             tally.branching() if settings.branching == "auto" else settings.branching,
         )
-        write_records(folder / "profile.json", [asdict(stats)])
+        write_records(folder / _STATISTICS_FILE, [asdict(stats)])
     return Text(folder)
+
+
+def _check_own_files(folder: Path) -> None:
+    """Only a text that a run wrote, and that nobody has edited since, may be replaced."""
+    text = folder / TEXT_FILE
+    digest = _read_statistics(folder).digest if (folder / _STATISTICS_FILE).exists() else None
+    if text.exists() and file_digest(text) != digest:
+        raise InputError(f"{text} is not as a run wrote it. {_REMEDY}")
+
+
+def _read_statistics(folder: Path) -> TextStatistics:
+    path = folder / _STATISTICS_FILE
+    try:
+        return TextStatistics(**json.loads(path.read_bytes()))
+    except (ValueError, TypeError):
+        raise InputError(f"{path} is not as a run wrote it. {_REMEDY}") from None
 
 
 class _Tally:

@@ -1,72 +1,124 @@
-"""The two ends of unsupervised training: tokenised text in, a pipeline out."""
+"""One command's turn at a raw-text run: its settings, the run's text, and the pipeline it saves."""
 
-from collections.abc import Iterator, Sequence
+import json
+import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
-import spacy
-from spacy.language import Language
-
-from ..annotations.segmentation import find_sentences
+from ..components import encoders  # noqa: F401 (registers the student's encoders)
 from ..components.parser import ParserPipe
-from ..corpora.lines import numbered_lines
 from ..errors import InputError, SettingError
-from ..inputs.passages import READERS
+from ..files import atomic_folder, check_output
 from ..models.parser import Parser
 from ..networks.device import resolve_device
+from ..unsupervised.journal import COMMANDS, FILE_NAME, Journal, commands_before
 from ..unsupervised.run import Run
-from ..unsupervised.settings import Settings
-from ..unsupervised.text import TextSettings, write_text
+from ..unsupervised.settings import check_settings, config_values, read_config
+from ..unsupervised.text import TEXT_FILE, Text, write_text
+from .raw_text import (
+    blank_pipeline,
+    describe_source,
+    read_sentences,
+    source_changes,
+    text_changes,
+    text_files,
+)
+
+_META_KEY = "raw_text_result"
 
 
-def start_run(settings: Settings) -> Run:
-    if not settings.run.ray:
-        resolve_device(settings.run.device)
-    write_text(settings.run.folder, read_sentences(settings.text), settings.text)
-    return Run(settings)
+class Stage:
+    """A command's settings: the config, then the earlier commands' overrides, then its own.
+
+    `source` is a config, or a run's folder. That also brings back the command's own overrides.
+    """
+
+    def __init__(self, command: str, source: Path, overrides: dict[str, Any]) -> None:
+        self.command, self.source, self._own = command, source, dict(overrides)
+        self._config = Journal.read(source).config if source.is_dir() else read_config(source)
+        if source.is_dir() and not self._config:
+            raise InputError(f"{source} has no {FILE_NAME}. Name the run's config instead.")
+        self._values = config_values(self._config, source, {})
+        default = source if source.is_dir() else self._values.get("run", {}).get("folder")
+        if not (folder := self._own.pop("run.folder", default)):
+            raise SettingError(f"{source}: run.folder is missing")
+        self.folder = Path(str(folder))
+        self._journal = Journal.read(self.folder)
+        if source.is_dir():
+            self._own = self._journal.recall((command,), self._values) | self._own
+        recalled = self._journal.recall(commands_before(command), self._values)
+        recalled = {name: value for name, value in recalled.items() if name not in self._own}
+        if recalled:
+            listed = ", ".join(f"{name}={json.dumps(value)}" for name, value in recalled.items())
+            print(f"as given earlier in this run: {listed}", file=sys.stderr)
+        place = {"run.folder": str(self.folder)}
+        values = config_values(self._config, source, recalled | self._own | place)
+        self.settings = check_settings(values, source)
+
+    def start_run(self) -> Run:
+        """Tokenise the text into the run's folder."""
+        if not self.settings.run.ray:
+            resolve_device(self.settings.run.device)
+        if self.folder.is_file():
+            raise SettingError(f"run.folder is {self.folder}, which is a file; name a folder")
+        text = self.settings.text
+        check_output(self.folder / TEXT_FILE, text_files(text.paths), overwrite=True)
+        self._journal.source = describe_source(text)
+        write_text(self.folder, read_sentences(text), text)
+        self.remember()
+        return Run(self.settings)
+
+    def open_run(self) -> Run:
+        """The run as `start_run` left it, unless the settings now name another text."""
+        text, source = Text(self.folder), self._journal.source
+        if source is None:
+            changes = text_changes(text, self.settings.text, self._own)
+        else:
+            changes = source_changes(source, self.settings.text)
+        if changes:
+            raise InputError(
+                f"The teachers in {self.folder} learned from another text: see "
+                f"{' and '.join(changes)}. Run train-teachers on the new one first."
+            )
+        return Run(self.settings)
+
+    def remember(self) -> None:
+        """Few-shot training comes last, so no command needs its overrides."""
+        if self.command in COMMANDS:
+            self._journal.config = self._config
+            self._journal.record(self.command, self._own, self._values)
+            self._journal.write(self.folder)
+
+    def save_pipeline(
+        self,
+        train: Callable[[], Parser],
+        key: str,
+        output: Path,
+        overwrite: bool,
+        inputs: Sequence[Path] = (),
+    ) -> None:
+        """`key` identifies what `train` gives, so that the same command can be run again."""
+        settings = self.settings
+        used = [self.source, self.folder, settings.run.code, *settings.text.paths, *inputs]
+        if output.is_file():
+            raise SettingError(f"{output}: this is a file; name a folder")
+        is_there = not overwrite and _saved_key(output) == key
+        check_output(output, used, overwrite or is_there)
+        if not is_there:
+            nlp = blank_pipeline(Text(self.folder).stats.lang)
+            pipe = nlp.add_pipe("ss_prpn_parser")
+            assert isinstance(pipe, ParserPipe)
+            pipe.network = train()
+            nlp.meta[_META_KEY] = key
+            with atomic_folder(output) as scratch:
+                nlp.to_disk(scratch)
+        self.remember()
+        print(f"{output} already has this parser" if is_there else f"saved the parser in {output}")
 
 
-def read_sentences(settings: TextSettings) -> Iterator[Sequence[str]]:
-    nlp = _blank(settings.lang)
-    for file in _text_files(settings.paths):
-        for passage in READERS[settings.format](str(file), numbered_lines(file)):
-            if passage.words:
-                yield passage.words
-                continue
-            # The zone lets spaCy forget each passage's new words.
-            with nlp.memory_zone():
-                found = [[t.text for t in words] for words in find_sentences(passage.make_doc(nlp))]
-            yield from found
-
-
-def save_pipeline(parser: Parser, lang: str, folder: Path) -> None:
-    nlp = _blank(lang)
-    pipe = nlp.add_pipe("ss_prpn_parser")
-    assert isinstance(pipe, ParserPipe)
-    pipe.network = parser
-    folder.mkdir(parents=True, exist_ok=True)
-    nlp.to_disk(folder)
-
-
-def _blank(lang: str) -> Language:
+def _saved_key(pipeline: Path) -> str | None:
     try:
-        return spacy.blank(lang.lower())
-    except ImportError as error:
-        raise SettingError(f'spaCy cannot tokenise the language "{lang}": {error}') from None
-
-
-def _text_files(paths: Sequence[Path]) -> list[Path]:
-    if not paths:
-        raise InputError("No text. Name files or folders, or set text.paths in the config.")
-    files = []
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path}: no such file or folder; check the path")
-        found = sorted(filter(_is_text, path.rglob("*"))) if path.is_dir() else [path]
-        if not found:
-            raise InputError(f"{path}: no file ending in .txt; name the files themselves")
-        files += found
-    return files
-
-
-def _is_text(path: Path) -> bool:
-    return path.is_file() and path.suffix.lower() == ".txt" and not path.name.startswith(".")
+        return json.loads((pipeline / "meta.json").read_bytes())[_META_KEY]
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

@@ -1,4 +1,5 @@
 import random
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -99,7 +100,13 @@ def smoke(toy_files):
 
 
 @pytest.fixture(scope="session")
-def taught(smoke, tmp_path_factory):
+def _taught_folder(smoke, tmp_path_factory):
     run = smoke(tmp_path_factory.mktemp("taught"))
     run("train-teachers")
-    return run
+    return run.folder
+
+
+@pytest.fixture
+def taught(smoke, _taught_folder, tmp_path_factory):
+    """A copy, since a run remembers what each command was given."""
+    return smoke(shutil.copytree(_taught_folder, tmp_path_factory.mktemp("copy") / "run"))

@@ -9,7 +9,7 @@ from spacy_ssprpn.unsupervised.lines import Line
 from spacy_ssprpn.unsupervised.settings import VoteSettings
 from spacy_ssprpn.unsupervised.silver import Election
 from spacy_ssprpn.unsupervised.text import Text, TextSettings, write_text
-from spacy_ssprpn.workflows.unsupervised import read_sentences
+from spacy_ssprpn.workflows.raw_text import read_sentences
 
 LENIENT = TextSettings(min_words=1)
 

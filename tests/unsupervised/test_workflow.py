@@ -10,8 +10,9 @@ from safetensors.torch import load_file
 from spacy_ssprpn.annotations.notation import bracket_string
 from spacy_ssprpn.errors import InputError, SettingError
 from spacy_ssprpn.training import loop
-from spacy_ssprpn.unsupervised.settings import load_settings, resolve
+from spacy_ssprpn.unsupervised.settings import resolve
 from spacy_ssprpn.unsupervised.teachers import Teacher
+from spacy_ssprpn.workflows.unsupervised import Stage
 
 BOUNDARY_ONLY = ["teachers.prpn.copies=0", "teachers.pcfg.copies=0"]
 SS_PRPN = [
@@ -39,7 +40,7 @@ def with_teacher(smoke, folder, kind):
 def test_every_preset_is_valid(presets):
     paths = sorted(presets.glob("*.cfg"))
     assert {"paper", "two-cores", "smoke"} <= {path.stem for path in paths}
-    for settings in map(load_settings, paths):
+    for settings in (Stage("train-teachers", path, {}).settings for path in paths):
         for name, group in settings.teachers.items():
             assert isinstance(resolve(group.kind, name), Teacher)
         assert callable(resolve(settings.student.encoder, "student"))

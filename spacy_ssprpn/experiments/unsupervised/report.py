@@ -8,7 +8,9 @@ from ...errors import SettingError
 from ...files import atomic_folder
 from ...unsupervised.run import Run
 from .measure import RunScorer
-from .tables import markdown
+from .tables import AGREEMENT_PLOT, FEW_SHOT_PLOT, markdown
+
+FILES = ("report.json", "report.md", AGREEMENT_PLOT, FEW_SHOT_PLOT)
 
 
 def write_report(runs: Mapping[str, Run], folder: Path) -> None:
