@@ -79,8 +79,8 @@ commands:
   - name: evaluate
     help: "Score the bundled components on the test sets"
     script:
-      - "python -m spacy_ssprpn evaluate corpus/ewt-test.spacy --output metrics/ewt-test.json"
-      - "python -m spacy_ssprpn evaluate corpus/masc-test.spacy --verbs-only --output metrics/masc-test.json"
+      - "python -m spacy_ssprpn evaluate corpus/ewt-test.spacy --output metrics/ewt-test.json --overwrite"
+      - "python -m spacy_ssprpn evaluate corpus/masc-test.spacy --verbs-only --output metrics/masc-test.json --overwrite"
     deps: [corpus/ewt-test.spacy, corpus/masc-test.spacy]
 
   - name: benchmark

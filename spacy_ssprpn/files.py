@@ -37,6 +37,12 @@ def check_outputs_in(
         check_output(folder / name, inputs, overwrite)
 
 
+def check_output_file(output: Path, inputs: Iterable[str | Path | None], overwrite: bool) -> None:
+    if output.is_dir():
+        raise SettingError(f"{output}: this is a folder; name a file")
+    check_output(output, inputs, overwrite)
+
+
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yield a scratch path that replaces `path` only if the block finishes."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from spacy.tokens import Doc, Span, Token
 
 from ..errors import AnnotationError, SettingError
+from .json_form import get_json, set_json
 from .segmentation import marked_sentences
 from .store import require_frames, require_tree
 from .views import DocFrame, span_of, view_frame
@@ -20,6 +21,7 @@ def register_extensions() -> None:
     """Needed only for Docs loaded without a pipeline. Calling it again does nothing."""
     register_getters(Doc, {"constituents": get_phrases, "trees": get_trees, "frames": get_frames})
     register_getters(Span, {"phrases": get_phrases, "tree": get_tree, "frames": get_frames})
+    Doc.set_extension("ssprpn", getter=get_json, setter=set_json, force=True)
 
 
 def register_getters(owner: type[Doc] | type[Span] | type[Token], getters: Getters) -> None:

@@ -1,9 +1,12 @@
 """The sentences of a Doc, each as the list of its words: the tokens that are not white space."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span, Token
 
+from ..structures.words import composed
 from .splitter import guess_starts
 
 
@@ -43,6 +46,11 @@ def marked_sentences(span: Span) -> list[list[Token]]:
         if is_word(token):
             sentences[-1].append(token)
     return [tokens for tokens in sentences if tokens]
+
+
+def model_words(tokens: Sequence[Token]) -> tuple[str, ...]:
+    """The words as the models and lexicons are to see them."""
+    return tuple([composed(token.text) for token in tokens])
 
 
 def is_word(token: Token) -> bool:

@@ -3,6 +3,7 @@
 A record has the key of a Span extension value, `("._.", name, start_char, end_char)`, so spaCy
 saves it and moves it along when Docs are cut or joined. The name holds a checksum of the words:
 once a sentence's tokens or edges change, its record is no longer found, so it cannot go stale.
+A second record under a fixed name keeps those words, so that a merge of tokens can be followed.
 Values are nested sequences of numbers and strings that begin with the format version.
 """
 
@@ -16,6 +17,7 @@ from spacy.vocab import Vocab
 
 from ..errors import AnnotationError
 from ..structures.frames import Argument, Frame
+from ..structures.merging import Merge
 from ..structures.sentences import Sentence
 from ..structures.trees import Bracket, Tree
 from .segmentation import marked_sentences
@@ -24,6 +26,7 @@ FORMAT_VERSION = 2
 
 _TREE = "tree"
 _FRAMES = "frames"
+_WORDS = "words"
 _COMPONENTS = {_TREE: "ss_prpn_parser", _FRAMES: "adut_srl"}
 
 
@@ -50,10 +53,14 @@ def write_frames(
 
 
 def read_tree(tokens: Sequence[Token]) -> Tree | None:
-    """The tree written for exactly these tokens, if any."""
-    record = _read(tokens, _TREE)
-    if record is None:
-        return None
+    """The tree written for these tokens, or for them before a merge that crosses no phrase."""
+    if record := _read(tokens, _TREE):
+        return _tree_of(record)
+    merge, record = _read_before_merge(tokens, _TREE)
+    return merge.tree(_tree_of(record)) if merge else None
+
+
+def _tree_of(record: Sequence[Any]) -> Tree:
     # Version 1 ends after the brackets.
     tags, brackets, functions, probabilities = (*record, None, None)[:4]
     return Tree(
@@ -65,9 +72,15 @@ def read_tree(tokens: Sequence[Token]) -> Tree | None:
 
 
 def read_frames(tokens: Sequence[Token]) -> tuple[Frame, ...] | None:
-    """The frames written for exactly these tokens, if any."""
-    record = _read(tokens, _FRAMES)
-    return None if record is None else _frames_of(record)
+    """The frames written for these tokens, or for them before a merge that crosses no argument."""
+    return _read_frames(tokens)[0]
+
+
+def _read_frames(tokens: Sequence[Token]) -> tuple[tuple[Frame, ...] | None, bool]:
+    if record := _read(tokens, _FRAMES):
+        return _frames_of(record), record[1]
+    merge, record = _read_before_merge(tokens, _FRAMES)
+    return (merge.frames(_frames_of(record)), record[1]) if merge else (None, True)
 
 
 def require_tree(tokens: Sequence[Token]) -> Tree:
@@ -91,15 +104,12 @@ def read_sentences(doc: Doc) -> list[Sentence]:
     coverage = cache(lambda layer: _coverage(doc, layer))
     sentences = []
     for tokens in marked_sentences(doc[:]):
-        tree, frame_record = read_tree(tokens), _read(tokens, _FRAMES)
-        for layer, found in (_TREE, tree), (_FRAMES, frame_record):
+        tree, (frames, all_predicates) = read_tree(tokens), _read_frames(tokens)
+        for layer, found in (_TREE, tree), (_FRAMES, frames):
             if found is None and _is_covered(tokens, coverage(layer)):
                 raise _missing(tokens, layer)
         words = tuple(token.text for token in tokens)
-        if frame_record is None:
-            sentences.append(Sentence(words, tree))
-        else:
-            sentences.append(Sentence(words, tree, _frames_of(frame_record), frame_record[1]))
+        sentences.append(Sentence(words, tree, frames, all_predicates))
     return sentences
 
 
@@ -131,18 +141,32 @@ def _prefix(layer: str) -> str:
     return f"ssprpn_{layer}_"
 
 
-def _key(tokens: Sequence[Token], layer: str) -> Any:
+def _key(tokens: Sequence[Token], layer: str, name: str) -> Any:
     """A tuple, like spaCy's own keys, although its type stubs allow only strings."""
-    checksum = zlib.crc32("\0".join([token.text for token in tokens]).encode())
-    return "._.", f"{_prefix(layer)}{checksum:08x}", tokens[0].idx, tokens[-1].idx + len(tokens[-1])
+    return "._.", _prefix(layer) + name, tokens[0].idx, tokens[-1].idx + len(tokens[-1])
+
+
+def _checksum(words: Sequence[str]) -> str:
+    joined = "\0".join(words)
+    return f"{zlib.crc32(joined.encode()):08x}"
 
 
 def _write(tokens: Sequence[Token], layer: str, *fields: Any) -> None:
-    tokens[0].doc.user_data[_key(tokens, layer)] = (FORMAT_VERSION, *fields)
+    words, records = tuple([token.text for token in tokens]), tokens[0].doc.user_data
+    records[_key(tokens, layer, _checksum(words))] = (FORMAT_VERSION, *fields)
+    records[_key(tokens, layer, _WORDS)] = (FORMAT_VERSION, *words)
 
 
-def _read(tokens: Sequence[Token], layer: str) -> Sequence[Any] | None:
-    record = tokens[0].doc.user_data.get(_key(tokens, layer))
+def _read_before_merge(tokens: Sequence[Token], layer: str) -> tuple[Merge | None, Sequence[Any]]:
+    words = _read(tokens, layer, _WORDS)
+    if words and (record := _read(tokens, layer, _checksum(words))):
+        return Merge.between(words, [token.text for token in tokens]), record
+    return None, ()
+
+
+def _read(tokens: Sequence[Token], layer: str, name: str = "") -> Sequence[Any] | None:
+    name = name or _checksum([token.text for token in tokens])
+    record = tokens[0].doc.user_data.get(_key(tokens, layer, name))
     if record is None:
         return None
     if record[0] not in range(1, FORMAT_VERSION + 1):
@@ -176,7 +200,8 @@ def _missing(tokens: Sequence[Token], layer: str) -> AnnotationError:
     if _is_covered(tokens, _coverage(tokens[0].doc, layer)):
         return AnnotationError(
             f"{sentence} has lost its {layer}: its tokens or boundaries changed after {component} "
-            f"ran. Run {component} on the Doc again, or place it after the step that changes them."
+            f"ran, and not just by merges that fit the {layer}. Run {component} on the Doc again, "
+            "or place it after the step that changes them."
         )
     return AnnotationError(
         f'{sentence} has no {layer}. Add the component with nlp.add_pipe("{component}"). If the '

@@ -10,14 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import SettingError, SsprpnError
-from ..files import check_output
+from ..files import check_output_file
 from ..output.formats import FORMATS, choose_format
 from ._options import Overwrite
 
 if TYPE_CHECKING:
     from spacy.language import Language
-
-    from ..output.pictures import Explain
 
 app = typer.Typer()
 
@@ -30,6 +28,7 @@ class InputFormat(str, Enum):
     lines = "lines"
     tokens = "tokens"
     jsonl = "jsonl"
+    conllu = "conllu"
 
 
 @app.command()
@@ -52,8 +51,8 @@ def annotate(
             "--input-format",
             "-i",
             case_sensitive=False,
-            help="Running text, one sentence a line, one tokenised sentence a line, or one JSON "
-            'object a line with "text" or "words". Default: jsonl for .jsonl files, else text.',
+            help="Running text, one sentence a line, one tokenised sentence a line, JSON objects "
+            'with "text" or "words", or CoNLL-U. Default: by the name or the first line.',
         ),
     ] = None,
     output: Annotated[
@@ -83,22 +82,25 @@ def annotate(
     sources = files or [Path(STANDARD_STREAM)]
     output = None if str(output) == STANDARD_STREAM else output
     name = choose_format(output_format.value if output_format else None, output, explain)
+    given_format = input_format.value if input_format else None
     to_terminal = output is None and sys.stdout.isatty()
     typed = not files and sys.stdin.isatty()
     if name == "spacy" and to_terminal:
         raise SettingError("a .spacy file is binary; name one with --output")
-    check_sources(sources)
+    check_sources(sources, given_format)
     if output:
-        check_output(output, sources, overwrite)
+        # Where the shell redirects standard input from a file, /dev/stdin is that file.
+        inputs = ["/dev/stdin" if str(each) == STANDARD_STREAM else each for each in sources]
+        check_output_file(output, inputs, overwrite)
 
     nlp = load_pipeline(model, device)
     if name == "brackets":
         _keep_only_trees(nlp)
     if typed:
         typer.echo("Type text; a blank line ends a paragraph, Ctrl-D the input.", err=True)
-    passages = read_passages(sources, input_format.value if input_format else None)
+    passages = read_passages(sources, given_format)
     batched = batches(passages, 0 if typed else BATCH_CHARACTERS)
-    results = annotate_batches(nlp, batched, _explainer(nlp) if explain else None)
+    results = annotate_batches(nlp, batched, explain)
     hidden = typed or to_terminal or not sys.stderr.isatty()
     # Leaving by an exception removes the unfinished output file.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
@@ -123,12 +125,3 @@ def _keep_only_trees(nlp: "Language") -> None:
         raise SettingError(f"--format brackets needs a pipeline with {PARSER}")
     for name in pipes_made_by(nlp, *ROLE_FACTORIES):
         nlp.disable_pipe(name)
-
-
-def _explainer(nlp: "Language") -> "Explain":
-    from ..pipelines import ADUT, pipes_made_by
-
-    names = pipes_made_by(nlp, ADUT)
-    if not names:
-        raise SettingError(f"--explain needs a pipeline with {ADUT}")
-    return nlp.get_pipe(names[-1]).explain  # type: ignore[attr-defined]

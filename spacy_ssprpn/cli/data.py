@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from ._options import Overwrite
+
 app = typer.Typer()
 
 Assets = Annotated[Path, typer.Option(help="The folder with manifest.json and downloads/.")]
@@ -14,6 +16,8 @@ Assets = Annotated[Path, typer.Option(help="The folder with manifest.json and do
 class CorpusFormat(str, Enum):
     brackets = "brackets"
     columns = "columns"
+    conllu = "conllu"
+    jsonl = "jsonl"
     tokens = "tokens"
 
 
@@ -32,11 +36,13 @@ def fetch(
         str, typer.Option(metavar="DIR", help="Copy from this folder instead of downloading.")
     ] = "",
     assets: Assets = Path("assets"),
+    overwrite: Overwrite = False,
 ) -> None:
     """Download the public corpora and lexicons, and verify them by SHA-256."""
     from ..corpora import fetch
 
-    fetch.fetch(assets, Path(mirror).expanduser() if mirror else None, typer.echo, collection.value)
+    folder = Path(mirror).expanduser() if mirror else None
+    fetch.fetch(assets, folder, typer.echo, collection.value, overwrite)
 
 
 @app.command()
@@ -60,9 +66,11 @@ def convert(
         CorpusFormat | None,
         typer.Option("--format", case_sensitive=False, help="By default, from the file names."),
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
-    """Convert your own Penn bracket or PropBank column files to a .spacy corpus."""
+    """Convert treebanks, PropBank columns or corrected JSONL output to a .spacy corpus."""
     from ..corpora import convert
 
-    tally = convert.convert(inputs, output, corpus_format.value if corpus_format else None)
+    name = corpus_format.value if corpus_format else None
+    tally = convert.convert(inputs, output, name, overwrite)
     typer.echo(f"{output}: {tally}")

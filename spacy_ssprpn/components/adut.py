@@ -18,7 +18,7 @@ from ..adut.explanation import Explanation, explain
 from ..adut.profile import Profile, bundled_profile
 from ..adut.transformations import find_transformation
 from ..annotations.extensions import register_extensions
-from ..annotations.segmentation import find_sentences, marked_sentences
+from ..annotations.segmentation import find_sentences, marked_sentences, model_words
 from ..annotations.store import read_tree, require_frames, write_frames
 from ..annotations.views import DocFrame
 from ..errors import ModelError, SettingError
@@ -158,25 +158,35 @@ class AdutSrl(Pipe):
 
     def explain(self, frame: DocFrame) -> Explanation:
         """Work out an item of `doc._.frames` again, and keep every step."""
-        guard_fork()
         token = frame.predicate
         (tokens,) = marked_sentences(token.doc[token.i : token.i + 1])
-        position = tokens.index(token)
-        predicates = {position}
+        return self._explain(tokens, [tokens.index(token)])[token.i]
+
+    def explain_all(self, doc: Doc) -> dict[int, Explanation]:
+        """By the predicate's token index. It runs each sentence once, not once a frame."""
+        explanations: dict[int, Explanation] = {}
+        for tokens in marked_sentences(doc[:]):
+            if positions := [frame.predicate for frame in require_frames(tokens)]:
+                explanations |= self._explain(tokens, positions)
+        return explanations
+
+    def _explain(self, tokens: list[Token], positions: list[int]) -> dict[int, Explanation]:
+        guard_fork()
+        predicates = set(positions)
         if len(tokens) <= MAX_SENTENCE_WORDS:
             # The other predicates draw on the same cap of variants.
             predicates.update(other.predicate for other in require_frames(tokens))
-        query = Query(tuple(word.text for word in tokens), tuple(sorted(predicates)))
+        query = Query(model_words(tokens), tuple(sorted(predicates)))
         (polls,) = self.engine.poll([query], self._analyser([tokens], [query]))
-        poll = next(poll for poll in polls if poll.original.predicate == position)
-        return explain(self.engine, query.words, poll)
+        poll_of = {poll.original.predicate: poll for poll in polls}
+        return {tokens[at].i: explain(self.engine, query.words, poll_of[at]) for at in positions}
 
     def score(self, examples: Iterable[Example], **cfg: Any) -> dict[str, Any]:
         return score_frames(examples)
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
         sentences = [tokens for doc in docs for tokens in find_sentences(doc)]
-        queries = [Query(tuple([token.text for token in tokens])) for tokens in sentences]
+        queries = [Query(model_words(tokens)) for tokens in sentences]
         for tokens, frames in zip(sentences, self._label(sentences, queries), strict=True):
             write_frames(tokens, frames)
 

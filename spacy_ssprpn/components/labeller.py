@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 from spacy.training import Example
 
-from ..annotations.segmentation import find_sentences
+from ..annotations.segmentation import find_sentences, model_words
 from ..annotations.store import write_frames
 from ..corpora.frame_files import read_rolesets
 from ..errors import InputError
@@ -72,7 +72,7 @@ def given_queries(sentences: Sequence[Sequence[Token]], predicates: Iterable[int
         raise InputError(f"Predicate {min(strays)} is not the index of a word of the Doc.")
     return [
         Query(
-            tuple(token.text for token in tokens),
+            model_words(tokens),
             tuple(position for position, token in enumerate(tokens) if token.i in wanted),
         )
         for tokens in sentences

@@ -16,7 +16,7 @@ from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
 from ..annotations.extensions import register_extensions
-from ..annotations.segmentation import find_sentences
+from ..annotations.segmentation import find_sentences, model_words
 from ..annotations.store import read_sentences
 from ..errors import ModelError, SettingError
 from ..models.base import Model
@@ -91,7 +91,7 @@ class ModelPipe(TrainablePipe, Generic[M]):
         """Each sentence's words with their analysis. Sets sentence starts where there are none."""
         guard_fork()
         sentences = [tokens for doc in docs for tokens in find_sentences(doc)]
-        words = [tuple([token.text for token in tokens]) for tokens in sentences]
+        words = [model_words(tokens) for tokens in sentences]
         return list(zip(sentences, self._analyse(words), strict=True))
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[tuple[list[Token], Any]]) -> None:

@@ -1,89 +1,70 @@
 """Penn bracket files, with one tree a line or trees spread over many."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import InputError
 from ..structures.sentences import Sentence
+from .dialects import Dialect
 from .lines import numbered_lines
-from .penn import EMPTY_TAG, Malformed, TreeBuilder, unescape
+from .nesting import Node, NodeReader
+from .penn import Malformed, TreeBuilder, is_phrase_label, plain_tag
 
-_TOKEN = re.compile(r"[()]|[^()\s]+")
-# The copyright banner of the Treebank's Switchboard and Brown files.
-_BANNER = "*x*"
+_WORD_FORM = "write each word as (TAG word)"
 
 
 def read_trees(path: str | Path) -> Iterator[Sentence]:
     """One Sentence for each tree that has a word."""
-    tokens = _Tokens(path)
-    for token in tokens:
-        first_line = tokens.line
-        try:
-            if token != "(":
-                raise Malformed(
-                    "')' closes no bracket"
-                    if token == ")"
-                    else f"expected '(' to start a tree, found {token[:40]!r}"
-                )
-            sentence = _read_tree(tokens)
-        except Malformed as problem:
-            where = f" (the tree starts on line {first_line})" if tokens.line != first_line else ""
-            raise InputError.at(path, tokens.line, f"{problem}{where}") from None
-        if sentence.words:
-            yield sentence
+    return (sentence for sentence in read_all_trees(path) if sentence.words)
 
 
-class _Tokens(Iterator[str]):
-    """The brackets, labels and words of a file, and the line that was read last."""
-
-    def __init__(self, path: str | Path) -> None:
-        self.line = 0
-        self._tokens = (
-            (number, match[0])
-            for number, line in numbered_lines(path)
-            if not line.startswith(_BANNER)
-            for match in _TOKEN.finditer(line)
-        )
-
-    def __next__(self) -> str:
-        self.line, token = next(self._tokens)
-        return token
-
-    def take(self) -> str:
-        token = next(self, None)
-        if token is None:
+def read_all_trees(path: str | Path) -> Iterator[Sentence]:
+    """Failed parses such as `(())`, and trees of markup alone, are Sentences without words."""
+    reader, dialect = NodeReader(), Dialect(Path(path).suffix.lower() == ".psd")
+    number = 0
+    try:
+        for number, line in numbered_lines(path):
+            for root in reader.feed(number, line):
+                dialect.clean(root)
+                yield build_sentence(root)
+        if reader.open:
             raise Malformed("the file ends inside a tree; a ')' is missing")
-        return token
+        if reader.comment_end:
+            raise Malformed(f"the file ends inside a comment; a {reader.comment_end!r} is missing")
+    except Malformed as problem:
+        first = reader.open[0].line if reader.open else number
+        where = f" (the tree starts on line {first})" if first != number else ""
+        raise InputError.at(path, problem.line or number, f"{problem}{where}") from None
 
 
-def _read_tree(tokens: _Tokens) -> Sentence:
-    """Read on from a tree's opening bracket."""
+def build_sentence(root: Node) -> Sentence:
+    """Every node with text is a word, exactly as it stands."""
     builder = TreeBuilder()
     words = []
-    token = "("
-    while True:
-        if token == ")":
+    pending: list[Node | None] = [root]
+    while pending:
+        node = pending.pop()
+        if node is None:
             builder.close()
-        elif token != "(":
-            raise Malformed(f"{token[:40]!r} has no tag; write each word as (TAG word)")
+            continue
+        _check(node)
+        if node.text:
+            builder.add_word(plain_tag(node.label))
+            words.append(node.text)
         else:
-            label = tokens.take()
-            if label in "()":
-                if builder.depth and label == "(":
-                    raise Malformed("a bracket has no label, or the tree before it lacks a ')'")
-                builder.open("")
-                token = label
-                continue
-            token = tokens.take()
-            if token in "()":
-                builder.open(label)
-                continue
-            if tokens.take() != ")":
-                raise Malformed(f"expected ')' after {token[:40]!r}; write words as (TAG word)")
-            if label.upper() != EMPTY_TAG:
-                builder.add_word(label)
-                words.append(unescape(token))
-        if not builder.depth:
-            return Sentence(tuple(words), builder.finish())
-        token = tokens.take()
+            builder.open(node.label)
+            pending += [None, *reversed(node.children)]
+    return Sentence(tuple(words), builder.finish())
+
+
+def _check(node: Node) -> None:
+    """Refuse whatever could be a word without a tag, which would be lost."""
+    untagged = node.stray or (node.children and node.text)
+    if not (node.text or node.children or is_phrase_label(node.label)):
+        untagged = node.label
+    if untagged:
+        raise Malformed(
+            f"{untagged[:40]!r} has no tag, or a ')' is missing; {_WORD_FORM}", node.line
+        )
+    if " " in node.text and is_phrase_label(node.label):
+        raise Malformed(f"the words {node.text[:40]!r} have no tags; {_WORD_FORM}", node.line)

@@ -5,6 +5,7 @@ Three layouts are told apart by their cells:
     PropBank release   document part index word tag parse lemma roleset ROLES…
     CoNLL-2012         document part index word tag parse lemma sense … entity ROLES… coreference
     CoNLL-2005         word [tag parse …] [sense] lemma ROLES…
+                       word entity tag [chunk clause] parse [sense] lemma ROLES…
 """
 
 import re
@@ -28,6 +29,9 @@ _BLANK = "-"
 _DOCUMENT_MARK = re.compile(r"#\s*(begin|end)\s+document", re.IGNORECASE)
 _BRACKET_CELL = re.compile(r"((?:\([^()*]*)*)\*(\)*)")
 _SENSE = re.compile(r"-|\d+|XX")
+_WORD_NUMBER = re.compile(r"\d+([-.]\d+)?")
+# OntoNotes files that have trees alone give this as the document's part.
+_NO_ROLES_PART = "-1"
 
 Column = Sequence[str]
 
@@ -38,6 +42,7 @@ class _Layout(NamedTuple):
     parse: Column | None
     rolesets: Sequence[str | None]
     roles: Sequence[Column]
+    has_roles: bool = True
 
 
 class _BadRow(Exception):
@@ -48,10 +53,32 @@ class _BadRow(Exception):
 def read_columns(path: str | Path) -> Iterator[Sentence]:
     """One Sentence for each block of lines, with its frames and, if the file has them, its tree."""
     for line_numbers, rows in _blocks(path):
+        first = next((k for k, row in enumerate(rows) if not _is_comment(row, rows[-1])), len(rows))
         try:
-            yield _sentence(rows)
+            if rows[first:]:
+                yield _sentence(rows[first:])
         except _BadRow as bad:
-            raise InputError.at(path, line_numbers[bad.row], bad.problem) from None
+            raise InputError.at(path, line_numbers[first + bad.row], bad.problem) from None
+
+
+def _is_comment(cells: list[str], last_row: list[str]) -> bool:
+    """A word may start with `#` as well."""
+    ends_as_row = cells[-1] == _BLANK or _BRACKET_CELL.fullmatch(cells[-1])
+    return cells[0].startswith(("#", "%%")) and not (len(cells) == len(last_row) and ends_as_row)
+
+
+def _refuse_dependencies(rows: list[list[str]]) -> None:
+    if len(rows[0]) < 6 or not all(_WORD_NUMBER.fullmatch(cells[0]) for cells in rows):
+        return
+    if rows[0][-1] == _BLANK or any(_BRACKET_CELL.fullmatch(cell) for cell in rows[0][3:]):
+        return
+    if len(rows[0]) <= 10:
+        raise _BadRow(0, "this is CoNLL-U or CoNLL-X; --format conllu reads its words")
+    raise _BadRow(
+        0,
+        "this is the dependency format of CoNLL-2008 or CoNLL-2009, whose roles mark head words; "
+        "roles over spans are needed, as in CoNLL-2005 or CoNLL-2012",
+    )
 
 
 def _blocks(path: str | Path) -> Iterator[tuple[list[int], list[list[str]]]]:
@@ -78,6 +105,7 @@ def _blocks(path: str | Path) -> Iterator[tuple[list[int], list[list[str]]]]:
 
 
 def _sentence(rows: list[list[str]]) -> Sentence:
+    _refuse_dependencies(rows)
     for row, cells in enumerate(rows):
         if len(cells) != len(rows[0]):
             problem = f"{len(cells)} columns, but the sentence's first line has {len(rows[0])}"
@@ -92,7 +120,7 @@ def _sentence(rows: list[list[str]]) -> Sentence:
         for (row, roleset), column in zip(predicates, layout.roles, strict=True)
     )
     tree = _tree(layout.tags, layout.parse) if layout.tags and layout.parse else None
-    return Sentence(tuple(map(unescape, layout.words)), tree, frames)
+    return Sentence(tuple(map(unescape, layout.words)), tree, frames if layout.has_roles else None)
 
 
 def _has_brackets(column: Column) -> bool:
@@ -101,7 +129,7 @@ def _has_brackets(column: Column) -> bool:
 
 
 def _find_layout(columns: Sequence[Column]) -> _Layout:
-    if len(columns) < 8 or not (columns[1][0].isdigit() and columns[2][0].isdigit()):
+    if len(columns) < 8 or not (columns[1][0].lstrip("-").isdigit() and columns[2][0].isdigit()):
         return _conll_2005(columns)
     words, tags, parse, lemmas, senses = columns[3:8]
     is_2012 = len(columns) >= 12 and not _has_brackets(columns[8])
@@ -114,6 +142,7 @@ def _find_layout(columns: Sequence[Column]) -> _Layout:
             for lemma, sense in zip(lemmas, senses, strict=True)
         ],
         columns[11:-1] if is_2012 else columns[8:],
+        has_roles=columns[1][0] != _NO_ROLES_PART or set(senses) != {_BLANK},
     )
 
 
@@ -124,17 +153,22 @@ def _conll_2005(columns: Sequence[Column]) -> _Layout:
     *before, lemmas = columns[1 : plain[-1] + 1]
     has_senses = before and all(map(_SENSE.fullmatch, before[-1]))
     senses = before[-1] if has_senses else [_BLANK] * len(lemmas)
-    has_tree = len(before) >= 2 and plain[0] == 1 and _has_brackets(before[1])
     return _Layout(
         columns[0],
-        before[0] if has_tree else None,
-        before[1] if has_tree else None,
+        *_tags_and_parse(before[:-1] if has_senses else before),
         [
             None if lemma == _BLANK else f"{lemma}.{UNKNOWN_SENSE if sense == _BLANK else sense}"
             for lemma, sense in zip(lemmas, senses, strict=True)
         ],
         columns[plain[-1] + 1 :],
     )
+
+
+def _tags_and_parse(columns: Sequence[Column]) -> tuple[Column | None, Column | None]:
+    shape = "".join("(" if _has_brackets(column) else "w" for column in columns)
+    if shape in ("(w(", "(w((("):  # the specification's order, with entities first
+        return columns[1], columns[-1]
+    return (columns[0], columns[1]) if shape.startswith("w(") else (None, None)
 
 
 def _split_cell(row: int, cell: str) -> tuple[list[str], int]:

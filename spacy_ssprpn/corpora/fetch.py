@@ -2,35 +2,44 @@
 
 import os
 import shutil
+import time
 import zlib
 from collections.abc import Callable
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from pathlib import Path
+from ssl import SSLError
 from tempfile import TemporaryDirectory
+from urllib.error import HTTPError, URLError
 from urllib.request import urlopen
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from tqdm import tqdm
 
 from ..errors import InputError
-from .manifest import Source, find_fault, read_manifest
+from .manifest import Source, digest, find_fault, read_manifest
 
 MAX_EXTRACTED_BYTES = 200_000_000
 TIMEOUT_SECONDS = 60
+RETRY_SECONDS = (1, 4, 15)
+_PASSING_STATUSES = (408, 429, 500, 502, 503, 504)
 
 
 def fetch(
-    assets: Path, mirror: Path | None, report: Callable[[str], None], collection: str = "core"
+    assets: Path,
+    mirror: Path | None,
+    report: Callable[[str], None],
+    collection: str = "core",
+    overwrite: bool = False,
 ) -> None:
     """Fill `assets/downloads`. Files get there only after their whole source has been verified."""
     for source in read_manifest(assets, collection):
         target = assets / "downloads" / source.name
         if find_fault(source, target):
-            _install(source, mirror, target)
+            _install(source, mirror, target, overwrite)
         report(f"{target}: verified")
 
 
-def _install(source: Source, mirror: Path | None, target: Path) -> None:
+def _install(source: Source, mirror: Path | None, target: Path, overwrite: bool) -> None:
     origin = mirror / source.mirror if mirror else source.url
     remedy = (
         f"put an unchanged copy of {source.url} there"
@@ -49,6 +58,8 @@ def _install(source: Source, mirror: Path | None, target: Path) -> None:
                 _extract(source, origin, staged)
             fault = find_fault(source, staged)
             if not fault:
+                if not overwrite:
+                    _keep_edits(source, staged, target)
                 _transfer(source, staged, target, os.replace)
     except (OSError, HTTPException, BadZipFile, zlib.error) as error:
         raise InputError(f"{origin}: {error}; {remedy}") from error
@@ -58,13 +69,50 @@ def _install(source: Source, mirror: Path | None, target: Path) -> None:
         raise InputError(f"{target.parent}: {fault}; move your own files out of that folder")
 
 
+def _keep_edits(source: Source, staged: Path, target: Path) -> None:
+    for group in source.groups:
+        for new in group.paths(staged):
+            old = target / group.folder / new.name
+            if old.is_file() and digest([old]) != digest([new]):
+                raise InputError(
+                    f"{old}: this differs from the published file. Move it away if the change is "
+                    "yours, or pass --overwrite"
+                )
+
+
 def _download(url: str, path: Path) -> Path:
+    for pause in RETRY_SECONDS:
+        try:
+            return _download_once(url, path)
+        except (URLError, ConnectionError, TimeoutError, HTTPException) as error:
+            if not _may_pass(error):
+                raise
+            time.sleep(pause)
+    return _download_once(url, path)
+
+
+def _may_pass(error: Exception) -> bool:
+    if isinstance(error, HTTPError):
+        return error.code in _PASSING_STATUSES
+    return not isinstance(getattr(error, "reason", None), FileNotFoundError)
+
+
+def _download_once(url: str, path: Path) -> Path:
     with (
         urlopen(url, timeout=TIMEOUT_SECONDS) as response,
         open(path, "wb") as file,
         tqdm.wrapattr(file, "write", desc=url, leave=False, disable=None) as counted,
     ):
-        shutil.copyfileobj(response, counted)
+        try:
+            shutil.copyfileobj(response, counted)
+            is_cut = file.tell() < int(response.headers.get("Content-Length", 0))
+        except (IncompleteRead, ConnectionError, TimeoutError, SSLError):
+            is_cut = True
+    with open(path, "rb") as received:
+        # Without a stated length, only the lack of the zip's index shows it.
+        is_cut = is_cut or (received.read(2) == b"PK" and not is_zipfile(path))
+    if is_cut:
+        raise ConnectionError(f"the transfer was cut off after {path.stat().st_size:,} bytes")
     return path
 
 

@@ -16,22 +16,24 @@ MAX_DEPTH = 10_000
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
-def numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
+def numbered_lines(path: str | Path, limit: int = MAX_LINE_CHARACTERS) -> Iterator[tuple[int, str]]:
     """Each line without its ending, counted from 1."""
     try:
         with open(path, "rb") as stream:
-            yield from stream_lines(stream, path)
+            yield from stream_lines(stream, path, limit)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; check the path") from error
 
 
-def stream_lines(stream: BinaryIO, name: str | Path) -> Iterator[tuple[int, str]]:
+def stream_lines(
+    stream: BinaryIO, name: str | Path, limit: int = MAX_LINE_CHARACTERS
+) -> Iterator[tuple[int, str]]:
     """As `numbered_lines`, for an open stream, which it closes."""
     with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape") as text:
-        for number, line in enumerate(iter(lambda: text.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+        for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
             line = line.removesuffix("\n")
-            if len(line) > MAX_LINE_CHARACTERS:
-                problem = f"the line is over the limit of {MAX_LINE_CHARACTERS:,} characters"
+            if len(line) > limit:
+                problem = f"the line is over the limit of {limit:,} characters"
                 raise InputError.at(name, number, problem)
             if _NOT_TEXT.search(line):
                 raise InputError.at(name, number, "not UTF-8 text; save the file as UTF-8")

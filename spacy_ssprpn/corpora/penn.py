@@ -1,6 +1,7 @@
 """Penn Treebank conventions, shared by the bracket and column readers."""
 
 import re
+from functools import lru_cache
 
 from ..structures.trees import UNLABELLED, Bracket, Tree
 from .lines import MAX_DEPTH, MAX_SENTENCE_WORDS
@@ -8,8 +9,13 @@ from .lines import MAX_DEPTH, MAX_SENTENCE_WORDS
 EMPTY_TAG = "-NONE-"
 MAX_PHRASES = 10 * MAX_SENTENCE_WORDS
 
-_WRAPPERS = {"", "TOP", "ROOT", "S1"}
-_QUOTES = {"``": '"', "''": '"', "`": "'"}
+# CRAFT's kinds of text. Other treebanks have a phrase TITLE, so that one goes only at the top.
+_KINDS_OF_TEXT = {"HEADING", "CAPTION", "CIT"}
+_WRAPPERS = {"", "TOP", "ROOT", "VROOT", "S1", "TITLE", *_KINDS_OF_TEXT}
+_PHRASE_LABEL = re.compile(
+    r"S|SBARQ?|SINV|SQ|FRAG|NML|NX|RRC|X|NT|(WH?)?(N|V|P|I|C|A|Q|ADJ|ADV|CONJ|UC)P"
+)
+_QUOTES = {"``": '"', "''": '"'}
 _ESCAPES = {
     "-LRB-": "(",
     "-RRB-": ")",
@@ -17,20 +23,50 @@ _ESCAPES = {
     "-RSB-": "]",
     "-LCB-": "{",
     "-RCB-": "}",
+    "&#40;": "(",
+    "&#41;": ")",
     "\\/": "/",
     "\\*": "*",
 }
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)), re.IGNORECASE | re.ASCII)
-_FUNCTION_TAGS = re.compile(r"(?<=.)[-=].*")
+# SPMRL's `##case=nom##` and Keyaki's `;{TOPIC}`.
+_FEATURES = re.compile(r"(?<=.)(##|;).*")
+_FUNCTION_MARK = re.compile(r"(?<=.)[-=*]")
 
 
 class Malformed(ValueError):
-    """A problem in a sentence. The reader adds the file and line."""
+    """A problem in a sentence. The reader adds the file, and the line unless it is given."""
+
+    def __init__(self, problem: str, line: int | None = None) -> None:
+        super().__init__(problem)
+        self.line = line
 
 
 def unescape(word: str) -> str:
     """The word as it stands in running text."""
     return _QUOTES.get(word) or _ESCAPE.sub(lambda match: _ESCAPES[match[0].upper()], word)
+
+
+@lru_cache(maxsize=4096)
+def split_label(label: str) -> tuple[str, tuple[str, ...]]:
+    """A phrase's category and function tags, without indices or features."""
+    category, *suffixes = _FUNCTION_MARK.split(_FEATURES.sub("", label))
+    return category or UNLABELLED, tuple(tag for tag in suffixes if tag and not tag.isdigit())
+
+
+@lru_cache(maxsize=4096)
+def plain_tag(tag: str) -> str:
+    """Hyphens belong to a tag, except in SPMRL, which adds the word's function to it."""
+    if "##" in tag[1:] and not tag.startswith("-"):
+        return split_label(tag)[0]
+    return _FEATURES.sub("", tag)
+
+
+@lru_cache(maxsize=4096)
+def is_phrase_label(label: str) -> bool:
+    """Whether treebanks in general use this label for phrases. Many others exist."""
+    category = split_label(label)[0]
+    return category.upper() in _WRAPPERS or bool(_PHRASE_LABEL.fullmatch(category))
 
 
 class TreeBuilder:
@@ -56,10 +92,9 @@ class TreeBuilder:
         if outermost and label.upper() in _WRAPPERS:
             self._wrappers += 1
         self._open.append(len(self._brackets))
-        category = _FUNCTION_TAGS.sub("", label) or UNLABELLED
+        category, functions = split_label(label)
         self._brackets.append(Bracket(len(self._tags), len(self._tags), category))
-        suffixes = re.split("[-=]", label[len(category) :])
-        self._functions.append(tuple(tag for tag in suffixes if tag and not tag.isdigit()))
+        self._functions.append(functions)
 
     def add_word(self, tag: str) -> None:
         if len(self._tags) == MAX_SENTENCE_WORDS:
@@ -75,7 +110,11 @@ class TreeBuilder:
     def finish(self) -> Tree:
         if self._open:
             raise Malformed(f"the tree lacks {self.depth} closing bracket(s)")
-        kept = [k for k, b in enumerate(self._brackets) if k >= self._wrappers and b.start < b.end]
+        kept = [
+            k
+            for k, b in enumerate(self._brackets)
+            if k >= self._wrappers and b.start < b.end and b.label not in _KINDS_OF_TEXT
+        ]
         functions = tuple(self._functions[k] for k in kept)
         brackets = tuple(self._brackets[k] for k in kept)
         return Tree(tuple(self._tags), brackets, functions if any(functions) else None)

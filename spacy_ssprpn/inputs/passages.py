@@ -1,15 +1,21 @@
 """Streaming the input of `annotate` as passages, each of which becomes one Doc."""
 
-import json
+import unicodedata
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations.segmentation import mark_one_sentence
+from ..corpora.json_values import json_objects
+from ..corpora.lines import MAX_LINE_CHARACTERS
+from ..corpora.text import conllu_words
 from ..errors import InputError
+from ..structures.words import composed
 
 # A paragraph is cut once it is this long: at a line that ends a sentence, else at any line.
 SOFT_PASSAGE_CHARACTERS = 10_000
@@ -37,9 +43,36 @@ class Passage:
         if self.words is not None:
             spaces = [index + 1 < len(self.words) for index in range(len(self.words))]
             return mark_one_sentence(Doc(nlp.vocab, words=self.words, spaces=spaces))
-        # The readers bound the length, so `nlp.max_length` need not.
-        doc = nlp.tokenizer(self.text)
+        doc = tokenise(nlp, self.text)
         return mark_one_sentence(doc) if self.one_sentence else doc
+
+
+def tokenise(nlp: Language, text: str) -> Doc:
+    """The tokens that `text` has with composed accents. spaCy's rules miss the other spelling."""
+    # The readers bound the length, so `nlp.max_length` need not.
+    plain = composed(text)
+    doc = nlp.tokenizer(plain)
+    if plain == text:
+        return doc
+    # Both spellings have the same length once they are fully decomposed.
+    offsets, plain_offsets = (
+        list(accumulate((len(unicodedata.normalize("NFD", c)) for c in each), initial=0))
+        for each in (text, plain)
+    )
+    words, spaces, norms = [], [], []
+    for token in doc:
+        edges = (token.idx, token.idx + len(token))
+        start, end = (bisect_left(offsets, plain_offsets[edge]) for edge in edges)
+        if start < end:
+            words.append(text[start:end])
+            spaces.append(bool(token.whitespace_))
+            norms.append(token.norm_)
+        elif token.whitespace_:
+            spaces[-1] = True
+    doc = Doc(nlp.vocab, words=words, spaces=spaces)
+    for token, norm in zip(doc, norms, strict=True):
+        token.norm_ = norm
+    return doc
 
 
 def read_paragraphs(file: str, lines: Lines) -> Iterator[Passage]:
@@ -70,20 +103,26 @@ def read_token_lines(file: str, lines: Lines) -> Iterator[Passage]:
             yield Passage(file, number, " ".join(words), words)
 
 
-def read_json_lines(file: str, lines: Lines) -> Iterator[Passage]:
-    for number, line in lines:
-        if line.strip():
-            try:
-                yield _json_passage(file, number, line)
-            except ValueError as problem:
-                raise InputError.at(file, number, str(problem)) from None
+def read_conllu(file: str, lines: Lines) -> Iterator[Passage]:
+    for number, words in conllu_words(file, lines):
+        yield Passage(file, number, " ".join(words), words)
+
+
+def read_json(file: str, lines: Lines) -> Iterator[Passage]:
+    for number, record in json_objects(file, lines):
+        passage = _json_passage(file, number, record)
+        if len(passage.text) > MAX_LINE_CHARACTERS:
+            problem = f"the text is over the limit of {MAX_LINE_CHARACTERS:,} characters"
+            raise InputError.at(file, number, problem)
+        yield passage
 
 
 READERS: dict[str, Callable[[str, Lines], Iterator[Passage]]] = {
     "text": read_paragraphs,
     "lines": read_sentence_lines,
     "tokens": read_token_lines,
-    "jsonl": read_json_lines,
+    "jsonl": read_json,
+    "conllu": read_conllu,
 }
 
 
@@ -93,32 +132,18 @@ def _is_full(size: int, line: str) -> bool:
     return size >= HARD_PASSAGE_CHARACTERS or line.rstrip(_CLOSING_MARKS).endswith(_SENTENCE_ENDS)
 
 
-def _json_passage(file: str, number: int, line: str) -> Passage:
-    record = _parse_record(line)
+def _json_passage(file: str, number: int, record: dict[str, Any]) -> Passage:
     keys = {key.lower(): key for key in record}
+    text = record.get(keys.get("text", "text"))
     for key in (keys[name] for name in _WORD_KEYS if name in keys):
         words = record[key]
-        if isinstance(words, list) and all(isinstance(word, str) and word for word in words):
+        are_words = isinstance(words, list) and all(isinstance(w, str) and w for w in words)
+        # Annotation tools leave an empty list beside a text that is yet to be tokenised.
+        if are_words and (any(map(str.strip, words)) or not isinstance(text, str)):
             del record[key]
             return Passage(file, number, " ".join(words), words, meta=record)
-    text = record.pop(keys.get("text"), None)
     if not isinstance(text, str):
-        raise ValueError('expected "text" with a string, or "words" with non-empty strings')
+        problem = 'expected "text" with a string, or "words" with non-empty strings'
+        raise InputError.at(file, number, problem)
+    del record[keys["text"]]
     return Passage(file, number, text, meta=record)
-
-
-def _parse_record(line: str) -> dict[Any, Any]:
-    try:
-        record = json.loads(line)
-        json.dumps(record, ensure_ascii=False).encode()
-    except json.JSONDecodeError as error:
-        raise ValueError(
-            f"not JSON ({error.msg}, column {error.colno}); JSONL has one whole object a line"
-        ) from None
-    except RecursionError:
-        raise ValueError("the JSON is nested too deeply") from None
-    except UnicodeEncodeError:
-        raise ValueError("a \\u escape is half of a surrogate pair, which is not text") from None
-    if not isinstance(record, dict):
-        raise ValueError('expected one object a line, such as {"text": "Dogs bark."}')
-    return record

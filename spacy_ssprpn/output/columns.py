@@ -1,11 +1,76 @@
 """A sentence in the column layout of the PropBank release."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate, pairwise
+
 from ..annotations.notation import escape, word_edges
 from ..structures.frames import PARTICLE, Argument, Frame
 from ..structures.sentences import Sentence
-from ..structures.trees import Tree
+from ..structures.trees import Bracket, Extent, Tree
+
+MAX_WHOLE_WORDS = 500
+MIN_BLOCK_WORDS = 80
 
 _BLANK = "-"
+
+
+def blocks(sentence: Sentence) -> Iterator[Sentence]:
+    """A very long sentence in parts, since a block has a cell for each word and predicate.
+
+    Cuts fall between frames, and where the fewest phrases are open.
+    """
+    if len(sentence) <= MAX_WHOLE_WORDS or not sentence.frames:
+        yield sentence
+        return
+    phrases = [bracket[:2] for bracket in sentence.tree.brackets] if sentence.tree else []
+    open_frames = _open_at_gaps(len(sentence), [_reach(frame) for frame in sentence.frames])
+    open_phrases = _open_at_gaps(len(sentence), phrases)
+    cuts = [0]
+    start = MIN_BLOCK_WORDS
+    while start + MIN_BLOCK_WORDS < len(sentence):
+        free = [gap for gap in range(start, start + MIN_BLOCK_WORDS + 1) if not open_frames[gap]]
+        if free:
+            cuts.append(min(free, key=open_phrases.__getitem__))
+        start = (cuts[-1] if free else start) + MIN_BLOCK_WORDS
+    for start, end in pairwise([*cuts, len(sentence)]):
+        yield _part(sentence, start, end)
+
+
+def _reach(frame: Frame) -> Extent:
+    words = [frame.predicate, *frame.particles]
+    words += (at for argument in frame.arguments for at in (argument.start, argument.end - 1))
+    return min(words), max(words) + 1
+
+
+def _open_at_gaps(length: int, extents: list[Extent]) -> list[int]:
+    changes = [0] * (length + 1)
+    for start, end in extents:
+        changes[start + 1] += 1
+        changes[end] -= 1
+    return list(accumulate(changes))
+
+
+def _part(sentence: Sentence, start: int, end: int) -> Sentence:
+    def clip(old: Bracket) -> Bracket | None:
+        if old.end <= start or end <= old.start:
+            return None
+        return Bracket(max(old.start, start) - start, min(old.end, end) - start, old.label)
+
+    frames = tuple(
+        replace(
+            frame,
+            predicate=frame.predicate - start,
+            arguments=tuple(
+                a._replace(start=a.start - start, end=a.end - start) for a in frame.arguments
+            ),
+            particles=tuple(at - start for at in frame.particles),
+        )
+        for frame in sentence.frames or ()
+        if start <= frame.predicate < end
+    )
+    tree = sentence.tree and sentence.tree.remapped(sentence.tree.tags[start:end], clip)
+    return Sentence(sentence.words[start:end], tree, frames)
 
 
 def format_columns(sentence: Sentence, document: str, number: int) -> str:

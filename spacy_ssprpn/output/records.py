@@ -7,10 +7,9 @@ from spacy.tokens import Doc, Token
 from ..annotations.notation import bracket_string
 from ..annotations.segmentation import marked_sentences
 from ..annotations.store import read_sentences
+from ..corpora.records import FORMAT_VERSION
 from ..structures.frames import Frame
 from ..structures.sentences import Sentence
-
-FORMAT_VERSION = 1
 
 Record = dict[str, Any]
 
@@ -50,6 +49,11 @@ def _sentence_record(text: str, tokens: list[Token], sentence: Sentence) -> Reco
         record["constituents"] = [
             {"label": label, **place(start, end)} for start, end, label in sentence.tree.brackets
         ]
+        for index, constituent in enumerate(record["constituents"]):
+            if sentence.tree.functions is not None:
+                constituent["functions"] = list(sentence.tree.functions[index])
+            if sentence.tree.probabilities is not None:
+                constituent["probability"] = round(sentence.tree.probabilities[index], 4)
     if sentence.frames is not None:
         record["frames"] = [frame_record(frame) for frame in sentence.frames]
     return record

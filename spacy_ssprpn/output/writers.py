@@ -11,7 +11,7 @@ from ..annotations.notation import bracket_string
 from ..annotations.segmentation import marked_sentences
 from ..annotations.store import read_sentences, require_tree
 from ..inputs.passages import Passage
-from .columns import format_columns
+from .columns import blocks, format_columns
 from .pictures import PAGE_END, PAGE_START, Explain, sections
 from .readable import format_sentence
 from .records import to_record
@@ -63,7 +63,8 @@ def write_json(results: Iterable[Result]) -> Iterator[bytes]:
 
 def write_conll(results: Iterable[Result]) -> Iterator[bytes]:
     for document, result in enumerate(results):
-        for number, sentence in enumerate(read_sentences(result.doc)):
+        parts = (part for whole in read_sentences(result.doc) for part in blocks(whole))
+        for number, sentence in enumerate(parts):
             yield f"{format_columns(sentence, f'doc{document}', number)}\n".encode()
 
 

@@ -1,5 +1,6 @@
 """Scoring trees: EVALB's labelled F1, and the unlabelled sentence F1 of unsupervised parsing."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, compress
@@ -8,10 +9,17 @@ from statistics import fmean
 from ..errors import AnnotationError
 from ..structures.sentences import Sentence
 from ..structures.trees import Bracket, Extent, Tree, right_binarise
+from ..structures.words import is_punctuation
 from .counts import Counts, pairs, quote, require_same_length
 
 EVALB_PUNCTUATION = frozenset({",", ":", ".", "``", "''"})
 PUNCTUATION = EVALB_PUNCTUATION | {"-LRB-", "-RRB-", "HYPH", "NFP", "#", "$"}
+# These Penn tags are also given to marks, and the published protocols count those as words.
+_PENN_WORD_TAG = re.compile(
+    r"NNP?S?|VB[DGNPZ]?|(JJ|RB)[RS]?|(PRP|WP)\$?|[PW]?DT|WRB|-[LR][SC]B-"
+    r"|ADD|AFX|CC|CD|CODE|EX|FW|GW|IN|LS|MD|POS|RP|SU|SYM|TO|UH|XX"
+)
+_OTHER_PUNCTUATION_TAG = re.compile(r"PU|PUN|PUNC|PUNCT|PONCT|\$[.,(\[]|\$.LRB.?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,7 @@ def evalb_by_sentence(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -
     counts = []
     for wanted, found in pairs(gold, predicted):
         require_same_length(wanted, found)
-        kept = [tag not in EVALB_PUNCTUATION for tag in tree_of(wanted).tags]
+        kept = _is_word(wanted, EVALB_PUNCTUATION)
         counts.append(Counts.matching(_evalb_brackets(wanted, kept), _evalb_brackets(found, kept)))
     return counts
 
@@ -86,8 +94,14 @@ def tree_of(sentence: Sentence) -> Tree:
     return sentence.tree
 
 
-def _is_word(gold: Sentence) -> list[bool]:
-    return [tag not in PUNCTUATION for tag in tree_of(gold).tags]
+def _is_word(gold: Sentence, deleted: frozenset[str] = PUNCTUATION) -> list[bool]:
+    """Penn's tags decide for themselves. In other tag sets the characters do too."""
+    return [
+        tag not in deleted
+        if tag in PUNCTUATION or _PENN_WORD_TAG.fullmatch(tag)
+        else not (is_punctuation(word) or _OTHER_PUNCTUATION_TAG.fullmatch(tag))
+        for word, tag in zip(gold.words, tree_of(gold).tags, strict=True)
+    ]
 
 
 def _keep_words(tree: Tree, kept: Sequence[bool]) -> Tree:

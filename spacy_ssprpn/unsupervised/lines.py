@@ -1,22 +1,14 @@
 """A sentence as teachers see it: its words, and where punctuation stood between them."""
 
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from ..structures.trees import Extent
+from ..structures.words import is_punctuation
 
-# Unicode files these under punctuation, but they are read aloud as words.
-_SPOKEN = frozenset("%‰&@#§％＆＠＃")
 # Alone between two words, these join them more often than they part them.
 _JOINERS = frozenset("-‐‑/־・")
-
-
-@lru_cache(maxsize=50_000)
-def is_punctuation(token: str) -> bool:
-    return all((unicodedata.category(c)[0] == "P" or c == "`") and c not in _SPOKEN for c in token)
 
 
 @dataclass(frozen=True)

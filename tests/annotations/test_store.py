@@ -82,7 +82,7 @@ def test_part_of_a_sentence_is_an_error(doc, part):
 
 def merge(doc):
     with doc.retokenize() as retokenizer:
-        retokenizer.merge(doc[-4:-2])
+        retokenizer.merge(doc[-3:-1])
 
 
 def split(doc):

@@ -6,7 +6,7 @@ import pytest
 from spacy_ssprpn.corpora.brackets import read_trees
 from spacy_ssprpn.corpora.columns import read_columns
 from spacy_ssprpn.corpora.lines import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS
-from spacy_ssprpn.corpora.text import read_tokenised
+from spacy_ssprpn.corpora.text import read_conllu, read_tokenised
 from spacy_ssprpn.errors import InputError
 
 READERS = {
@@ -14,6 +14,8 @@ READERS = {
     "propbank.conll": read_columns,
     "conll2012.conll": read_columns,
     "conll2005.conll": read_columns,
+    "conll2005-specification.conll": read_columns,
+    "words.conllu": read_conllu,
     "tokens.txt": read_tokenised,
 }
 every_reader = pytest.mark.parametrize("name, read", READERS.items())
@@ -94,3 +96,12 @@ def test_damaged_files_are_read_soundly_or_refused(samples, write, name, read):
                 assert_well_formed(sentence)
         except InputError as error:
             assert str(error).startswith(f"{path}:")
+
+
+def test_conllu_gives_its_syntactic_words(samples, write):
+    words = [sentence.words for sentence in read_conllu(samples / "words.conllu")]
+    assert words == [("Zoë", "ca", "n't"), ("#",)]
+    (sentence,) = read_conllu(write("1\tNew York" + "\t_" * 8))
+    assert sentence.words == ("New York",)
+    with pytest.raises(InputError, match=":2: expected word 2"):
+        list(read_conllu(write("1\ta" + "\t_" * 8 + "\n3\tb" + "\t_" * 8)))

@@ -54,7 +54,10 @@ def test_unusual_roots(write, text, brackets):
         ("(NP (NN a)\n(NP (NN b))", ":2: the file ends inside a tree.*starts on line 1"),
         ("( (NP (NN a))\n( (NP (NN b)))", ":2: .*the tree before it lacks"),
         ("(NP (NN a) b)", ":1: 'b' has no tag"),
-        ("(NP a b)", r":1: expected '\)' after 'a'"),
+        ("(NP a b)", ":1: the words 'a b' have no tags"),
+        ("(NP (DT the)\n(kettle))", ":2: 'kettle' has no tag"),
+        ("(NP (DT the (NN kettle)))", ":1: 'the' has no tag"),
+        ("/* notes\n(NP (NN a))", ":2: the file ends inside a comment"),
         ("\nDogs bark.", r":2: expected '\(' to start a tree, found 'Dogs'"),
     ],
 )

@@ -7,7 +7,7 @@ from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.structures.frames import Argument, Frame
 
 
-@pytest.mark.parametrize("name", ["propbank", "conll2012", "conll2005"])
+@pytest.mark.parametrize("name", ["propbank", "conll2012", "conll2005", "conll2005-specification"])
 def test_every_layout_gives_the_same_sentences(samples, name):
     first, second = read_columns(samples / f"{name}.conll")
     assert first.words == ("Zoë", "gave", "it", "up", "today", ".")
@@ -53,6 +53,8 @@ def test_long_labels(short, long):
         ("a go (V*)\nb - *\nc - (A1)", r":3: expected a cell.*'\(A1\)'"),
         ("a NN (S(NP*) -\nb NN * -", ":2: the tree lacks 1 closing"),
         ("a NN (S*)) -", r":1: '\)' closes no bracket"),
+        ("1 Rain rain _ NN Rain rain NN 0 ROOT _ A1", ":1: .*CoNLL-2008"),
+        ("# text = Rain\n1 Rain rain NOUN NN _ 0 root _ _", ":2: .*--format conllu"),
         ("word", ":1: expected a column of words"),
         pytest.param("a -\n" * (MAX_SENTENCE_WORDS + 1), ":10001: .*limit", id="long"),
         pytest.param(("a" * 900_000 + " -\n") * 13, ":12: .*limit", id="wide"),
@@ -62,3 +64,13 @@ def test_long_labels(short, long):
 def test_errors_name_the_line_and_the_cause(write, text, message):
     with pytest.raises(InputError, match="corpus" + message):
         list(read_columns(write(text)))
+
+
+def test_ontonotes_without_roles_is_not_taken_for_roleless_text(write):
+    (sentence,) = read_columns(write("a/b -1 0 Rain NN (TOP(NP*)) - - - - * -"))
+    assert (sentence.words, sentence.tree.tags, sentence.frames) == (("Rain",), ("NN",), None)
+
+
+def test_comments_are_skipped_and_hash_words_are_not(write):
+    (sentence,) = read_columns(write("%% notes\n\n# id = 1\n#1 - (A1*)\nfell fall (V*)"))
+    assert sentence.words == ("#1", "fell")

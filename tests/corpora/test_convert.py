@@ -48,10 +48,32 @@ def test_a_named_format_takes_any_file_name(tmp_path, write):
 def test_a_failure_leaves_the_old_output(samples, write, name, content, message):
     output = write("old", "out.spacy")
     with pytest.raises(InputError, match=message):
-        convert([samples / "trees.mrg", write(content, name)], output)
+        convert([samples / "trees.mrg", write(content, name)], output, overwrite=True)
     assert output.read_text() == "old"
 
 
 def test_an_input_is_not_taken_for_the_output(samples, write):
     with pytest.raises(SettingError, match=r"must end in \.spacy"):
         convert([samples / "trees.mrg"], write("(NP (NN a))", "mine.mrg"))
+
+
+def test_an_earlier_corpus_is_replaced_only_on_request(samples, write):
+    output = write("(NP (NN a))", "out.spacy")
+    with pytest.raises(SettingError, match="--overwrite"):
+        convert([samples / "trees.mrg"], output)
+    with pytest.raises(SettingError, match="replace an input"):
+        convert([output], output, "brackets", overwrite=True)
+    assert output.read_text() == "(NP (NN a))"
+    assert convert([samples / "trees.mrg"], output, overwrite=True).trees == 2
+
+
+def test_failed_parses_are_counted(tmp_path, write):
+    path = write("(NP (NN a))\n(())\n(ROOT ())\n(NP (NN b))", "parsed.mrg")
+    tally = convert([path], tmp_path / "out.spacy")
+    assert str(tally) == "2 sentences, 2 words, 2 trees, 0 frames; 2 empty left out"
+
+
+def test_a_folder_of_trees_is_not_mixed_with_its_other_files(tmp_path, write):
+    write("(NP (NN a))", "bank/a.psd")
+    write('{"name": "bank"}', "bank/meta.json")
+    assert convert([tmp_path / "bank"], tmp_path / "out.spacy").sentences == 1

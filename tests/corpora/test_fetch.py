@@ -1,5 +1,7 @@
 import json
 import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -95,7 +97,10 @@ def test_a_changed_file_is_noticed_and_fetched_again(assets, write):
     changed = write("edited", "assets/downloads/bank/data/a.mrg")
     with pytest.raises(InputError, match="SHA-256 check; run `spacy-ssprpn fetch`"):
         verified_downloads(assets)
-    fetch(assets, None, print)
+    with pytest.raises(InputError, match="a.mrg: .*--overwrite"):
+        fetch(assets, None, print)
+    assert changed.read_text() == "edited"
+    fetch(assets, None, print, overwrite=True)
     assert changed.read_text() == "one\n"
 
 
@@ -126,3 +131,53 @@ def test_the_masc_splits_share_out_the_listed_documents():
         if "oanc" in group.folder
     ]
     assert sorted(f"data/oanc/masc/{name}.gold_skel" for name in dev + test) == sorted(listed)
+
+
+@pytest.fixture
+def answers(tmp_path, assets, monkeypatch):
+    """What a local server does with each request in turn."""
+    archive, plan = (tmp_path / "bank.zip").read_bytes(), []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            step = plan.pop(0)
+            if isinstance(step, int):
+                return self.send_error(step)
+            self.send_response(200)
+            if step == "cut chunks":
+                self.send_header("Transfer-Encoding", "chunked")
+            elif step != "cut without length":
+                self.send_header("Content-Length", str(len(archive)))
+            self.end_headers()
+            prefix = b"%x\r\n" % len(archive) if step == "cut chunks" else b""
+            self.wfile.write(archive if step == "whole" else prefix + archive[:100])
+
+    monkeypatch.setattr(fetching, "RETRY_SECONDS", (0, 0))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        manifest = assets / "manifest.json"
+        url = f"http://127.0.0.1:{server.server_port}/bank.zip"
+        manifest.write_text(manifest.read_text().replace((tmp_path / "bank.zip").as_uri(), url))
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield plan
+        server.shutdown()
+
+
+def test_a_download_is_tried_again(assets, answers):
+    answers += [503, "cut", "whole"]
+    fetch(assets, None, print)
+    assert fetched(assets) == ["a.mrg", "b.mrg"]
+
+
+@pytest.mark.parametrize("cut", ["cut", "cut chunks", "cut without length"])
+def test_a_cut_transfer_is_named(assets, answers, cut):
+    answers += [cut] * 3
+    with pytest.raises(InputError, match="the transfer was cut off"):
+        fetch(assets, None, print)
+    assert not answers and not fetched(assets)
+
+
+def test_a_missing_file_is_asked_for_once(assets, answers):
+    answers += [404, "whole"]
+    with pytest.raises(InputError, match="404"):
+        fetch(assets, None, print)

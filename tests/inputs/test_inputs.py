@@ -1,9 +1,11 @@
+import unicodedata
+
 import pytest
 import spacy
 
 from spacy_ssprpn.errors import InputError
-from spacy_ssprpn.inputs.passages import HARD_PASSAGE_CHARACTERS, SOFT_PASSAGE_CHARACTERS
-from spacy_ssprpn.inputs.sources import batches, read_passages
+from spacy_ssprpn.inputs.passages import HARD_PASSAGE_CHARACTERS, SOFT_PASSAGE_CHARACTERS, tokenise
+from spacy_ssprpn.inputs.sources import batches, check_sources, read_passages
 from spacy_ssprpn.output.destination import open_output
 
 
@@ -96,3 +98,54 @@ def test_output_keeps_a_link_and_the_permissions_of_its_file(tmp_path):
         stream.write(b"new")
     assert link.is_symlink()
     assert (target.read_text(), target.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+@pytest.mark.parametrize("name", ["in.json", "in.jsonl", "no-ending"])
+@pytest.mark.parametrize(
+    "content, lines",
+    [
+        ('{"text": "A."}\n{"text": "B."}', [1, 2]),
+        ('[{"text": "A."}, {"text": "B."}]', [1, 1]),
+        ('\n[\n {\n  "text": "A."\n },\n {"text": "B."}\n]\n', [3, 6]),
+        ('{\n "text": "A."\n}\n{\n "text": "B."\n}', [1, 4]),
+    ],
+)
+def test_json_is_never_taken_for_prose(read, name, content, lines):
+    found = [(passage.text, passage.line) for passage in read(content, name=name)]
+    assert found == list(zip(["A.", "B."], lines, strict=True))
+
+
+@pytest.mark.parametrize("text", ["[1] A note.", "{Braces} stay.", '["Hi," she said.]', "[ ] Milk"])
+def test_prose_may_start_with_a_bracket(read, text):
+    assert [passage.text for passage in read(text)] == [text]
+
+
+@pytest.mark.parametrize("content", ['[{"text": "A."}', '[{"text": "A."},\n{"te', '["A."]'])
+def test_broken_json_is_named(read, content):
+    with pytest.raises(InputError, match=r"in.json:\d: .*(not JSON|object)"):
+        list(read(content, name="in.json"))
+
+
+@pytest.mark.parametrize("tokens", ["[]", '[" "]', "null", '[{"id": 0}]'])
+def test_text_is_used_where_there_are_no_tokens(read, tokens):
+    (passage,) = read(f'{{"text": "Dogs bark.", "tokens": {tokens}}}')
+    assert (passage.text, passage.words) == ("Dogs bark.", None)
+
+
+def test_tables_and_markup_are_parsed_only_on_request(tmp_path):
+    path = tmp_path / "reviews.CSV"
+    path.write_text("id,text")
+    with pytest.raises(InputError, match="--input-format text"):
+        check_sources([path], None)
+    check_sources([path], "text")
+
+
+def test_decomposed_accents_give_the_same_tokens_over_the_given_text():
+    nlp, text = spacy.blank("en"), "At the café. Zoë's 한글  can't, ä\u0323!"
+    apart = unicodedata.normalize("NFD", text)
+    doc = tokenise(nlp, apart)
+    assert doc.text == apart
+    expected = nlp(unicodedata.normalize("NFC", text))
+    assert [(unicodedata.normalize("NFC", t.text), t.norm_) for t in doc] == [
+        (token.text, token.norm_) for token in expected
+    ]

@@ -39,11 +39,11 @@ def test_results_survive_joining_and_cutting(docs, check):
 def test_after_retokenising_a_second_run_repairs_the_doc(nlp, check):
     doc = nlp("New York never sleeps. We do.")
     with doc.retokenize() as retokenizer:
-        retokenizer.merge(doc[:2])
+        retokenizer.merge(doc[1:3])
     with pytest.raises(AnnotationError, match="changed"):
         _ = doc._.constituents
     check(nlp(doc))
-    assert [tree.leaves()[0] for tree in doc._.trees] == ["New York", "We"]
+    assert [tree.leaves()[1] for tree in doc._.trees] == ["York never", "do"]
 
 
 def test_a_second_run_adds_nothing(nlp, texts, analysis):

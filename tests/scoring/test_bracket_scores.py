@@ -102,3 +102,23 @@ def test_misaligned_input_is_refused(score):
         score([gold], [parsed("N V")])
     with pytest.raises(AnnotationError, match="no tree"):
         score([gold], [replace(gold, tree=None)])
+
+
+@pytest.mark.parametrize(
+    "tag, mark", [("PU", "。"), ("$.", "."), ("grm", "„"), ("PUN", "%"), ("Z", "…")]
+)
+def test_punctuation_is_known_in_any_tag_set(tag, mark):
+    def sentence(end):
+        brackets = (Bracket(0, 4, "S"), Bracket(1, end, "VP"))
+        return [Sentence(("a", "b", "c", mark), Tree(("N", "V", "N", tag), brackets))]
+
+    assert evalb(sentence(3), sentence(4)).f1 == sentence_f1(sentence(3), sentence(4)).f1 == 1
+    assert evalb(sentence(3), sentence(2)).f1 == 0.5
+
+
+@pytest.mark.parametrize("tag, mark", [("POS", "'"), ("SYM", "/"), ("-LSB-", "["), ("HYPH", "-")])
+def test_evalb_still_counts_the_marks_that_penn_tags_as_words(tag, mark):
+    gold, found = (
+        [Sentence(("a", mark), Tree(("NN", tag), (Bracket(0, end, "NP"),)))] for end in (1, 2)
+    )
+    assert evalb(gold, found).f1 == 0

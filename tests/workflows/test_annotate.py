@@ -2,12 +2,16 @@ import json
 import signal
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 import spacy
 from typer.testing import CliRunner
 
+from spacy_ssprpn.annotations.corpus import read_corpus
+from spacy_ssprpn.cli import evaluate
 from spacy_ssprpn.cli.annotate import Format, InputFormat, app
+from spacy_ssprpn.corpora.convert import convert
 from spacy_ssprpn.errors import InputError, ModelError, SettingError
 from spacy_ssprpn.inputs.passages import READERS
 from spacy_ssprpn.output.writers import WRITERS
@@ -66,6 +70,10 @@ def test_a_bad_line_leaves_no_file(run, tmp_path):
         (["in.txt", "gone.txt"], InputError, "gone.txt: no such file"),
         (["."], InputError, "folder"),
         (["in.txt", "-o", "./in.txt"], SettingError, "replace an input"),
+        (["in.txt", "-o", "in.txt", "--overwrite"], SettingError, "replace an input"),
+        (["-o", "in.txt"], SettingError, "--overwrite"),
+        (["-o", "out.xlsx"], SettingError, "no format ends in .xlsx"),
+        (["-o", "."], SettingError, "folder"),
         (["-", "-"], SettingError, "only once"),
         (["--explain", "-f", "conll"], SettingError, "--explain"),
         (["--model", "no_such_pipeline"], ModelError, "no_such_pipeline"),
@@ -102,3 +110,47 @@ def test_it_answers_before_the_input_ends_and_is_quiet_on_a_closed_pipe():
         process.stdin.write(PARAGRAPH * 100)
         process.stdin.close()
         assert (process.stderr.read(), process.wait(timeout=120)) == ("", 0)
+
+
+def test_json_on_standard_input_gives_a_json_array(run, tmp_path):
+    run("-o", "out.json", text='{"text": "Dogs bark."}\n{"text": "Cats purr."}')
+    records = json.loads((tmp_path / "out.json").read_text())
+    assert [record["text"] for record in records] == ["Dogs bark.", "Cats purr."]
+    run("-o", "out.json", "--overwrite", text="")
+    assert json.loads((tmp_path / "out.json").read_text()) == []
+
+
+@pytest.mark.parametrize("ending", ["ptb", "ndjson", "json", "conll"])
+def test_output_converts_back_with_the_same_words(run, tmp_path, ending):
+    words = ("Run", "`", "ls", "`", "(", "0", "*", ")", "#", ".")
+    run("-i", "tokens", "-o", f"out.{ending}", text=" ".join(words))
+    convert([tmp_path / f"out.{ending}"], tmp_path / "out.spacy")
+    (sentence,) = read_corpus(tmp_path / "out.spacy")
+    assert (sentence.words, len(sentence.tree)) == (words, len(words))
+
+
+def test_decomposed_accents_give_the_same_analysis(run):
+    text = "We met at the café. Renée's fiancé sautéed the crêpes. É. Zola left."
+    apart = run(text=unicodedata.normalize("NFD", text))
+    assert unicodedata.normalize("NFD", "crêpes") in apart
+    assert unicodedata.normalize("NFC", apart) == run(text=text)
+
+
+def test_explaining_runs_a_sentence_once_for_all_its_frames(run, monkeypatch):
+    from spacy_ssprpn.adut.engine import Adut
+
+    poll, calls = Adut.poll, []
+    monkeypatch.setattr(Adut, "poll", lambda *given: calls.append(1) or poll(*given))
+    output = run("--explain", "-i", "lines", text="dogs chase cats and " * 45)
+    assert output.count("base: ") > 20 and len(calls) <= 2
+
+
+@pytest.mark.parametrize(
+    "options", [["gold.spacy"], ["gold.spacy", "--overwrite"], ["old.json"], ["new.spacy"]]
+)
+def test_evaluate_destroys_nothing(run, tmp_path, options):
+    for name in ("gold.spacy", "old.json"):
+        (tmp_path / name).write_text("mine")
+    result = CliRunner().invoke(evaluate.app, ["gold.spacy", "--output", *options])
+    assert isinstance(result.exception, SettingError)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]

@@ -1,0 +1,17 @@
+"""What can be told from a word's characters, in any language."""
+
+import unicodedata
+from functools import lru_cache
+
+# Unicode files these under punctuation, but they are read aloud as words.
+_SPOKEN = frozenset("%‰&@#§％＆＠＃")
+
+
+@lru_cache(maxsize=50_000)
+def is_punctuation(token: str) -> bool:
+    return all((unicodedata.category(c)[0] == "P" or c == "`") and c not in _SPOKEN for c in token)
+
+
+def composed(text: str) -> str:
+    """With each accent joined to its letter. macOS and PDFs often keep the two apart."""
+    return unicodedata.normalize("NFC", text)
