@@ -5,6 +5,7 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
+from .boundaries import tokeniser
 from .errors import ModelError, SsprpnError
 
 PARSER = "ss_prpn_parser"
@@ -17,7 +18,7 @@ def load_pipeline(model: str | Path | None = None, device: str | None = None) ->
 
     Without `device`, a saved component keeps its own setting.
     """
-    nlp = spacy.blank("en") if model is None else load_saved(model)
+    nlp = spacy.blank("en", config=tokeniser.CONFIG) if model is None else load_saved(model)
     ours = pipes_made_by(nlp, PARSER, *ROLE_FACTORIES)
     settings = {} if device is None else {"device": device}
     if not ours:

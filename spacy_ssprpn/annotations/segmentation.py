@@ -6,11 +6,12 @@ import numpy as np
 from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span, Token
 
+from ..boundaries.splitters import RULES, Splitter
+from ..boundaries.tokeniser import word_of
 from ..structures.words import composed
-from .splitter import guess_starts
 
 
-def find_sentences(doc: Doc) -> list[list[Token]]:
+def find_sentences(doc: Doc, splitter: Splitter = RULES) -> list[list[Token]]:
     """The sentences of `doc`, after deciding every `is_sent_start` that is still None.
 
     As with spaCy's own segmenters, True and False stay as they are.
@@ -19,7 +20,7 @@ def find_sentences(doc: Doc) -> list[list[Token]]:
     undecided = marks == 0
     if undecided.any() and not doc.has_annotation("DEP"):
         marks[undecided] = -1
-        marks[list(guess_starts(doc))] = 1
+        marks[list(splitter.starts(doc))] = 1
         _set_marks(doc, marks)
     return marked_sentences(doc[:])
 
@@ -50,7 +51,7 @@ def marked_sentences(span: Span) -> list[list[Token]]:
 
 def model_words(tokens: Sequence[Token]) -> tuple[str, ...]:
     """The words as the models and lexicons are to see them."""
-    return tuple([composed(token.text) for token in tokens])
+    return tuple([composed(word_of(token)) for token in tokens])
 
 
 def is_word(token: Token) -> bool:

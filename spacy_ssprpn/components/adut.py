@@ -21,6 +21,7 @@ from ..annotations.extensions import register_extensions
 from ..annotations.segmentation import find_sentences, marked_sentences, model_words
 from ..annotations.store import read_tree, require_frames, write_frames
 from ..annotations.views import DocFrame
+from ..boundaries.splitters import Splitter, default_splitter, read_splitter
 from ..errors import ModelError, SettingError
 from ..lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
 from ..models.parser import Parser
@@ -87,7 +88,10 @@ def make_adut_srl(
         "max_variants": max_variants,
         "filtered": filtered,
     }
-    return AdutSrl(name, base, profile, settings, parsers, dependencies, device, not problem)
+    splitter = default_splitter(nlp.vocab.lang)
+    return AdutSrl(
+        name, base, profile, settings, parsers, dependencies, device, not problem, splitter
+    )
 
 
 class AdutSrl(Pipe):
@@ -101,11 +105,13 @@ class AdutSrl(Pipe):
         dependencies: bool,
         device: str,
         is_english: bool,
+        splitter: Splitter,
     ) -> None:
         resolve_device(device)
         register_extensions()
         self.name, self.base, self.dependencies = name, base, dependencies
         self._profile, self._settings = profile, settings
+        self.splitter = splitter
         self._engine = Lazy(self._new_engine)
         # In English, the first parser stands in where a Doc has no labelled tree.
         self._parsers = [StoredModel(Parser, path) for path in (None, *parsers)]
@@ -150,7 +156,7 @@ class AdutSrl(Pipe):
 
     def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
         """Annotate `doc` for exactly the predicates at these token indices."""
-        sentences = find_sentences(doc)
+        sentences = find_sentences(doc, self.splitter)
         answers = self._label(sentences, given_queries(sentences, predicates))
         for tokens, frames in zip(sentences, answers, strict=True):
             write_frames(tokens, frames, all_predicates=False)
@@ -185,7 +191,7 @@ class AdutSrl(Pipe):
         return score_frames(examples)
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        sentences = [tokens for doc in docs for tokens in find_sentences(doc)]
+        sentences = [tokens for doc in docs for tokens in find_sentences(doc, self.splitter)]
         queries = [Query(model_words(tokens)) for tokens in sentences]
         for tokens, frames in zip(sentences, self._label(sentences, queries), strict=True):
             write_frames(tokens, frames)
@@ -274,6 +280,7 @@ class AdutSrl(Pipe):
             **{name: content for content, name in stored.items()},
             **self.engine.lexicon.files,
             **self.engine.profile.files,
+            **self.splitter.to_files(),
         }
 
     def _from_files(self, files: Files, source: str) -> "AdutSrl":
@@ -293,6 +300,7 @@ class AdutSrl(Pipe):
             raise ModelError(f"{source} lacks {error}. {remedy}") from error
         except (ValueError, TypeError) as error:
             raise ModelError(f"Cannot load {_INDEX} and its models in {source}: {error}") from error
+        self.splitter = read_splitter(files, source)
         profile = Profile(files, source) if "profile" in saved else self._read_profile()
         self._engine.value = Adut(self.base, Lexicon(files, source), profile, **self._settings)
         return self

@@ -52,7 +52,7 @@ class LabellerPipe(ModelPipe[Labeller]):
     def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
         """Annotate `doc` for exactly the predicates at these token indices."""
         guard_fork()
-        sentences = find_sentences(doc)
+        sentences = find_sentences(doc, self.splitter)
         queries = given_queries(sentences, predicates)
         for tokens, frames in zip(sentences, self.network.frames(queries), strict=True):
             write_frames(tokens, frames, all_predicates=False)

@@ -18,6 +18,7 @@ from thinc.api import Optimizer
 from ..annotations.extensions import register_extensions
 from ..annotations.segmentation import find_sentences, model_words
 from ..annotations.store import read_sentences
+from ..boundaries.splitters import default_splitter, read_splitter
 from ..errors import ModelError, SettingError
 from ..models.base import Model
 from ..models.batching import length_batches
@@ -49,6 +50,7 @@ class ModelPipe(TrainablePipe, Generic[M]):
         resolve_device(device)
         register_extensions()
         self.vocab, self.name, self.scorer = vocab, name, scorer
+        self.splitter = default_splitter(vocab.lang)
         self.cfg: dict[str, Any] = {}
         self.device, self._build_encoder = device, encoder
         # Raised on use and not here, as weights may yet come from training or from disk.
@@ -90,7 +92,7 @@ class ModelPipe(TrainablePipe, Generic[M]):
     def predict(self, docs: Iterable[Doc]) -> list[tuple[list[Token], Any]]:
         """Each sentence's words with their analysis. Sets sentence starts where there are none."""
         guard_fork()
-        sentences = [tokens for doc in docs for tokens in find_sentences(doc)]
+        sentences = [tokens for doc in docs for tokens in find_sentences(doc, self.splitter)]
         words = [model_words(tokens) for tokens in sentences]
         return list(zip(sentences, self._analyse(words), strict=True))
 
@@ -176,17 +178,20 @@ class ModelPipe(TrainablePipe, Generic[M]):
         yield
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        write_folder(path, self.network.to_files())
+        write_folder(path, self.network.to_files() | self.splitter.to_files())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ModelPipe[M]":
         self.network = self.model_class.from_files(Folder(path), self.device)
+        self.splitter = read_splitter(Folder(path), path)
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(self.network.to_files())
+        return srsly.msgpack_dumps(self.network.to_files() | self.splitter.to_files())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "ModelPipe[M]":
-        self.network = self.model_class.from_files(unpack_files(bytes_data, self.name), self.device)
+        files = unpack_files(bytes_data, self.name)
+        self.network = self.model_class.from_files(files, self.device)
+        self.splitter = read_splitter(files, f"the bytes of {self.name}")
         return self
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from ..structures.sentences import Sentence
 from .columns import read_columns
 from .lines import numbered_lines
+from .running_text import RunningText, read_conllu_text
 
 SPLITS = ("train", "dev", "test")
 SHIFTED_RUN = 3
@@ -19,16 +20,12 @@ def read_ewt(
 ) -> Iterator[list[Sentence]]:
     """The documents of a split. What does not join word for word is reported and left out."""
     release = downloads / "propbank-release"
-    sources = downloads / "UD_English-EWT" / "not-to-release" / "sources"
-    for _, line in numbered_lines(release / "docs" / "evaluation" / f"ewt.{split}.txt"):
-        if not line.strip():
-            continue
-        listed = Path(line.strip().removesuffix(".conllu"))
+    for listed, source in _listed_documents(downloads, split):
         skeleton_path = release / "data" / "google" / "ewt" / f"{listed}.gold_skel"
         if not skeleton_path.exists():
             report(f"{listed}: document left out, as it has no PropBank annotation")
             continue
-        texts = _read_conllu(sources / listed.parts[0] / f"{listed.name}.conllu")
+        texts = _read_conllu(source)
         skeletons = list(read_columns(skeleton_path))
         if len(texts) != len(skeletons):
             report(f"{listed}: document left out: {len(skeletons)} trees, {len(texts)} sentences")
@@ -42,6 +39,22 @@ def read_ewt(
                 document.append(replace(skeleton, words=words))
         if document:
             yield document
+
+
+def read_ewt_text(downloads: Path, split: str) -> Iterator[RunningText]:
+    """Every document of a split as it was written, with UD's sentences and words."""
+    for _, source in _listed_documents(downloads, split):
+        yield read_conllu_text(source)
+
+
+def _listed_documents(downloads: Path, split: str) -> Iterator[tuple[Path, Path]]:
+    """Each document's name in PropBank, and its CoNLL-U file."""
+    names = downloads / "propbank-release" / "docs" / "evaluation" / f"ewt.{split}.txt"
+    sources = downloads / "UD_English-EWT" / "not-to-release" / "sources"
+    for _, line in numbered_lines(names):
+        if line.strip():
+            listed = Path(line.strip().removesuffix(".conllu"))
+            yield listed, sources / listed.parts[0] / f"{listed.name}.conllu"
 
 
 def _mismatch(leaves: Sequence[str], tags: Sequence[str]) -> str | None:

@@ -3,6 +3,7 @@ import string
 
 import pytest
 
+from spacy_ssprpn.annotations.segmentation import mark_one_sentence
 from spacy_ssprpn.output.pictures import render
 
 LAST = "The dog chased the cat."
@@ -10,7 +11,7 @@ LAST = "The dog chased the cat."
 
 def test_a_sentence_of_2000_tokens_is_analysed_to_its_end(nlp, check, analysis):
     text = "the tenant shall pay the rent that is due and " * 200
-    before, doc, after = nlp.pipe([LAST, text, LAST])
+    before, doc, after = nlp.pipe([LAST, mark_one_sentence(nlp.make_doc(text)), LAST])
     assert (len(doc), len(doc._.trees)) == (2000, 1)
     check(doc)
     assert doc._.frames[-1].predicate.i > 1980

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc, Token
 
-_STOPS = "".join(Sentencizer.default_punct_chars) + "…\N{GREEK QUESTION MARK}"
-_STOP_SET = frozenset(_STOPS)
+STOPS = "".join(Sentencizer.default_punct_chars) + "…\N{GREEK QUESTION MARK}"
+_STOP_SET = frozenset(STOPS)
 _QUOTES = frozenset({*"\"'“”‘’«»‹›", "''"})
 _CONTINUATIONS = frozenset(",;:、，；：،")
 _BULLETS = frozenset("*•◦▪‣")

@@ -1,0 +1,1 @@
+"""Where words and sentences start: a tokeniser, a small learned model, and rules."""

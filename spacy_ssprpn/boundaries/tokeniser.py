@@ -1,0 +1,99 @@
+"""spaCy's tokeniser, made to part full-width punctuation and to read past soft hyphens."""
+
+import re
+from collections.abc import Callable
+from itertools import pairwise
+
+from spacy import registry
+from spacy.language import Language
+from spacy.tokenizer import Tokenizer
+from spacy.tokens import Doc, Token
+from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
+
+SOFT_HYPHEN = "\u00ad"
+CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_ssprpn.Tokenizer.v1"}}}
+
+# Where a word really was broken, the line break after the hyphen belongs to the word too.
+_BREAK_POINT = re.compile(r"(?<=[^\s\xad])\xad+(?:[ \t]*(?:\r\n?|\n)[ \t]*(?=\w))?")
+_SPACE = re.compile(r"\s")
+_NUMBER = r"(?<!\d)\d{1,3}(?:，\d{3})+(?!\d)(?:．\d+)?|(?<!\d)\d+(?:[．：]\d+)+"
+_FULL_WIDTH = "[，。．｡、､！？；：（）［］｛｝＂「」『』【】〔〕《》〈〉]"
+_HAS_TROUBLE = re.compile(f"{SOFT_HYPHEN}|{_FULL_WIDTH}")
+_TROUBLE = re.compile(f"(?P<hyphen>{_BREAK_POINT.pattern})|{_NUMBER}|(?P<mark>{_FULL_WIDTH})")
+
+
+class ProseTokeniser(Tokenizer):
+    """The Doc's text is the given text, unchanged."""
+
+    def __call__(self, text: str) -> Doc:
+        if not _HAS_TROUBLE.search(text):
+            return super().__call__(text)
+        tidy, origins = _tidied(text)
+        tokens = list(super().__call__(tidy))
+        edges = [*(origins[token.idx] for token in tokens), len(text)]
+        pieces = [text[start:end] for start, end in pairwise(edges)]
+        spaces = [bool(t.whitespace_) and p[-1] == " " for t, p in zip(tokens, pieces, strict=True)]
+        words = [
+            piece[:-1] if space else piece for piece, space in zip(pieces, spaces, strict=True)
+        ]
+        doc = Doc(self.vocab, words=words, spaces=spaces)
+        for token, tidied in zip(doc, tokens, strict=True):
+            token.norm_ = tidied.norm_
+        return doc
+
+
+def _tidied(text: str) -> tuple[str, list[int]]:
+    """The text without soft hyphens and with full-width marks spaced, and each offset's origin."""
+    parts: list[str] = []
+    origins: list[int] = []
+    done = 0
+
+    def copy_until(end: int) -> None:
+        nonlocal done
+        parts.append(text[done:end])
+        origins.extend(range(done, end))
+        done = end
+
+    for found in _TROUBLE.finditer(text):
+        if found["hyphen"]:
+            copy_until(found.start())
+            done = found.end()
+        elif found["mark"]:
+            for edge in found.span():
+                copy_until(edge)
+                touching = 0 < edge < len(text) and not _SPACE.search(text, edge - 1, edge + 1)
+                if touching and origins[-1] != edge:
+                    parts.append(" ")
+                    origins.append(edge)
+    copy_until(len(text))
+    return "".join(parts), origins
+
+
+@registry.tokenizers("spacy_ssprpn.Tokenizer.v1")
+def prose_tokeniser() -> Callable[[Language], ProseTokeniser]:
+    return make_tokeniser
+
+
+def make_tokeniser(nlp: Language) -> ProseTokeniser:
+    defaults = nlp.Defaults
+    return ProseTokeniser(
+        nlp.vocab,
+        rules=defaults.tokenizer_exceptions,
+        prefix_search=compile_prefix_regex(defaults.prefixes or ()).search,
+        suffix_search=compile_suffix_regex(defaults.suffixes or ()).search,
+        infix_finditer=compile_infix_regex(defaults.infixes or ()).finditer,
+        token_match=defaults.token_match,
+        url_match=defaults.url_match,
+    )
+
+
+def without_soft_hyphens(word: str) -> str:
+    return _BREAK_POINT.sub("", word)
+
+
+def word_of(token: Token) -> str:
+    """The word that the models read. Only this tokeniser leaves soft hyphens out of the norm."""
+    text = token.text
+    if SOFT_HYPHEN in text and SOFT_HYPHEN not in token.norm_:
+        return without_soft_hyphens(text)
+    return text
