@@ -11,6 +11,7 @@ from ..structures.sentences import Sentence
 from .convert import in_documents
 from .frame_examples import cropped
 from .frame_files import read_rolesets
+from .lines import numbered_lines
 from .manifest import verified_downloads
 from .overlap import HeldOut
 from .prepare import HELD_OUT_SETS, write_set
@@ -60,16 +61,9 @@ def prepare_prose(assets: Path, corpus: Path, report: Callable[[str], None]) -> 
 
 
 def _verb_stock(downloads: Path, sentences: Sequence[Sentence]) -> VerbStock:
-    index, exceptions = (
-        [line.split() for line in (downloads / "wordnet" / name).read_text("utf-8").splitlines()]
-        for name in ("index.verb", "verb.exc")
-    )
-    return VerbStock(
-        read_rolesets(downloads / "propbank-frames" / "frames"),
-        sentences,
-        (row[0] for row in index),
-        {row[0]: row[1] for row in exceptions},
-    )
+    rolesets = read_rolesets(downloads / "propbank-frames" / "frames")
+    index = numbered_lines(downloads / "wordnet" / "index.verb")
+    return VerbStock(rolesets, sentences, (line.partition(" ")[0] for _, line in index))
 
 
 def _write_text(path: Path, paragraphs: list[str], report: Callable[[str], None]) -> None:

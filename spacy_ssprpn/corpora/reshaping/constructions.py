@@ -4,10 +4,12 @@ import random
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from ...morphology.inflection import inflect
+from ...morphology.lemmas import lemma_of
 from ...structures.sentences import Sentence
 from .clauses import Clause, ClausePool
 from .drafts import DraftFrame, Node, leaf
-from .verbs import Verb, VerbStock, inflect
+from .verbs import Verb, VerbStock
 
 _ARTICLES = {"a", "an", "the"}
 _SMALL_WORDS = {"IN", "TO", "CC", "DT", "POS"}
@@ -20,7 +22,6 @@ class Control(NamedTuple):
     """A verb that takes an infinitive, and the labels of its subject, infinitive and object."""
 
     roleset: str
-    past: str
     subject: str = "ARG0"
     infinitive: str = "ARG1"
     object: str | None = None
@@ -28,18 +29,16 @@ class Control(NamedTuple):
 
 
 _CONTROLS = (
-    *(Control(f"{v}.01", inflect(v, "VBD")) for v in ("decide", "try", "want", "refuse", "hope")),
-    *(Control(f"{v}.01", inflect(v, "VBD")) for v in ("agree", "offer", "intend", "attempt")),
-    Control("plan.01", "planned"),
-    Control("manage.02", "managed"),
-    Control("choose.01", "chose"),
-    Control("fail.01", "failed", "ARG1", "ARG2"),
-    Control("promise.01", "promised", "ARG0", "ARG2"),
-    Control("promise.01", "promised", "ARG0", "ARG2", "ARG1", object_acts=False),
-    Control("ask.02", "asked", object="ARG2"),
-    Control("tell.01", "told", object="ARG2"),
+    *(Control(f"{verb}.01") for verb in ("decide", "try", "want", "refuse", "hope", "plan")),
+    *(Control(f"{verb}.01") for verb in ("agree", "offer", "intend", "attempt", "choose")),
+    Control("manage.02"),
+    Control("fail.01", "ARG1", "ARG2"),
+    Control("promise.01", "ARG0", "ARG2"),
+    Control("promise.01", "ARG0", "ARG2", "ARG1", object_acts=False),
+    Control("ask.02", object="ARG2"),
+    Control("tell.01", object="ARG2"),
     *(
-        Control(f"{verb}.01", inflect(verb, "VBD"), "ARG0", "ARG2", "ARG1")
+        Control(f"{verb}.01", "ARG0", "ARG2", "ARG1")
         for verb in ("persuade", "urge", "force", "convince", "encourage", "order")
     ),
 )
@@ -71,7 +70,7 @@ class Reshaper:
 
     def question(self) -> Clause | None:
         clause = self._any_clause()
-        kind = self.chance.choices(["subject", "polar", "other"], [0.06, 0.06, 0.88])[0]
+        kind = self.chance.choices(["subject", "polar", "other"], [0.04, 0.04, 0.92])[0]
         if kind == "subject":
             if clause.finite.label == "VBP" or clause.finite.word == "were":
                 return None
@@ -207,7 +206,8 @@ class Reshaper:
         phrase, subject = clause.spine[0], clause.subject
         for left in reversed(range(self.chance.choice([1, 1, 2, 2, 3]))):
             control = self.chance.choice(_CONTROLS)
-            verb = leaf("VB", control.roleset[:-3]) if left else leaf("VBD", control.past)
+            tag = "VB" if left else "VBD"
+            verb = leaf(tag, inflect(lemma_of(control.roleset), tag))
             infinitive = Node("S", [Node("VP", [leaf("TO", "to"), phrase])])
             roles = [(control.infinitive, [infinitive])]
             phrase = Node("VP", [verb, infinitive])
@@ -264,8 +264,8 @@ class Reshaper:
 
     def _set_tag(self, clause: Clause, tag: str) -> bool:
         """Inflect the clause's verb anew, if its lemma is known and is not "be"."""
-        lemma = self.verbs.lemma(clause.verb.word, clause.main.roleset)
-        if lemma is None or lemma == "be":
+        lemma = self.verbs.lemmatise(clause.verb.word, clause.verb.label)
+        if lemma != lemma_of(clause.main.roleset) or lemma == "be":
             return False
         clause.verb.label, clause.verb.word = tag, inflect(lemma, tag)
         return True

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from ...morphology.lemmas import VerbLemmatiser
 from ...structures.frames import UNKNOWN_ROLESET
 from ...structures.sentences import Sentence
 from ..frame_files import Roleset
@@ -18,18 +19,10 @@ class Verb(NamedTuple):
 
 
 class VerbStock:
-    """Only regular verbs are offered, so that `inflect` suits them all."""
-
     def __init__(
-        self,
-        rolesets: Sequence[Roleset],
-        sentences: Iterable[Sentence],
-        dictionary: Iterable[str],
-        irregular: Mapping[str, str],
+        self, rolesets: Sequence[Roleset], sentences: Iterable[Sentence], dictionary: Iterable[str]
     ) -> None:
-        """`dictionary` lists verb lemmas, and `irregular` maps an irregular form to its lemma."""
-        self._irregular = irregular
-        irregular_lemmas = set(irregular.values())
+        """`sentences` show which senses are common and take an object. `dictionary` has lemmas."""
         uses, with_object = Counter[str](), set()
         for sentence in sentences:
             for frame in sentence.frames or ():
@@ -50,15 +43,16 @@ class VerbStock:
             Verb(text, roleset.id)
             for text, roleset in usual.items()
             if roleset.id in with_object
-            and text.rpartition("-")[2] not in irregular_lemmas
+            and text not in ("be", "do", "have")
             and any(role.label == "ARG0" for role in roleset.roles)
         ]
         self.hyphenated = [verb for verb in self.transitive if "-" in verb.lemma]
         self.unlisted = [
             Verb(lemma, UNKNOWN_ROLESET)
             for lemma in dictionary
-            if lemma.isalpha() and lemma not in senses and lemma not in irregular_lemmas
+            if lemma.isalpha() and lemma not in senses
         ]
+        self.lemmatise = VerbLemmatiser(senses)
         self._usual = usual
         self._classes = {roleset.id: _classes(roleset) for roleset in rolesets}
         self._members: dict[tuple[str, ...], list[Verb]] = defaultdict(list)
@@ -75,24 +69,6 @@ class VerbStock:
             prefix + verb.lemma
         )
         return Verb(prefix + verb.lemma, listed.id if listed else UNKNOWN_ROLESET)
-
-    def lemma(self, word: str, roleset: str) -> str | None:
-        """The roleset's lemma, if `word` is a form of it."""
-        lemma, word = re.split("[._]", roleset)[0], word.lower()
-        return lemma if word.startswith(lemma[:-1]) or self._irregular.get(word) == lemma else None
-
-
-def inflect(lemma: str, tag: str) -> str:
-    after_consonant_y = re.search("[^aeiou]y$", lemma)
-    if tag == "VBZ":
-        if lemma == "have":
-            return "has"
-        if after_consonant_y:
-            return lemma[:-1] + "ies"
-        return lemma + ("es" if re.search("(s|x|z|ch|sh|[^o]o)$", lemma) else "s")
-    if tag in ("VBD", "VBN"):
-        return lemma[:-1] + "ied" if after_consonant_y else lemma.removesuffix("e") + "ed"
-    return re.sub("(?<=[^eoy])e$", "", lemma) + "ing" if tag == "VBG" else lemma
 
 
 def _classes(roleset: Roleset) -> list[tuple[str, ...]]:
