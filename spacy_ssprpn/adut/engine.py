@@ -1,6 +1,7 @@
 """ADUT from end to end: label, transform where the base is unsure, label again, combine."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -69,10 +70,17 @@ class Adut:
         self.max_variants = max_variants
         self.filtered = filtered
 
+    def with_base(self, base: RoleLabeller) -> "Adut":
+        engine = copy(self)
+        engine.base = base
+        return engine
+
     def label(self, queries: Sequence[Query], analyse: Analyser) -> list[tuple[Frame, ...]]:
+        """A base with a `finish` method has the last word on each sentence's frames."""
+        finish = getattr(self.base, "finish", lambda query, frames: tuple(frames))
         return [
-            tuple(self.decide(poll.original, poll.votes) for poll in polls)
-            for polls in self.poll(queries, analyse)
+            finish(query, [self.decide(poll.original, poll.votes) for poll in polls])
+            for query, polls in zip(queries, self.poll(queries, analyse), strict=True)
         ]
 
     def decide(

@@ -21,18 +21,28 @@ from ..annotations.extensions import register_extensions
 from ..annotations.segmentation import find_sentences, marked_sentences, model_words
 from ..annotations.store import read_tree, require_frames, write_frames
 from ..annotations.views import DocFrame
-from ..boundaries.splitters import Splitter, default_splitter, read_splitter
+from ..boundaries.splitters import default_splitter, read_splitter
 from ..errors import ModelError, SettingError
 from ..lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
 from ..models.parser import Parser
+from ..models.states import KnownStates, States
 from ..models.storage import Files, Folder, write_folder
-from ..networks.device import resolve_device
+from ..networks.device import check_device
+from ..networks.encoders.base import Encoder
 from ..structures.frames import Frame, Query, RoleLabeller
 from ..structures.trees import UNLABELLED, Tree
-from .adut_bases import StoredLabeller, StoredModel, stored_parts
+from .adut_bases import StoredLabeller, StoredModel, primed, stored_parts
 from .examples import score_frames
 from .labeller import given_queries
-from .runtime import BATCH_TOKENS, Lazy, annotate_stream, guard_fork, language_problem
+from .runtime import (
+    BATCH_TOKENS,
+    InEveryProcess,
+    Lazy,
+    annotate_stream,
+    guard_fork,
+    language_problem,
+)
+from .sharing import sharing_in
 from .trainable import unpack_files
 
 _INDEX = "adut.json"
@@ -88,15 +98,13 @@ def make_adut_srl(
         "max_variants": max_variants,
         "filtered": filtered,
     }
-    splitter = default_splitter(nlp.vocab.lang)
-    return AdutSrl(
-        name, base, profile, settings, parsers, dependencies, device, not problem, splitter
-    )
+    return AdutSrl(nlp, name, base, profile, settings, parsers, dependencies, device)
 
 
 class AdutSrl(Pipe):
     def __init__(
         self,
+        nlp: Language,
         name: str,
         base: RoleLabeller,
         profile: str | None,
@@ -104,20 +112,20 @@ class AdutSrl(Pipe):
         parsers: Sequence[str],
         dependencies: bool,
         device: str,
-        is_english: bool,
-        splitter: Splitter,
     ) -> None:
-        resolve_device(device)
-        register_extensions()
+        check_device(device)
+        self._registration = InEveryProcess(register_extensions)
+        self.sharing = sharing_in(nlp)
+        self.sharing.has_labeller |= bool(stored_parts(base))
         self.name, self.base, self.dependencies = name, base, dependencies
         self._profile, self._settings = profile, settings
-        self.splitter = splitter
+        self.splitter = default_splitter(nlp.vocab.lang)
         self._engine = Lazy(self._new_engine)
         # In English, the first parser stands in where a Doc has no labelled tree.
         self._parsers = [StoredModel(Parser, path) for path in (None, *parsers)]
-        self._set_language(is_english)
+        self._set_language(not language_problem(name, nlp.vocab.lang))
         for model in (*stored_parts(base), *self._parsers):
-            model.device = device
+            model.device, model.sharing = device, self.sharing
 
     def _set_language(self, is_english: bool) -> None:
         self._is_english = is_english
@@ -147,6 +155,14 @@ class AdutSrl(Pipe):
     def engine(self) -> Adut:
         return self._engine.get()
 
+    @property
+    def labellers(self) -> list[StoredLabeller]:
+        return stored_parts(self.base)
+
+    @property
+    def own_parser(self) -> StoredModel[Parser]:
+        return self._parsers[0]
+
     def __call__(self, doc: Doc) -> Doc:
         self._annotate([doc])
         return doc
@@ -157,7 +173,7 @@ class AdutSrl(Pipe):
     def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
         """Annotate `doc` for exactly the predicates at these token indices."""
         sentences = find_sentences(doc, self.splitter)
-        answers = self._label(sentences, given_queries(sentences, predicates))
+        answers = self._label([doc], sentences, given_queries(sentences, predicates))
         for tokens, frames in zip(sentences, answers, strict=True):
             write_frames(tokens, frames, all_predicates=False)
         return doc
@@ -183,7 +199,7 @@ class AdutSrl(Pipe):
             # The other predicates draw on the same cap of variants.
             predicates.update(other.predicate for other in require_frames(tokens))
         query = Query(model_words(tokens), tuple(sorted(predicates)))
-        (polls,) = self.engine.poll([query], self._analyser([tokens], [query]))
+        (polls,) = self.engine.poll([query], self._analyser([tokens], [query], {}))
         poll_of = {poll.original.predicate: poll for poll in polls}
         return {tokens[at].i: explain(self.engine, query.words, poll_of[at]) for at in positions}
 
@@ -193,40 +209,71 @@ class AdutSrl(Pipe):
     def _annotate(self, docs: Sequence[Doc]) -> None:
         sentences = [tokens for doc in docs for tokens in find_sentences(doc, self.splitter)]
         queries = [Query(model_words(tokens)) for tokens in sentences]
-        for tokens, frames in zip(sentences, self._label(sentences, queries), strict=True):
+        for tokens, frames in zip(sentences, self._label(docs, sentences, queries), strict=True):
             write_frames(tokens, frames)
 
-    def _label(self, sentences: list[list[Token]], queries: list[Query]) -> list[tuple[Frame, ...]]:
+    def _label(
+        self, docs: Sequence[Doc], sentences: list[list[Token]], queries: list[Query]
+    ) -> list[tuple[Frame, ...]]:
         """A stretch at a time, so that the votes on a huge Doc are never all in memory."""
         guard_fork()
+        encoder = self.labellers[0].ready().encoder if self.labellers and sentences else None
+        left = self.sharing.take(docs, encoder) if encoder else {}
         frames: list[tuple[Frame, ...]] = []
         words = 0
         for end, tokens in enumerate(sentences, 1):
             words += len(tokens)
             if words >= BATCH_TOKENS or end == len(sentences):
                 stretch = slice(len(frames), end)
-                analyse = self._analyser(sentences[stretch], queries[stretch])
-                frames += self.engine.label(queries[stretch], analyse)
+                frames += self._label_stretch(sentences[stretch], queries[stretch], encoder, left)
                 words = 0
         return frames
 
-    def _analyser(self, sentences: list[list[Token]], queries: list[Query]) -> Analyser:
+    def _label_stretch(
+        self,
+        sentences: list[list[Token]],
+        queries: list[Query],
+        encoder: Encoder | None,
+        left: KnownStates,
+    ) -> list[tuple[Frame, ...]]:
+        """`left` holds the states of `encoder` that the pipeline's parser left for these Docs."""
         trees: dict[int, Tree] = {}
+        if encoder is None:
+            return self.engine.label(queries, self._analyser(sentences, queries, trees))
+        known = dict(left)
+        # Where ADUT must parse for itself, and on the labeller's encoder, it parses first.
+        if not left and self.engine.transformations and self.labellers[0].path is None:
+            asked = [index for index, query in enumerate(queries) if query.predicates != ()]
+            self._find_trees(sentences, asked, trees, {encoder: known})
+        engine = self.engine.with_base(primed(self.base, encoder, known))
+        return engine.label(queries, self._analyser(sentences, queries, trees))
 
-        def find_trees(indices: Sequence[int]) -> None:
-            for index in indices:
-                tree = None if index in trees else read_tree(sentences[index])
-                if tree and tree.tags[0] != UNLABELLED:
-                    trees[index] = tree
-            missing = [index for index in indices if index not in trees]
-            if missing and self._is_english:
-                parsed = self._parsers[0].model.get().parse([queries[k].words for k in missing])
-                trees.update(zip(missing, parsed, strict=True))
+    def _find_trees(
+        self,
+        sentences: list[list[Token]],
+        indices: Sequence[int],
+        trees: dict[int, Tree],
+        keep: Mapping[Encoder, States],
+    ) -> None:
+        """Add to `trees` the Doc's labelled tree of each of these sentences, or else a new one."""
+        for index in indices:
+            tree = None if index in trees else read_tree(sentences[index])
+            if tree and tree.tags[0] != UNLABELLED:
+                trees[index] = tree
+        missing = [index for index in indices if index not in trees]
+        if missing and self._is_english:
+            parser = self.own_parser.ready()
+            words = [model_words(sentences[index]) for index in missing]
+            parsed = parser.parse(words, keep=keep.get(parser.encoder))
+            trees.update(zip(missing, parsed, strict=True))
 
+    def _analyser(
+        self, sentences: list[list[Token]], queries: list[Query], trees: dict[int, Tree]
+    ) -> Analyser:
         def analyse(indices: Sequence[int]) -> list[list[Tree]]:
-            find_trees(indices)
+            self._find_trees(sentences, indices, trees, {})
             words = [queries[index].words for index in indices]
-            others = [parser.model.get().parse(words) for parser in self._parsers[1:]]
+            others = [parser.ready().parse(words) for parser in self._parsers[1:]]
             analyses = [
                 [trees[k], *rest] if k in trees else rest
                 for k, *rest in zip(indices, *others, strict=True)
@@ -241,10 +288,6 @@ class AdutSrl(Pipe):
                     found.append(dependency_tree(sentences[index], found[0].tags))
             return analyses
 
-        # The bundled labeller takes over the bundled parser's encoder pass, so parse first.
-        bundled = isinstance(self.base, StoredLabeller) and self.base.path is None
-        if bundled and self.engine.transformations:
-            find_trees([index for index, query in enumerate(queries) if query.predicates != ()])
         return analyse
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -265,7 +308,7 @@ class AdutSrl(Pipe):
         models = {
             key: {
                 name: stored.setdefault(content, f"{key}.{name}")
-                for name, content in model.model.get().to_files().items()
+                for name, content in model.get().to_files().items()
             }
             for key, model in self._models.items()
         }

@@ -1,8 +1,10 @@
 """The bases that the config of `adut_srl` can name."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from spacy import registry
 
@@ -11,41 +13,66 @@ from ..errors import ModelError
 from ..models.base import Model
 from ..models.bundled import ENGLISH
 from ..models.labeller import Labeller
-from ..models.storage import Folder
-from ..structures.frames import Query, RoleLabeller, ScoredFrame
-from .runtime import Lazy
+from ..models.states import KnownStates
+from ..networks.encoders.base import Encoder
+from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
+from .weights import Weights
 
 M = TypeVar("M", bound=Model)
 
 
-class StoredModel(Generic[M]):
-    """Weights in a folder, read on first use: a saved pipeline brings its own copy instead."""
+class StoredModel(Weights[M]):
+    """Weights in a folder, or the bundled ones. A saved pipeline brings its own copy instead."""
 
     def __init__(self, model_class: type[M], path: str | None) -> None:
-        self.model_class, self.path, self.device = model_class, path, "cpu"
-        self.model: Lazy[M] = Lazy(self._read)
+        super().__init__(model_class, partial(_find_model, model_class.file_stem, path))
+        self.path = path
 
-    def _read(self) -> M:
-        stem = self.model_class.file_stem
-        folder = ENGLISH if self.path is None else Path(self.path)
-        # A pipeline keeps the weights in the folder of its component.
-        found = [*folder.glob(f"{stem}.json")] or sorted(folder.glob(f"*/{stem}.json"))
-        if len(found) != 1:
-            raise ModelError(
-                f"{folder} holds {len(found) or 'no'} trained {stem}s. Name the folder that has "
-                f"{stem}.json, or a pipeline with one such component."
-            )
-        return self.model_class.from_files(Folder(found[0].parent), self.device)
 
-    def restore(self, files: dict[str, bytes]) -> None:
-        self.model.value = self.model_class.from_files(files, self.device)
+def _find_model(stem: str, path: str | None) -> Path:
+    folder = ENGLISH if path is None else Path(path)
+    # A pipeline keeps the weights in the folder of its component.
+    found = [*folder.glob(f"{stem}.json")] or sorted(folder.glob(f"*/{stem}.json"))
+    if len(found) != 1:
+        raise ModelError(
+            f"{folder} holds {len(found) or 'no'} trained {stem}s. Name the folder that has "
+            f"{stem}.json, or a pipeline with one such component."
+        )
+    return found[0].parent
 
 
 class StoredLabeller(StoredModel[Labeller]):
     name = "role_labeller"
 
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
-        return self.model.get().label(queries)
+        return self.ready().label(queries)
+
+    def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+        return self.get().finish(query, frames)
+
+
+@dataclass
+class PrimedLabeller:
+    """A stored labeller, with the states that its encoder has already given."""
+
+    labeller: Labeller
+    known: KnownStates
+    name = StoredLabeller.name
+
+    def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
+        return self.labeller.label(queries, self.known)
+
+    def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+        return self.labeller.finish(query, frames)
+
+
+def primed(base: RoleLabeller, encoder: Encoder, known: KnownStates) -> RoleLabeller:
+    """`base`, with each of its labellers on `encoder` spared the sentences in `known`."""
+    if isinstance(base, CombinedLabeller):
+        return CombinedLabeller([primed(member, encoder, known) for member in base.bases])
+    if isinstance(base, StoredLabeller) and base.ready().encoder is encoder:
+        return PrimedLabeller(base.ready(), known)
+    return base
 
 
 @registry.misc("spacy_ssprpn.Labeller.v1")

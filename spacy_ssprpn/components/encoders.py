@@ -59,12 +59,17 @@ def lstm_encoder(
 def transformer_encoder(
     name: str,
     depth: int | None = None,
+    revision: str | None = None,
     dropout: float = 0.1,
     word_dropout: float = 0.05,
     rate_scale: float = 0.1,
 ) -> EncoderBuilder:
-    settings = {"dropout": dropout, "word_dropout": word_dropout, "rate_scale": rate_scale}
-    return partial(_pretrained, name, depth, settings)
+    settings: dict[str, Any] = {
+        "dropout": dropout,
+        "word_dropout": word_dropout,
+        "rate_scale": rate_scale,
+    }
+    return partial(_pretrained, name, depth, settings | {"revision": revision})
 
 
 def _from_scratch(

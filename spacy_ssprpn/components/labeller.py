@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Token
@@ -16,6 +17,7 @@ from ..structures.frames import Frame, Query
 from .encoders import EncoderBuilder
 from .examples import score_frames
 from .runtime import guard_fork
+from .sharing import sharing_in
 from .trainable import ModelPipe
 
 
@@ -28,7 +30,8 @@ from .trainable import ModelPipe
 def make_labeller(
     nlp: Language, name: str, encoder: EncoderBuilder | None, device: str
 ) -> "LabellerPipe":
-    return LabellerPipe(nlp.vocab, name, encoder, device, score_frames)
+    sharing_in(nlp).has_labeller = True
+    return LabellerPipe(nlp, name, encoder, device, score_frames)
 
 
 class LabellerPipe(ModelPipe[Labeller]):
@@ -47,19 +50,24 @@ class LabellerPipe(ModelPipe[Labeller]):
         """`encoder_from` names an earlier component whose encoder this one shares."""
         inventory = read_rolesets(frame_files) if frame_files else []
         create = partial(Labeller.create, inventory=inventory, width=width, dropout=dropout)
-        self._initialize(get_examples, create, nlp, encoder_from)
+        source: Any = nlp.get_pipe(encoder_from) if nlp is not None and encoder_from else None
+        self._initialize(get_examples, create, source.network.encoder if source else None)
 
     def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
         """Annotate `doc` for exactly the predicates at these token indices."""
         guard_fork()
         sentences = find_sentences(doc, self.splitter)
         queries = given_queries(sentences, predicates)
-        for tokens, frames in zip(sentences, self.network.frames(queries), strict=True):
+        for tokens, frames in zip(sentences, self.model.ready().frames(queries), strict=True):
             write_frames(tokens, frames, all_predicates=False)
         return doc
 
-    def _analyse(self, sentences: list[tuple[str, ...]]) -> list[tuple[Frame, ...]]:
-        return self.network.frames([Query(words) for words in sentences])
+    def _analyse(
+        self, docs: list[Doc], sentences: list[tuple[str, ...]]
+    ) -> list[tuple[Frame, ...]]:
+        labeller = self.model.ready()
+        known = self.sharing.take(docs, labeller.encoder)
+        return labeller.frames([Query(words) for words in sentences], known)
 
     def _write(self, tokens: list[Token], analysis: tuple[Frame, ...]) -> None:
         write_frames(tokens, analysis)

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from spacy.language import Language
-from spacy.tokens import Token
+from spacy.tokens import Doc, Token
 from spacy.training import Example
-from spacy.vocab import Vocab
 
 from ..annotations.store import write_tree
 from ..models.parser import Parser, check_decoder_name
+from ..models.states import States
 from ..structures.trees import Tree
 from .encoders import EncoderBuilder
 from .examples import score_trees
+from .runtime import InEveryProcess
 from .trainable import ModelPipe
 
 
@@ -35,11 +36,12 @@ def make_parser(
     device: str,
     benepar_extensions: bool,
 ) -> "ParserPipe":
+    pipe = ParserPipe(nlp, name, encoder, decoder, device)
     if benepar_extensions:
         from ..compat.benepar import register_benepar_extensions
 
-        register_benepar_extensions()
-    return ParserPipe(nlp.vocab, name, encoder, decoder, device)
+        pipe.registrations.append(InEveryProcess(register_benepar_extensions))
+    return pipe
 
 
 class ParserPipe(ModelPipe[Parser]):
@@ -47,7 +49,7 @@ class ParserPipe(ModelPipe[Parser]):
 
     def __init__(
         self,
-        vocab: Vocab,
+        nlp: Language,
         name: str,
         encoder: EncoderBuilder | None,
         decoder: str | None,
@@ -55,7 +57,7 @@ class ParserPipe(ModelPipe[Parser]):
     ) -> None:
         if decoder is not None:
             check_decoder_name(decoder)
-        super().__init__(vocab, name, encoder, device, score_trees)
+        super().__init__(nlp, name, encoder, device, score_trees)
         self.decoder = decoder
 
     def initialize(
@@ -80,8 +82,14 @@ class ParserPipe(ModelPipe[Parser]):
         )
         self._initialize(get_examples, create)
 
-    def _analyse(self, sentences: list[tuple[str, ...]]) -> list[Tree]:
-        return self.network.parse(sentences, self.decoder)
+    def _analyse(self, docs: list[Doc], sentences: list[tuple[str, ...]]) -> list[Tree]:
+        parser = self.model.ready()
+        if not (self.sharing.has_labeller and parser.encoder.frozen):
+            return parser.parse(sentences, self.decoder)
+        states: States = {}
+        trees = parser.parse(sentences, self.decoder, keep=states)
+        self.sharing.leave(docs, parser.encoder, states)
+        return trees
 
     def _write(self, tokens: list[Token], analysis: Tree) -> None:
         write_tree(tokens, analysis)

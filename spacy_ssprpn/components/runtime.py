@@ -11,12 +11,9 @@ import torch
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
-from ..models.handover import HELD_WORDS
-
 T = TypeVar("T")
 
-# Half of what the parser can hand over, so that the labeller finds all it needs.
-BATCH_TOKENS = HELD_WORDS // 2
+BATCH_TOKENS = 16_384
 
 _IMPORTING_PROCESS = os.getpid()
 _loading = threading.RLock()
@@ -35,6 +32,17 @@ class Lazy(Generic[T]):
                 if self.value is None:
                     self.value = self._make()
         return self.value
+
+
+class InEveryProcess:
+    """Calls a function now, and again in each process that unpickles this object."""
+
+    def __init__(self, function: Callable[[], None]) -> None:
+        self.function = function
+        function()
+
+    def __reduce__(self) -> tuple[type, tuple[Callable[[], None]]]:
+        return InEveryProcess, (self.function,)
 
 
 def _batch_docs(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:

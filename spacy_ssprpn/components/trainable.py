@@ -1,7 +1,6 @@
 """The spaCy side of a model: batching, training and storage."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -12,24 +11,24 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc, Token
 from spacy.training import Example
-from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
 from ..annotations.extensions import register_extensions
 from ..annotations.segmentation import find_sentences, model_words
 from ..annotations.store import read_sentences
 from ..boundaries.splitters import default_splitter, read_splitter
-from ..errors import ModelError, SettingError
+from ..errors import ModelError
 from ..models.base import Model
 from ..models.batching import length_batches
-from ..models.bundled import ENGLISH
 from ..models.storage import Files, Folder, write_folder
-from ..networks.device import resolve_device
+from ..networks.device import check_device
 from ..networks.encoders.base import Encoder
 from ..structures.sentences import Sentence
 from ..training.optimiser import make_optimiser, mixed_precision, take_step
 from .encoders import EncoderBuilder
-from .runtime import Lazy, annotate_stream, guard_fork, language_problem
+from .runtime import InEveryProcess, annotate_stream, guard_fork, language_problem
+from .sharing import sharing_in
+from .weights import Weights, bundled_folder
 
 M = TypeVar("M", bound=Model)
 
@@ -41,29 +40,27 @@ class ModelPipe(TrainablePipe, Generic[M]):
 
     def __init__(
         self,
-        vocab: Vocab,
+        nlp: Language,
         name: str,
         encoder: EncoderBuilder | None,
         device: str,
         scorer: Callable[..., dict[str, Any]],
     ) -> None:
-        resolve_device(device)
-        register_extensions()
-        self.vocab, self.name, self.scorer = vocab, name, scorer
-        self.splitter = default_splitter(vocab.lang)
+        check_device(device)
+        self.registrations = [InEveryProcess(register_extensions)]
+        self.vocab, self.name, self.scorer = nlp.vocab, name, scorer
+        self.splitter = default_splitter(nlp.vocab.lang)
         self.cfg: dict[str, Any] = {}
-        self.device, self._build_encoder = device, encoder
+        self.sharing, self._build_encoder = sharing_in(nlp), encoder
         # Raised on use and not here, as weights may yet come from training or from disk.
         self._why_no_weights = (
             f"{name} has an `encoder` setting but no weights yet. Train it, or leave `encoder` "
             "out to use the bundled model."
             if encoder
-            else language_problem(name, vocab.lang)
+            else language_problem(name, nlp.vocab.lang)
         )
-        bundled = partial(self.model_class.from_files, Folder(ENGLISH), device)
-        self.model = Lazy(
-            partial(_refuse, self._why_no_weights) if self._why_no_weights else bundled
-        )
+        self.model = Weights(self.model_class, partial(bundled_folder, self._why_no_weights))
+        self.model.device, self.model.sharing = device, self.sharing
         self._optimiser: torch.optim.Optimizer | None = None
 
     @property
@@ -72,18 +69,21 @@ class ModelPipe(TrainablePipe, Generic[M]):
 
     @network.setter
     def network(self, model: M) -> None:
-        self.model.value, self._optimiser = model.to(resolve_device(self.device)).eval(), None
+        self.model.value, self._optimiser = model.eval(), None
+
+    @property
+    def has_weights(self) -> bool:
+        return self.model.value is not None or not self._why_no_weights
 
     @property
     def labels(self) -> tuple[str, ...]:
-        untrained = self._why_no_weights and self.model.value is None
-        return () if untrained else self.network.labels
+        return self.network.labels if self.has_weights else ()
 
     @property
     def label_data(self) -> None:
         """Labels always come from the training data, so `spacy init labels` has none to store."""
 
-    def _analyse(self, sentences: list[tuple[str, ...]]) -> Sequence[Any]:
+    def _analyse(self, docs: list[Doc], sentences: list[tuple[str, ...]]) -> Sequence[Any]:
         raise NotImplementedError
 
     def _write(self, tokens: list[Token], analysis: Any) -> None:
@@ -92,9 +92,10 @@ class ModelPipe(TrainablePipe, Generic[M]):
     def predict(self, docs: Iterable[Doc]) -> list[tuple[list[Token], Any]]:
         """Each sentence's words with their analysis. Sets sentence starts where there are none."""
         guard_fork()
-        sentences = [tokens for doc in docs for tokens in find_sentences(doc, self.splitter)]
+        docs = list(docs)
+        sentences = [tokens for doc in docs for tokens in find_sentences(doc)]
         words = [model_words(tokens) for tokens in sentences]
-        return list(zip(sentences, self._analyse(words), strict=True))
+        return list(zip(sentences, self._analyse(docs, words), strict=True))
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[tuple[list[Token], Any]]) -> None:
         for tokens, analysis in scores:
@@ -114,26 +115,21 @@ class ModelPipe(TrainablePipe, Generic[M]):
         self,
         get_examples: Callable[[], Iterable[Example]],
         create: Callable[[Encoder, list[Sentence]], M],
-        nlp: Language | None = None,
-        encoder_from: str | None = None,
+        shared: Encoder | None = None,
     ) -> None:
+        """A model is new only if its encoder is. Otherwise it keeps all that it has learnt."""
         sentences = _gold_sentences(get_examples())
         annotated = [s for s in sentences if self.model_class.learns_from(s)]
-        if nlp is not None and encoder_from:
-            self.network = create(nlp.get_pipe(encoder_from).network.encoder, annotated)  # type: ignore[attr-defined]
-        elif self._build_encoder and (annotated or self.model.value is None):
-            self.network = create(self._build_encoder([s.words for s in sentences]), annotated)
-        else:
-            # `nlp.initialize()` without data must not cost a pipeline its weights.
-            self._check_labels(annotated)
-
-    def _check_labels(self, sentences: Sequence[Sentence]) -> None:
-        found = {label for sentence in sentences for label in self.model_class.labels_of(sentence)}
-        if found and (new := sorted(found.difference(self.labels))):
-            raise SettingError(
-                f"{self.name} cannot learn labels that its model lacks: {', '.join(new[:8])}. "
-                "Set its `encoder` to train a new model."
-            )
+        if shared is not None:
+            if not self.has_weights or self.network.encoder is not shared:
+                self.network = create(shared, annotated)
+        # `nlp.initialize()` without data must not cost a pipeline its weights.
+        elif self._build_encoder and (annotated or not self.has_weights):
+            encoder = self._build_encoder([sentence.words for sentence in sentences])
+            encoder.settings()  # one that cannot be saved fails now, and not after training
+            self.network = create(encoder, annotated)
+        if annotated and not self.network.can_learn(annotated):
+            self.network = self.network.extended(annotated)
 
     def update(
         self,
@@ -146,10 +142,13 @@ class ModelPipe(TrainablePipe, Generic[M]):
         """Dropout is the model's own setting, so `drop` has no effect."""
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
-        model = self.network
-        sentences = [s for s in _gold_sentences(examples) if model.learns_from(s)]
+        sentences = [s for s in _gold_sentences(examples) if self.model_class.learns_from(s)]
+        if not sentences:
+            return losses
+        if not self.network.can_learn(sentences):
+            self.network = self.network.extended(sentences)
+        model = self.model.for_training()
         if self._optimiser is None:
-            self._check_labels(sentences)
             model.encoder = model.encoder.trainable_copy()
             self._optimiser = make_optimiser(model)
         lengths = [len(sentence) for sentence in sentences]
@@ -172,26 +171,28 @@ class ModelPipe(TrainablePipe, Generic[M]):
         if self._optimiser is not None:
             take_step(self._optimiser, sgd.learn_rate)
 
-    @contextmanager
-    def use_params(self, params: dict[Any, Any]) -> Iterator[None]:
-        """thinc's averaged parameters hold no torch weights."""
+    def use_params(self, params: dict[Any, Any]) -> Iterator[None]:  # type: ignore[override]
+        """thinc's averaged parameters hold no torch weights. spaCy steps through a generator."""
         yield
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        write_folder(path, self.network.to_files() | self.splitter.to_files())
+        write_folder(path, self._to_files())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "ModelPipe[M]":
-        self.network = self.model_class.from_files(Folder(path), self.device)
-        self.splitter = read_splitter(Folder(path), path)
-        return self
+        return self._from_files(Folder(path), str(path))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(self.network.to_files() | self.splitter.to_files())
+        return srsly.msgpack_dumps(self._to_files())
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "ModelPipe[M]":
-        files = unpack_files(bytes_data, self.name)
-        self.network = self.model_class.from_files(files, self.device)
-        self.splitter = read_splitter(files, f"the bytes of {self.name}")
+        return self._from_files(unpack_files(bytes_data, self.name), f"the bytes of {self.name}")
+
+    def _to_files(self) -> dict[str, bytes]:
+        return self.network.to_files() | self.splitter.to_files()
+
+    def _from_files(self, files: Files, source: str) -> "ModelPipe[M]":
+        self.model.restore(files)
+        self.splitter, self._optimiser = read_splitter(files, source), None
         return self
 
 
@@ -204,7 +205,3 @@ def unpack_files(data: bytes, name: str) -> Files:
 
 def _gold_sentences(examples: Iterable[Example]) -> list[Sentence]:
     return [sentence for example in examples for sentence in read_sentences(example.reference)]
-
-
-def _refuse(reason: str) -> Any:
-    raise ModelError(reason)

@@ -13,6 +13,7 @@ from .frame_examples import cropped
 from .frame_files import read_rolesets
 from .lines import numbered_lines
 from .manifest import verified_downloads
+from .marked import read_marked
 from .overlap import HeldOut
 from .prepare import HELD_OUT_SETS, write_set
 from .prose import GENRES, read_carb_sentences, read_foreign, read_genre
@@ -23,6 +24,7 @@ from .treebanks import read_craft, read_masc_trees
 
 RESHAPED_SENTENCES = 24_000
 FOREIGN_SENTENCES = 2_400
+EVERYDAY_CYCLE = 12  # one in so many is for dev
 
 
 def prepare_prose(assets: Path, corpus: Path, report: Callable[[str], None]) -> None:
@@ -53,6 +55,9 @@ def prepare_prose(assets: Path, corpus: Path, report: Callable[[str], None]) -> 
         write(f"{name}-train", filter(None, map(unseen, reader(downloads, "train"))))
     treebank, examples = read("ewt-train"), unseen(read("frame-examples"))
     write("sense-examples", in_documents(unseen(filter(None, map(cropped, examples)))))
+    everyday = unseen(read_marked(assets / "everyday.txt"))
+    write("everyday-train", in_documents(s for k, s in enumerate(everyday) if k % EVERYDAY_CYCLE))
+    write("everyday-dev", in_documents(everyday[::EVERYDAY_CYCLE]))
     reshaper = Reshaper(treebank, _verb_stock(downloads, treebank + examples))
     write("reshaped", in_documents(unseen(reshaper.sentences(RESHAPED_SENTENCES))))
     write("foreign", in_documents(foreign_sentences(read_foreign(downloads), FOREIGN_SENTENCES)))

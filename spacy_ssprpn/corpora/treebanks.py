@@ -10,13 +10,22 @@ from ..structures.trees import Bracket, Tree
 from .penn import EMPTY_TAG, Malformed, TreeBuilder, unescape
 
 PHRASES = frozenset(
-    ["ADJP", "ADVP", "CONJP", "EDITED", "FRAG", "INTJ", "LST", "NAC", "NML", "NP", "PP", "PRN", "PRT", "QP", "RRC", "S", "SBAR", "SBARQ", "SINV", "SQ", "UCP", "VP", "WHADJP", "WHADVP", "WHNP", "WHPP", "X"]
+    """
+    ADJP ADVP CONJP EDITED FRAG INTJ LST NAC NML NP PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP
+    VP WHADJP WHADVP WHNP WHPP X
+    """.split()
 )
 TAGS = frozenset(
-    ["$", "''", ",", "-LRB-", "-RRB-", ".", ":", "``", "ADD", "AFX", "CC", "CD", "DT", "EX", "FW", "GW", "HYPH", "IN", "JJ", "JJR", "JJS", "LS", "MD", "NFP", "NN", "NNP", "NNPS", "NNS", "PDT", "POS", "PRP", "PRP$", "RB", "RBR", "RBS", "RP", "SYM", "TO", "UH", "VB", "VBD", "VBG", "VBN", "VBP", "VBZ", "WDT", "WP", "WP$", "WRB", "XX"]
+    """
+    $ '' , -LRB- -RRB- . : `` ADD AFX CC CD DT EX FW GW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS
+    NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX
+    """.split()
 )
 FUNCTIONS = frozenset(
-    ["ADV", "BNF", "CLF", "CLR", "DIR", "DTV", "ETC", "EXT", "HLN", "IMP", "LGS", "LOC", "MNR", "NOM", "PRD", "PRP", "PUT", "SBJ", "SEZ", "TMP", "TPC", "TTL", "UNF", "VOC"]
+    """
+    ADV BNF CLF CLR DIR DTV ETC EXT HLN IMP LGS LOC MNR NOM PRD PRP PUT SBJ SEZ TMP TPC TTL UNF
+    VOC
+    """.split()
 )
 
 _TOKEN = re.compile(r"\(([^()\s]+)\s+([^()\s]+)\s*\)|\(([^()\s]*)|\)")

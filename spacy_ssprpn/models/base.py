@@ -1,6 +1,6 @@
 """What the parser and the labeller have in common: an encoder under a head."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, TypeVar
 
 import torch
@@ -41,27 +41,44 @@ class Model(nn.Module):
     def learns_from(sentence: Sentence) -> bool:
         raise NotImplementedError
 
-    @staticmethod
-    def labels_of(sentence: Sentence) -> Iterable[str]:
-        """The labels that the model would learn from `sentence`."""
+    def can_learn(self, sentences: Sequence[Sentence]) -> bool:
+        """Whether the model has every label, tag and roleset of `sentences`."""
+        raise NotImplementedError
+
+    def extended(self: M, sentences: Sequence[Sentence]) -> M:
+        """A model that can also give the labels of `sentences`, and keeps what this one learnt.
+
+        It has the same encoder. Where nothing is new, it is this model.
+        """
+        settings = self.settings | self._settings_for(sentences)
+        if settings == self.settings:
+            return self
+        model = type(self)(self.encoder, **settings).to(self.encoder.device)
+        grown = model.head.state_dict()
+        for name, learnt in self.head.state_dict().items():
+            grown[name][tuple(map(slice, learnt.shape))] = learnt
+        return model.train(self.training)
+
+    def _settings_for(self, sentences: Sequence[Sentence]) -> dict[str, Any]:
+        """The settings that list labels, with those of `sentences` added at the end."""
         raise NotImplementedError
 
     def _loss(self, sentences: Sequence[Sentence], states: Tensor) -> Tensor:
         raise NotImplementedError
 
-    def freeze(self) -> None:
-        """Shrink for inference: int8 in the encoder, and head weights rounded to float16."""
-        self.encoder = self.encoder.frozen_copy()
-        self.head.half().float()
-        self.eval()
-
     def to_files(self) -> dict[str, bytes]:
         return storage.pack(self.file_stem, self.settings, self.encoder, self.head)
 
     @classmethod
-    def from_files(cls: type[M], files: storage.Files, device: str = "cpu") -> M:
+    def from_files(
+        cls: type[M],
+        files: storage.Files,
+        device: str = "cpu",
+        pool: storage.EncoderPool | None = None,
+    ) -> M:
+        """Models read with the same `pool` share their encoder, if it is frozen and the same."""
         target = resolve_device(device)
-        with storage.unpack(cls.file_stem, files, target) as (settings, encoder, weights):
+        with storage.unpack(cls.file_stem, files, pool) as (settings, encoder, weights):
             model = cls(encoder, **settings)
             model.head.load_state_dict(weights)
         return model.to(target).eval()

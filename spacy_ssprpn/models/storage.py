@@ -3,36 +3,27 @@
 import hashlib
 import json
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, MutableMapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from weakref import WeakValueDictionary
 
 import safetensors.torch
 import torch
 from torch import nn
 
 from ..errors import ModelError
-from ..files import atomic_path
+from ..files import atomic_folder
 from ..networks.encoders.base import Encoder
-from ..networks.encoders.convolution import ConvolutionEncoder
-from ..networks.encoders.recurrent import LstmEncoder
-from ..networks.encoders.transformer import TransformerEncoder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 Files = Mapping[str, bytes]
+# Frozen encoders by the checksums of their files.
+EncoderPool = MutableMapping[tuple[str, ...], Encoder]
 
-_ENCODERS: dict[str, type[Encoder]] = {
-    "convolution": ConvolutionEncoder,
-    "lstm": LstmEncoder,
-    "transformer": TransformerEncoder,
-}
 _ENCODER_FILES = ("encoder.json", "encoder.safetensors")
 _REMEDY = "Copy the model again, or reinstall the package that holds it."
 
-# Models stored with the same frozen encoder get the same object, and so can share its work.
-_frozen_encoders: WeakValueDictionary[tuple[str, ...], Encoder] = WeakValueDictionary()
 _loading = threading.Lock()
 
 
@@ -55,18 +46,17 @@ class Folder(Mapping[str, bytes]):
 
 
 def write_folder(path: str | Path, files: Files) -> None:
-    for name, content in files.items():
-        with atomic_path(Path(path) / name) as scratch:
-            scratch.write_bytes(content)
+    with atomic_folder(Path(path)) as folder:
+        for name, content in files.items():
+            (folder / name).write_bytes(content)
 
 
 def pack(
     name: str, settings: dict[str, Any], encoder: Encoder, head: nn.Module
 ) -> dict[str, bytes]:
     """`name.json` holds the settings, and the checksums of the other three files."""
-    kind = next(kind for kind, cls in _ENCODERS.items() if type(encoder) is cls)
     files = {
-        "encoder.json": _json_bytes({"kind": kind, "settings": encoder.settings()}),
+        "encoder.json": _json_bytes({"kind": encoder.kind, "settings": encoder.settings()}),
         "encoder.safetensors": _weight_bytes(encoder),
         f"{name}.safetensors": _weight_bytes(head),
     }
@@ -77,39 +67,48 @@ def pack(
 
 @contextmanager
 def unpack(
-    name: str, files: Files, device: torch.device
+    name: str, files: Files, pool: EncoderPool | None
 ) -> Iterator[tuple[dict[str, Any], Encoder, dict[str, torch.Tensor]]]:
     """Yield the settings, the encoder and the head's weights. A misfit becomes a ModelError."""
     where = _locate(files, f"{name}.json")
     try:
         manifest = json.loads(_read(files, f"{name}.json"))
-        if manifest["format"] != FORMAT_VERSION:
+        if manifest["format"] not in range(1, FORMAT_VERSION + 1):
             raise ModelError(
-                f"{where} has format {manifest['format']}, and this release reads format "
+                f"{where} has format {manifest['format']}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade spacy-ssprpn."
             )
         digests = manifest["sha256"]
         weights = safetensors.torch.load(_read_checked(files, f"{name}.safetensors", digests))
         # Building a network draws random numbers, which must not disturb the caller's.
         with _loading, torch.random.fork_rng(devices=[]):
-            yield manifest["settings"], _load_encoder(files, digests, device), weights
-    except ModelError:
+            yield (
+                manifest["settings"],
+                _load_encoder(files, digests, {} if pool is None else pool),
+                weights,
+            )
+    except (ModelError, MemoryError, torch.OutOfMemoryError):
         raise
     except (ValueError, KeyError, TypeError, RuntimeError) as error:
         raise ModelError(f"{where} is corrupt ({error}). {_REMEDY}") from error
 
 
-def _load_encoder(files: Files, digests: dict[str, str], device: torch.device) -> Encoder:
+def _load_encoder(files: Files, digests: dict[str, str], pool: EncoderPool) -> Encoder:
     description, weights = (_read_checked(files, name, digests) for name in _ENCODER_FILES)
-    key = (*(digests[name] for name in _ENCODER_FILES), str(device))
-    encoder = _frozen_encoders.get(key)
+    key = tuple(digests[name] for name in _ENCODER_FILES)
+    encoder = pool.get(key)
     if encoder is None:
         stored = json.loads(description)
-        encoder = _ENCODERS[stored["kind"]](**stored["settings"])
+        if stored["kind"] not in Encoder.kinds:
+            raise ModelError(
+                f"{_locate(files, 'encoder.json')} needs the encoder class {stored['kind']}. "
+                "Import the code that defines it before loading the model."
+            )
+        encoder = Encoder.kinds[stored["kind"]](**stored["settings"])
         encoder.load_state_dict(safetensors.torch.load(weights))
-        encoder.to(device).eval()
+        encoder.eval()
         if encoder.frozen:
-            _frozen_encoders[key] = encoder
+            pool[key] = encoder
     return encoder
 
 
@@ -141,7 +140,8 @@ def _weight_bytes(module: nn.Module) -> bytes:
         halved = tensor.half() if tensor.is_floating_point() else tensor
         return halved if torch.equal(halved.to(tensor.dtype), tensor) else tensor
 
+    # Cloned, as safetensors refuses tied weights.
     state = module.state_dict()
     return safetensors.torch.save(
-        {k: smallest_exact(v.cpu()).contiguous() for k, v in state.items()}
+        {k: smallest_exact(v.cpu()).contiguous().clone() for k, v in state.items()}
     )

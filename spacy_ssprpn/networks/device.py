@@ -7,17 +7,24 @@ from ..errors import SettingError
 
 def resolve_device(name: str) -> torch.device:
     """`auto` is CUDA where torch sees a GPU. `cuda:1` names one of several."""
+    check_device(name)
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
+    return torch.device(name)
+
+
+def check_device(name: str) -> None:
+    """Counting GPUs does not start CUDA, whereas asking whether one is available does."""
     kind, _, index = name.partition(":")
-    if name != "cpu" and not (kind == "cuda" and (index.isdecimal() or name == "cuda")):
+    if name not in ("auto", "cpu") and not (
+        kind == "cuda" and (index.isdecimal() or name == "cuda")
+    ):
         raise SettingError(f'device must be "auto", "cpu" or "cuda", not "{name}"')
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise SettingError(
             f'device is "{name}", but torch {torch.__version__} sees '
             f'{torch.cuda.device_count()} CUDA GPUs. Install a CUDA build of torch, or use "cpu".'
         )
-    return torch.device(name)
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:

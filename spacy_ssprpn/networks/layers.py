@@ -6,6 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+IGNORED = -100  # the target that torch's cross-entropy skips
+
 
 def pad_ids(rows: Sequence[Sequence[int]], device: torch.device, fill: int = 0) -> Tensor:
     """[rows, longest row]"""

@@ -1,4 +1,6 @@
-"""Int8 layers for inference, with one scale for each row of weights."""
+"""Layers that multiply in int8, with one scale for each row of weights."""
+
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -6,10 +8,18 @@ from torch import Tensor, nn
 from .device import has_fast_int8
 
 
-def quantise_rows(values: Tensor) -> tuple[Tensor, Tensor]:
+def quantise_rows(values: Tensor, in_place: bool = False) -> tuple[Tensor, Tensor]:
     """[rows, width] -> int8 [rows, width] and scales [rows, 1], whose product is near `values`."""
-    scales = values.abs().amax(dim=1, keepdim=True).clamp_min_(1e-12).div_(127)
-    return (values / scales).round_().to(torch.int8), scales
+    # Memory traffic is the cost here, and two reads are cheaper than writing out `abs()`.
+    largest = torch.maximum(values.amax(dim=1, keepdim=True), -values.amin(dim=1, keepdim=True))
+    scales = largest.clamp_min_(1e-12).div_(127)
+    return (values.div_(scales) if in_place else values / scales).round_().to(torch.int8), scales
+
+
+def _product(left: Tensor, right: Tensor) -> Tensor:
+    """Of two int8 matrices. The sums become floats where they lie."""
+    sums = torch._int_mm(left, right)
+    return sums.view(torch.float32).copy_(sums)
 
 
 class QuantisedRows(nn.Module):
@@ -42,7 +52,7 @@ class QuantisedLinear(QuantisedRows):
         """[rows, input_width] -> [rows, width]"""
         if has_fast_int8(inputs.device):
             integers, scales = quantise_rows(inputs)
-            sums = torch._int_mm(integers, self.weight.t()).float()
+            sums = _product(integers, self.weight.t())
             return torch.addcmul(self.bias, sums.mul_(scales), self.scale.t(), out=sums)
         if self._float_weight is None or self._float_weight.device != inputs.device:
             self._float_weight = self.weight * self.scale
@@ -64,3 +74,36 @@ def dequantise_state(source: nn.Module) -> dict[str, Tensor]:
         if isinstance(module, QuantisedRows):
             state[f"{name}.weight"] = module.weight * state.pop(f"{name}.scale")
     return state
+
+
+class _Int8Product(torch.autograd.Function):
+    """inputs · weightᵀ + bias, with this product and both of its gradients summed in int8."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        (rows, row_scales), (weights, scales) = quantise_rows(inputs), quantise_rows(weight)
+        context.save_for_backward(inputs, weights, scales)
+        sums = _product(rows, weights.t()).mul_(row_scales)
+        return torch.addcmul(bias, sums, scales.t(), out=sums)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        (gradient,), (inputs, weights, scales) = gradients, context.saved_tensors
+        # A scale cannot leave a sum that runs over it, so it moves into the other factor.
+        errors, error_scales = quantise_rows(gradient * scales.t(), in_place=True)
+        columns, column_scales = quantise_rows((inputs * error_scales).t(), in_place=True)
+        of_inputs = _product(errors, weights).mul_(error_scales)
+        of_weight = _product(errors.t(), columns.t()).mul_(column_scales.t()).div_(scales)
+        return of_inputs, of_weight, gradient.sum(dim=0)
+
+
+class TrainableLinear(nn.Linear):
+    """Float weights. With `int8` set, training multiplies in int8, as `QuantisedLinear` will."""
+
+    int8 = False
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        """[rows, input_width] -> [rows, width]"""
+        if self.int8 and self.training:
+            return _Int8Product.apply(inputs, self.weight, self.bias)
+        return super().forward(inputs)

@@ -55,6 +55,12 @@ class ScoredFrame:
     roleset: str
     spans: Mapping[Extent, Mapping[str, float]]
 
+    def shifted(self, words: int) -> "ScoredFrame":
+        if not words:
+            return self
+        spans = {(start + words, end + words): roles for (start, end), roles in self.spans.items()}
+        return ScoredFrame(self.predicate + words, self.roleset, spans)
+
 
 class RoleLabeller(Protocol):
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:

@@ -1,25 +1,64 @@
 """Respelling training sentences the way real text differs from a treebank's."""
 
 import random
+import re
 from dataclasses import replace
 
-from ..structures.frames import Frame
 from ..structures.sentences import Sentence
 from ..structures.trees import Bracket, Tree
 
 _LOWER_CASE = 0.06
 _UPPER_CASE = 0.01
 _JOINED_HYPHENS = 0.35
+_SPLIT_HYPHENS = 0.6
+# Short sentences with no final mark may be headlines.
+_HEADLINE_WORDS = 14
+_TITLE_CASE = 0.12
+# Splitting writes tags of this set, so it must not touch a treebank with another.
+_PENN_TAGS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ"})
+_HYPHENATED = re.compile("[A-Za-z]+-[A-Za-z]+")
 
 
 def augment(sentence: Sentence, chance: random.Random) -> Sentence:
-    if chance.random() < _JOINED_HYPHENS:
+    draw = chance.random()
+    if draw < _JOINED_HYPHENS:
         sentence = join_hyphens(sentence)
+    elif (
+        draw > 1 - _SPLIT_HYPHENS and sentence.tree and _PENN_TAGS.intersection(sentence.tree.tags)
+    ):
+        sentence = split_hyphens(sentence)
     draw = chance.random()
     if draw < _LOWER_CASE + _UPPER_CASE:
         change = str.lower if draw < _LOWER_CASE else str.upper
-        sentence = replace(sentence, words=tuple(map(change, sentence.words)))
+        return replace(sentence, words=tuple(map(change, sentence.words)))
+    if draw > 1 - _TITLE_CASE and len(sentence) <= _HEADLINE_WORDS and sentence.words[-1].isalpha():
+        words = (word.title() if word.islower() and word[3:] else word for word in sentence.words)
+        return replace(sentence, words=tuple(words))
     return sentence
+
+
+def split_hyphens(sentence: Sentence) -> Sentence:
+    """Make three words of "re-elected", as spaCy does. Its frame goes to the last."""
+    for position in reversed(range(len(sentence))):
+        if _HYPHENATED.fullmatch(sentence.words[position]):
+            sentence = _split(sentence, position)
+    return sentence
+
+
+def _split(sentence: Sentence, at: int) -> Sentence:
+    def moved(position: int) -> int:
+        return position + 2 * (position > at)
+
+    words, tree = sentence.words, sentence.tree
+    if tree is not None:
+        tags = (*tree.tags[:at], "AFX", "HYPH", *tree.tags[at:])
+        tree = tree.remapped(tags, lambda b: Bracket(moved(b.start), moved(b.end), b.label))
+    return replace(
+        sentence,
+        words=(*words[:at], *words[at].partition("-"), *words[at + 1 :]),
+        tree=tree,
+        frames=sentence.frames and tuple(frame.moved(moved) for frame in sentence.frames),
+    )
 
 
 def join_hyphens(sentence: Sentence) -> Sentence:
@@ -53,22 +92,13 @@ def _merge(sentence: Sentence, tree: Tree, start: int, end: int) -> Sentence:
         return sentence
     tag = "JJ" if modifies and not tree.tags[end - 1].startswith("NNP") else tree.tags[end - 1]
     # Before a noun the treebank wraps such words in a phrase, but never a single word.
-    brackets = [b for b in brackets if not (modifies and b[:2] == (start, end) and b.label != "NP")]
-    frames = tuple(
-        Frame(
-            moved(frame.predicate),
-            frame.roleset,
-            tuple(a._replace(start=moved(a.start), end=moved(a.end)) for a in frame.arguments),
-            tuple(map(moved, frame.particles)),
-        )
-        for frame in outer
-    )
+    kept = {b for b in brackets if not (modifies and b[:2] == (start, end) and b.label != "NP")}
     return replace(
         sentence,
         words=(*sentence.words[:start], "".join(sentence.words[start:end]), *sentence.words[end:]),
-        tree=Tree(
+        tree=tree.remapped(
             (*tree.tags[:start], tag, *tree.tags[end:]),
-            tuple(Bracket(moved(b.start), moved(b.end), b.label) for b in brackets),
+            lambda b: Bracket(moved(b.start), moved(b.end), b.label) if b in kept else None,
         ),
-        frames=None if sentence.frames is None else frames,
+        frames=sentence.frames and tuple(frame.moved(moved) for frame in outer),
     )

@@ -12,7 +12,7 @@ from torch import nn
 from ..errors import ModelError
 from ..files import atomic_path
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Position(NamedTuple):
@@ -47,16 +47,28 @@ def load_checkpoint(
     try:
         with safe_open(path, "pt") as file, torch.no_grad():
             header = json.loads(file.metadata()["checkpoint"])
-            if (header["format"], header["run"]) != (FORMAT_VERSION, run):
+            if header["format"] > FORMAT_VERSION:
+                raise ModelError(f"{path} has format {header['format']}. Upgrade spacy-ssprpn.")
+            if not _is_same_run(header, run):
                 raise ModelError(f"{path} was made with other settings or data. {remedy}")
             for name, value in _weights(module).items():
-                value.copy_(file.get_tensor(f"weight/{name}"))
+                stored = file.get_tensor(f"weight/{name}")
+                if stored.shape != value.shape:
+                    raise ModelError(f"{path} was made for another network. {remedy}")
+                value.copy_(stored)
             state: dict[int, dict[str, torch.Tensor]] = {}
             for key in file.keys():  # noqa: SIM118 (not a mapping)
                 if key.startswith("optimiser/"):
                     _, index, name = key.split("/")
                     state.setdefault(int(index), {})[name] = file.get_tensor(key).clone()
-    except (SafetensorError, KeyError, TypeError, RuntimeError, json.JSONDecodeError) as error:
+    except (SafetensorError, KeyError, TypeError, json.JSONDecodeError) as error:
         raise ModelError(f"{path} is corrupt ({error}). {remedy}") from error
     optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
     return Position(*header["position"])
+
+
+def _is_same_run(header: dict, run: str) -> bool:
+    """Format 1 digested the data in another way, so only its schedule can be compared."""
+    if header["format"] == 1:
+        return header["run"].rpartition(" {")[2] == run.rpartition(" {")[2]
+    return header["run"] == run

@@ -3,8 +3,10 @@
 import torch
 from torch import nn
 
-from ..networks.device import has_fast_bfloat16
+from ..errors import SettingError
+from ..networks.device import has_fast_bfloat16, has_fast_int8
 from ..networks.encoders.base import Encoder
+from ..networks.quantised import TrainableLinear
 
 
 def make_optimiser(
@@ -37,7 +39,12 @@ def take_step(optimiser: torch.optim.Optimizer, rate: float, max_norm: float = 1
     for group in optimiser.param_groups:
         group["lr"] = rate * group["scale"]
     parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
-    nn.utils.clip_grad_norm_(parameters, max_norm)
+    if not nn.utils.clip_grad_norm_(parameters, max_norm).isfinite():
+        optimiser.zero_grad()
+        raise SettingError(
+            f"Training has diverged: at a rate of {rate:.2g} the gradient is not a finite number. "
+            "No model was saved. Lower the rate, and train again into a new folder."
+        )
     optimiser.step()
     optimiser.zero_grad()
 
@@ -46,3 +53,11 @@ def mixed_precision(module: nn.Module, wanted: bool = True) -> torch.autocast:
     """Matrix products in bfloat16, where the hardware is faster at it."""
     device = next(module.parameters()).device
     return torch.autocast(device.type, torch.bfloat16, enabled=wanted and has_fast_bfloat16(device))
+
+
+def multiply_in_int8(module: nn.Module) -> None:
+    """Train a transformer with int8 products, on processors that lack the faster bfloat16."""
+    device = next(module.parameters()).device
+    for layer in module.modules():
+        if isinstance(layer, TrainableLinear):
+            layer.int8 = has_fast_int8(device) and not has_fast_bfloat16(device)

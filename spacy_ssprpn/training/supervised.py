@@ -1,6 +1,5 @@
 """Training parsers and labellers on annotated sentences, together if they share an encoder."""
 
-import hashlib
 import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -13,6 +12,7 @@ from ..models.batching import length_batches
 from ..structures.sentences import Sentence
 from .augment import augment
 from .loop import Schedule, fit
+from .sources import Source, digest
 
 
 def shuffled_batches(
@@ -34,28 +34,21 @@ def joint_loss(models: Sequence[Model], sentences: Sequence[Sentence]) -> Tensor
 
 def train_models(
     models: Sequence[Model],
-    sentences: Sequence[Sentence],
+    sources: Sequence[Source],
     schedule: Schedule,
     batch_words: int = 700,
-    extra: Sequence[Sentence] = (),
-    extra_share: float = 0.0,
     checkpoint: Path | None = None,
     report: Callable[[], str] | None = None,
 ) -> None:
-    """Each epoch has all of `sentences` and the next `extra_share` of `extra`."""
-    main, rest = (
-        [sentence for sentence in group if any(model.learns_from(sentence) for model in models)]
-        for group in (sentences, extra)
-    )
-    random.Random(schedule.seed).shuffle(rest)
-    portion = round(extra_share * len(rest))
+    """Each epoch mixes one portion of each source."""
 
     def batches(epoch: int) -> list[list[Sentence]]:
         chance = random.Random(f"{schedule.seed} {epoch}")
-        added = [rest[k % len(rest)] for k in range(epoch * portion, (epoch + 1) * portion)]
-        return shuffled_batches([augment(s, chance) for s in main + added], batch_words, chance)
+        drawn = (augment(sentence, chance) for each in sources for sentence in each.portion(epoch))
+        useful = [s for s in drawn if any(model.learns_from(s) for model in models)]
+        return shuffled_batches(useful, batch_words, chance)
 
     described = [(model.settings, model.encoder.settings()) for model in models]
-    run = hashlib.sha256(ascii((described, main, rest, portion, batch_words)).encode()).hexdigest()
+    run = digest((described, [source.identity for source in sources], batch_words))
     module = nn.ModuleList(models)
     fit(module, batches, lambda batch: joint_loss(models, batch), schedule, checkpoint, run, report)

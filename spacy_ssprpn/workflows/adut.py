@@ -43,10 +43,10 @@ def set_up(base: str | None, parser: str | None) -> Setup:
         labeller = registry.misc.get(base)()
     else:
         labeller = stored_labeller(base)
-        labeller.model.get()
+        labeller.get()
     set_language(labeller, is_english)
     lexicon = bundled_lexicon() if is_english else empty_lexicon()
-    return Setup(labeller, StoredModel(Parser, parser).model.get().parse, lexicon, is_english)
+    return Setup(labeller, StoredModel(Parser, parser).get().parse, lexicon, is_english)
 
 
 def _is_english(folder: str) -> bool:

@@ -5,8 +5,6 @@ from spacy.tokens import Doc
 from spacy_ssprpn.annotations.store import read_sentences
 from spacy_ssprpn.components.examples import make_example
 from spacy_ssprpn.errors import InputError, ModelError, SettingError
-from spacy_ssprpn.structures.sentences import Sentence
-from spacy_ssprpn.structures.trees import Bracket, Tree
 
 TEXT = "Scotty gazed at ugly gray slums. The sky was blue."
 SCRATCH = {"encoder": {"@architectures": "spacy_ssprpn.LstmEncoder.v1", "width": 16}}
@@ -74,13 +72,6 @@ def test_fine_tuning_leaves_other_pipelines_alone(nlp, toy_treebank):
     tuned.update(examples, sgd=optimiser)
     assert read_sentences(tuned(TEXT)) != before
     assert read_sentences(nlp(TEXT)) == before
-
-
-def test_labels_that_the_model_lacks_are_refused():
-    nlp = pipeline("ss_prpn_parser")
-    foreign = Tree(("NN",), (Bracket(0, 1, "SATZ"),))
-    with pytest.raises(SettingError, match="SATZ"):
-        nlp.update([make_example(nlp, Sentence(("Hallo",), foreign))])
 
 
 @pytest.mark.parametrize("name", ["ss_prpn_parser", "role_labeller"])

@@ -6,6 +6,7 @@ from spacy_ssprpn.models.parser import Parser
 from spacy_ssprpn.networks.encoders.recurrent import LstmEncoder
 from spacy_ssprpn.networks.encoders.vocabulary import frequent_words
 from spacy_ssprpn.training.loop import Schedule
+from spacy_ssprpn.training.sources import cycled
 from spacy_ssprpn.training.supervised import train_models
 
 
@@ -17,5 +18,5 @@ def overfitted(toy_treebank):
     encoder = LstmEncoder(words, 32, 32, depth=1, dropout=0, word_dropout=0)
     parser = Parser.create(encoder, toy_treebank, width=32, dropout=0)
     labeller = Labeller.create(encoder, toy_treebank, width=16, dropout=0)
-    train_models([parser, labeller], toy_treebank, Schedule(120, 0.02, bfloat16=False))
+    train_models([parser, labeller], [cycled(toy_treebank)], Schedule(120, 0.02, bfloat16=False))
     return parser, labeller

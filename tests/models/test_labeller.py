@@ -2,8 +2,8 @@ import pytest
 
 from spacy_ssprpn.corpora.frame_files import Alias, Role, Roleset
 from spacy_ssprpn.errors import InputError
-from spacy_ssprpn.models import bundled
-from spacy_ssprpn.models.rolesets import RolesetIndex
+from spacy_ssprpn.models.labeller.indexing import build_index
+from spacy_ssprpn.models.labeller.rolesets import RolesetIndex
 from spacy_ssprpn.structures.frames import Query
 
 
@@ -37,15 +37,15 @@ def test_a_predicate_outside_the_sentence_is_refused(overfitted):
         overfitted[1].label([Query(("Hello",), (1,))])
 
 
-def test_the_bundled_labeller_reuses_the_parsers_encoder_pass():
-    parser, labeller = bundled.load_parser(), bundled.load_labeller()
-    words = ("Ann", "fed", "the", "cat", ".")
+def test_the_parsers_states_spare_the_labeller_an_encoder_pass(overfitted):
+    parser, labeller = overfitted
+    words, states = ("Ann", "fed", "the", "cat", "."), {}
     alone = labeller.label([Query(words)])
     passes = []
     with parser.encoder.register_forward_hook(lambda *_: passes.append(1)):
-        parser.parse([words])
-        assert labeller.label([Query(words)]) == alone
-    assert labeller.encoder is parser.encoder and len(passes) == 1
+        parser.parse([words], keep=states)
+        assert labeller.label([Query(words)], states) == alone
+    assert len(passes) == 1
 
 
 @pytest.fixture
@@ -55,7 +55,7 @@ def index(toy_treebank):
         return Roleset(name, "", (Alias(name[:-3], "v"),), roles, ())
 
     inventory = [roleset("stop.01", "ARG0"), roleset("stop.02", "ARG2"), roleset("stop_by.04")]
-    return RolesetIndex(**RolesetIndex.build(toy_treebank, inventory))
+    return RolesetIndex(**build_index(toy_treebank, inventory))
 
 
 @pytest.mark.parametrize(

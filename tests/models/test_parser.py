@@ -9,6 +9,7 @@ from spacy_ssprpn.models.parser import Parser
 from spacy_ssprpn.networks.encoders.convolution import ConvolutionEncoder
 from spacy_ssprpn.structures.trees import Tree, right_binarise
 from spacy_ssprpn.training.loop import Schedule
+from spacy_ssprpn.training.sources import cycled
 from spacy_ssprpn.training.supervised import train_models
 
 
@@ -25,7 +26,7 @@ def test_unlabelled_trees_train_a_parser_of_binary_x_nodes(toy_treebank):
     torch.manual_seed(0)
     encoder = ConvolutionEncoder([word.lower() for word in sentence.words], 8, 16, dropout=0)
     parser = Parser.create(encoder, sentences, decoder="gap", span_weight=0, dropout=0)
-    train_models([parser], sentences, Schedule(60, 0.03, bfloat16=False))
+    train_models([parser], [cycled(sentences)], Schedule(60, 0.03, bfloat16=False))
     assert parser.labels == ("X",)
     assert parser.parse([sentence.words]) == [tree]
     with pytest.raises(SettingError, match="span_weight"):

@@ -76,7 +76,7 @@ class ClausePool:
         for sentence in sentences:
             draft = Draft.of(sentence)
             for index, node in enumerate(draft.root.walk()):
-                if clause := find_clause(draft, node):
+                if find_clause(draft, node):
                     self._places.append((sentence, index))
                 if node.label == "NP" and _names_an_agent(draft, node):
                     self._agents.append([(word.label, word.word) for word in node.children])

@@ -13,7 +13,10 @@ MAX_WORDS = 16
 MIN_WORDS = 3
 
 # spaCy has a few sentences and the function words of each of these.
-_LANGUAGES = ["de", "de", "de", "fr", "fr", "fr", "es", "es", "es", "it", "it", "pt", "pt", "nl", "sv", "da", "nb", "fi", "pl", "cs", "ro", "hu", "tr", "ca", "hr", "sl", "lt", "tl", "ru", "uk", "el", "ar", "he", "hi", "ko"]
+_LANGUAGES = """
+    de de de fr fr fr es es es it it pt pt nl sv da nb fi pl cs ro hu tr ca hr sl lt tl ru uk el
+    ar he hi ko
+    """.split()
 _WORD = re.compile(r"\w+(?:['’-]\w+)*|\S")
 
 

@@ -1,1 +1,4 @@
 """Networks that give each word a vector."""
+
+# Defining an encoder makes its kind known to whatever loads a model.
+from . import convolution, recurrent, transformer  # noqa: F401

@@ -2,10 +2,12 @@
 
 import unicodedata
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
+
+from ...errors import SettingError
 
 Words = Sequence[str]
 
@@ -33,16 +35,28 @@ def letter_case(word: str) -> int:
 
 
 class Encoder(nn.Module):
-    """Maps sentences to one vector a word: [batch, longest sentence, width], zero on padding."""
+    """Maps sentences to one vector a word: [batch, longest sentence, width], zero on padding.
 
+    A subclass is stored under its `kind`, by default its name, and loads wherever it is defined.
+    """
+
+    kinds: ClassVar[dict[str, type["Encoder"]]] = {}
+    kind: ClassVar[str]
     width: int
     causal = False  # whether the vector of a word ignores later words
     frozen = False  # whether the weights are fixed, so that models may share the encoder
     rate_scale = 1.0  # the encoder's learning rate as a share of the heads'
 
+    def __init_subclass__(cls) -> None:
+        cls.kind = vars(cls).get("kind", cls.__name__)
+        Encoder.kinds[cls.kind] = cls
+
     def settings(self) -> dict[str, Any]:
         """The constructor's arguments, as JSON values."""
-        raise NotImplementedError
+        raise SettingError(
+            f"{type(self).__name__} cannot be saved without a `settings` method, which returns "
+            "its constructor's arguments as JSON values."
+        )
 
     def forward(self, sentences: Sequence[Words]) -> Tensor:
         raise NotImplementedError

@@ -13,6 +13,7 @@ from .vocabulary import PADDING, START, Vocabulary
 class ConvolutionEncoder(Encoder):
     """u_t = ReLU(W [e_{t-L}; …; e_t] + b), over a start marker and the words."""
 
+    kind = "convolution"
     causal = True
 
     def __init__(

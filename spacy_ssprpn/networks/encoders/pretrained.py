@@ -14,6 +14,8 @@ from ...errors import ModelError
 from .transformer import TransformerEncoder
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
+_SHARD_INDEX = "model.safetensors.index.json"
+_SHARDS = "model-*-of-*.safetensors"
 # RoBERTa's positions start after its padding index.
 _FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2, "camembert": 2}
 _LAYER_PARTS = {
@@ -25,14 +27,16 @@ _LAYER_PARTS = {
 }
 
 
-def load_pretrained(name: str, depth: int | None = None, **settings: Any) -> TransformerEncoder:
-    """`name` is a folder or a model on the hub. `depth` keeps only the lowest layers."""
-    folder = Path(name) if Path(name).is_dir() else _download(name)
+def load_pretrained(
+    name: str, depth: int | None = None, revision: str | None = None, **settings: Any
+) -> TransformerEncoder:
+    """`name` is a folder or a hub model at `revision`. `depth` keeps only the lowest layers."""
+    folder = Path(name) if Path(name).is_dir() else _download(name, revision)
     try:
         config = json.loads((folder / "config.json").read_text(encoding="utf-8-sig"))
         tokenizer = (folder / "tokenizer.json").read_text(encoding="utf-8-sig")
-        weights = load_file(folder / "model.safetensors")
-    except (OSError, ValueError, SafetensorError) as error:
+        weights = _read_weights(folder)
+    except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise ModelError(f"{name}: {error}. An encoder needs {', '.join(_FILES)}.") from error
     if (
         config.get("model_type") not in _FIRST_POSITION
@@ -60,11 +64,19 @@ def load_pretrained(name: str, depth: int | None = None, **settings: Any) -> Tra
     return encoder
 
 
-def _download(name: str) -> Path:
+def _read_weights(folder: Path) -> dict[str, Tensor]:
+    names = {_FILES[-1]}
+    if (folder / _SHARD_INDEX).exists():
+        names = set(json.loads((folder / _SHARD_INDEX).read_bytes())["weight_map"].values())
+    return {key: value for name in names for key, value in load_file(folder / name).items()}
+
+
+def _download(name: str, revision: str | None) -> Path:
     try:
         from huggingface_hub import snapshot_download
 
-        return Path(snapshot_download(name, allow_patterns=list(_FILES)))
+        wanted = [*_FILES, _SHARD_INDEX, _SHARDS]
+        return Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
     except (ImportError, OSError, ValueError) as error:
         raise ModelError(
             f"{name} is not a folder, and could not be fetched from the Hugging Face hub: {error}"

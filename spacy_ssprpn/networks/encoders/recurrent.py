@@ -27,6 +27,8 @@ def _spelling_ids(word: str) -> tuple[int, ...]:
 class LstmEncoder(Encoder):
     """Word and spelling embeddings under a stack of residual BiLSTM layers."""
 
+    kind = "lstm"
+
     def __init__(
         self,
         words: Sequence[str],

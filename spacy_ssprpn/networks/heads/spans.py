@@ -59,3 +59,20 @@ class SpanClassifier(nn.Module):
         row, first, last = spans.unbind(1)
         length = self.by_length(distance_bucket(last - first))
         return self.output(pick(starts, row, first) + pick(ends, row, last) + length).float()
+
+
+class FunctionClassifier(nn.Module):
+    """Function-tag logits for labelled phrases: W GELU(s_i + e_j + label)"""
+
+    def __init__(self, inputs: int, width: int, labels: int, classes: int, dropout: float) -> None:
+        super().__init__()
+        self.edges = SpanEdges(inputs, width // 2)
+        self.label = nn.Embedding(labels, width // 2)
+        self.output = nn.Sequential(nn.GELU(), Dropout(dropout), Linear(width // 2, classes))
+
+    def forward(self, states: Tensor, real: Tensor, spans: Tensor, labels: Tensor) -> Tensor:
+        """`spans` is [spans, 3] as above, and `labels` is [spans]. Returns [spans, classes]."""
+        starts, ends = self.edges(states, real)
+        row, first, last = spans.unbind(1)
+        hidden = pick(starts, row, first) + pick(ends, row, last) + self.label(labels)
+        return self.output(hidden).float()

@@ -1,0 +1,40 @@
+"""A light verb's ARGM-PRR points at the real predicate, as in "took a nap", which has a frame."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...structures.frames import Frame, ScoredFrame
+from .scores import Place
+
+POINTER = "ARGM-PRR"
+_LIKELY = 0.4
+
+
+def nouns_pointed_at(frames: Sequence[tuple[int, ScoredFrame]]) -> list[Place]:
+    """The last word of each likely pointer that holds no predicate yet. Frames come with rows."""
+    taken = {(row, frame.predicate) for row, frame in frames}
+    return sorted(
+        {
+            (row, end - 1)
+            for row, frame in frames
+            for (start, end), roles in frame.spans.items()
+            if roles.get(POINTER, 0) > _LIKELY
+            and taken.isdisjoint((row, word) for word in range(start, end))
+        }
+    )
+
+
+def without_stray_pointers(frames: Sequence[Frame]) -> list[Frame]:
+    predicates = {frame.predicate for frame in frames}
+
+    def cleaned(frame: Frame) -> Frame:
+        is_stray = any(
+            each.label == POINTER and predicates.isdisjoint(range(each.start, each.end))
+            for each in frame.arguments
+        )
+        if not is_stray:
+            return frame
+        kept = tuple(each for each in frame.arguments if not each.label.endswith(POINTER))
+        return replace(frame, arguments=kept)
+
+    return list(map(cleaned, frames))

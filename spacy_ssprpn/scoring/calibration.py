@@ -1,0 +1,65 @@
+"""Making an argument's score the chance that it is right, and measuring how near it comes."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..structures.frames import Frame
+from ..structures.sentences import Sentence
+
+BINS = 10
+_SUREST = 0.99995  # scores have four digits
+
+Outcome = tuple[float, bool]
+
+
+def outcomes(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> list[Outcome]:
+    """For each argument of a predicate that gold has too: its score, and whether it is right."""
+    found = []
+    for wanted, given in zip(gold, predicted, strict=True):
+        right = {f.predicate: {each[:3] for each in f.arguments} for f in wanted.frames or ()}
+        found += [
+            (each.score, each[:3] in right[frame.predicate])
+            for frame in given.frames or ()
+            if frame.predicate in right
+            for each in frame.arguments
+        ]
+    return found
+
+
+def calibration_error(found: Sequence[Outcome]) -> float:
+    """ECE = Σ |bin| / n · |accuracy - mean score|, over bins of equal width."""
+    scores, right = np.array(found, dtype=float).reshape(-1, 2).T
+    bins = np.minimum((scores * BINS).astype(int), BINS - 1)
+    return float(np.abs(np.bincount(bins, right - scores)).sum() / max(1, len(found)))
+
+
+def fit_calibration(found: Sequence[Outcome]) -> tuple[float, float]:
+    """The a and b of P(right) = sigmoid(a logit(score) + b), by Newton's method (Platt 1999).
+
+    A weak prior at (1, 0), which changes no score, keeps a small sample from running away.
+    """
+    inputs = np.array([(_logit(score), 1.0) for score, _ in found]).reshape(-1, 2)
+    right = np.array([is_right for _, is_right in found], dtype=float)
+    unchanged, weights = np.array([1.0, 0.0]), np.zeros(2)
+    for _ in range(25):
+        chances = 1 / (1 + np.exp(-inputs @ weights))
+        gradient = inputs.T @ (chances - right) + weights - unchanged
+        curvature = (inputs.T * chances * (1 - chances)) @ inputs + np.eye(2)
+        weights -= np.linalg.solve(curvature, gradient)
+    return round(float(weights[0]), 4), round(float(weights[1]), 4)
+
+
+def calibrated(frame: Frame, slope: float, offset: float) -> Frame:
+    arguments = (
+        each._replace(score=round(1 / (1 + math.exp(-slope * _logit(each.score) - offset)), 4))
+        for each in frame.arguments
+    )
+    return replace(frame, arguments=tuple(arguments))
+
+
+def _logit(score: float) -> float:
+    score = min(max(score, 1 - _SUREST), _SUREST)
+    return math.log(score / (1 - score))

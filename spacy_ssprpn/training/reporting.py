@@ -1,0 +1,32 @@
+"""Quick scores of bare models on gold sentences, for the lines that training prints."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..models.base import Model
+from ..models.labeller import Labeller
+from ..models.parser import Parser
+from ..scoring.brackets import evalb
+from ..scoring.roles import score_roles
+from ..structures.frames import Query
+from ..structures.sentences import Sentence
+
+
+def model_score(model: Model, gold: Sequence[Sentence]) -> float:
+    """Labelled bracket F1, or role F1 with the predicates given, as a percentage."""
+    if isinstance(model, Parser):
+        trees = model.parse([sentence.words for sentence in gold])
+        return 100 * evalb(gold, [replace(s, tree=t) for s, t in zip(gold, trees, strict=True)]).f1
+    assert isinstance(model, Labeller)
+    queries = [Query(s.words, tuple(frame.predicate for frame in s.frames or ())) for s in gold]
+    labelled = [replace(s, frames=f) for s, f in zip(gold, model.frames(queries), strict=True)]
+    return 100 * score_roles(gold, labelled).f1
+
+
+def describe_scores(models: Sequence[Model], sentences: Sequence[Sentence]) -> str:
+    names = {Parser: "bracket F1 {:.2f}", Labeller: "role F1 {:.2f} (predicates given)"}
+    return ", ".join(
+        names[type(model)].format(model_score(model, gold))
+        for model in models
+        if (gold := [sentence for sentence in sentences if model.learns_from(sentence)])
+    )

@@ -1,0 +1,30 @@
+"""Where each epoch's sentences come from."""
+
+import hashlib
+import random
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from ..structures.sentences import Sentence
+
+
+class Source(NamedTuple):
+    """`portion(epoch)` always gives the same sentences. `identity` changes if they would."""
+
+    identity: str
+    portion: Callable[[int], Sequence[Sentence]]
+
+
+def cycled(sentences: Sequence[Sentence], share: float = 1.0, seed: int = 0) -> Source:
+    """Each epoch takes the next `share` of the shuffled sentences, starting over at their end."""
+    order = random.Random(seed).sample(sentences, len(sentences))
+    count = round(share * len(order))
+
+    def portion(epoch: int) -> list[Sentence]:
+        return [order[k % len(order)] for k in range(epoch * count, (epoch + 1) * count)]
+
+    return Source(digest((order, count)), portion)
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
