@@ -25,3 +25,7 @@ class SettingError(SsprpnError, ValueError):
 
 class AnnotationError(SsprpnError, ValueError):
     """A Doc lacks the requested analysis, or has changed under it."""
+
+
+class PatternError(SsprpnError, ValueError):
+    """A search pattern cannot be read."""

@@ -29,6 +29,20 @@ class Constituent:
 
         return self.tree.remapped(self.tree.tags[self.start : self.end], move)
 
+    def functions(self, label: str) -> tuple[str, ...]:
+        tags = self.tree.functions
+        return tuple(tag for k in self._brackets(label) for tag in tags[k]) if tags else ()
+
+    def probability(self, label: str) -> float | None:
+        brackets, probabilities = self._brackets(label), self.tree.probabilities
+        return probabilities[brackets[0]] if brackets and probabilities else None
+
+    def _brackets(self, label: str) -> list[int]:
+        """Those of the unary chain with this label, or all of it if none has."""
+        brackets = self.tree.brackets
+        chain = [k for k, each in enumerate(brackets) if each[:2] == (self.start, self.end)]
+        return [k for k in chain if brackets[k].label == label] or chain
+
 
 def locate(span: Span) -> Constituent | None:
     """White space at the edges of `span` is ignored."""

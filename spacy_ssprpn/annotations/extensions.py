@@ -1,15 +1,26 @@
 """The public attributes of Docs and Spans. Each is built afresh from the store when it is read."""
 
-from collections.abc import Callable, Mapping
+import warnings
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc, Span, Token
 
+from ..answers.clauses import find_clauses
+from ..answers.heads import head_of_words
+from ..answers.pieces import cut_into_pieces
+from ..answers.syntax import Syntax
 from ..errors import AnnotationError, SettingError
+from ..structures.trees import Bracket
+from .analysis import Analysis
+from .constituents import locate
+from .events import DocEvent, DocTriple, view_events, view_triples
 from .json_form import get_json, set_json
 from .segmentation import marked_sentences
 from .store import require_frames, require_tree
-from .views import DocFrame, span_of, view_frame
+from .views import DocFrame, frame_fields
 
 if TYPE_CHECKING:
     from .nltk_trees import ParseTree
@@ -22,6 +33,21 @@ def register_extensions() -> None:
     register_getters(Doc, {"constituents": get_phrases, "trees": get_trees, "frames": get_frames})
     register_getters(Span, {"phrases": get_phrases, "tree": get_tree, "frames": get_frames})
     Doc.set_extension("ssprpn", getter=get_json, setter=set_json, force=True)
+    answers: Getters = {
+        "events": get_events,
+        "triples": get_triples,
+        "clauses": get_clauses,
+        "search": _method(search),
+        "pieces": _method(get_pieces),
+    }
+    of_phrases: Getters = {
+        "head": get_head,
+        "functions": get_functions,
+        "probability": get_probability,
+        "confidence": get_confidence,
+    }
+    _register_where_free(Doc, answers)
+    _register_where_free(Span, {**answers, **of_phrases})
 
 
 def register_getters(owner: type[Doc] | type[Span] | type[Token], getters: Getters) -> None:
@@ -37,24 +63,96 @@ def register_getters(owner: type[Doc] | type[Span] | type[Token], getters: Gette
 
 def get_phrases(text: Doc | Span) -> list[Span]:
     """The labelled constituents that lie inside `text`, in pre-order."""
-    span = text[:]
-    phrases = (
-        span_of(tokens, *bracket)
-        for tokens in marked_sentences(span)
-        for bracket in require_tree(tokens).brackets
-    )
-    return [phrase for phrase in phrases if span.start <= phrase.start and phrase.end <= span.end]
+    return _spans_inside(text, lambda sentence: sentence.tree.brackets)
+
+
+def get_clauses(text: Doc | Span) -> list[Span]:
+    return _spans_inside(text, lambda sentence: find_clauses(sentence.syntax))
+
+
+def search(text: Doc | Span, pattern: str) -> list[Span]:
+    """The nodes inside `text` that match a Tregex pattern, in pre-order."""
+    from ..answers.search.patterns import compile_pattern
+
+    compiled = compile_pattern(pattern)
+    return _spans_inside(text, lambda sentence: compiled.matches(sentence.words, sentence.tree))
+
+
+def get_pieces(text: Doc | Span, max_chars: int) -> list[Span]:
+    """All the words of `text`, each sentence cut at its best phrase boundaries."""
+    if not max_chars >= 1:
+        raise SettingError(f"A piece needs room for at least 1 character, not {max_chars}.")
+    span, pieces = text[:], []
+    for sentence in _analyses(span):
+        start, end = _words_inside(sentence, span)
+        offsets = [(token.idx, token.idx + len(token)) for token in sentence.tokens]
+        syntax = Syntax(sentence.words, sentence.tree)
+        cut = cut_into_pieces(syntax, offsets, max_chars, (start, end))
+        pieces += [sentence.span(*piece) for piece in cut]
+    return pieces
 
 
 def get_frames(text: Doc | Span) -> list[DocFrame]:
     """The frames whose predicate lies inside `text`."""
     span = text[:]
     return [
-        view_frame(tokens, frame)
-        for tokens in marked_sentences(span)
-        for frame in require_frames(tokens)
-        if span.start <= tokens[frame.predicate].i < span.end
+        DocFrame(*frame_fields(sentence, frame))
+        for sentence in _analyses(span)
+        for frame in require_frames(sentence.tokens)
+        if span.start <= sentence.tokens[frame.predicate].i < span.end
     ]
+
+
+def get_events(text: Doc | Span) -> list[DocEvent]:
+    """The events whose predicate lies inside `text`."""
+    span = text[:]
+    events = (event for sentence in _analyses(span) for event in view_events(sentence))
+    return [event for event in events if span.start <= event.predicate.i < span.end]
+
+
+def get_triples(text: Doc | Span) -> list[DocTriple]:
+    """The triples whose words all lie inside `text`."""
+    span = text[:]
+    triples = [triple for sentence in _analyses(span) for triple in view_triples(sentence)]
+    if isinstance(text, Doc):
+        return triples
+    return [
+        each
+        for each in triples
+        if all(
+            _is_inside(part, span)
+            for part in (*each.subject_spans, *each.relation_spans, *each.object_spans)
+        )
+    ]
+
+
+def get_head(span: Span) -> Token | None:
+    """The content head. None for a span without words, or one of several sentences."""
+    sentences = [(each, _words_inside(each, span)) for each in _analyses(span)]
+    with_words = [(each, start, end) for each, (start, end) in sentences if start < end]
+    if len(with_words) != 1:
+        return None
+    sentence, start, end = with_words[0]
+    return sentence.tokens[head_of_words(sentence.syntax, start, end)]
+
+
+def get_functions(span: Span) -> tuple[str, ...]:
+    """A phrase's function tags, such as ("SBJ",). Empty for any other span."""
+    found = locate(span)
+    return () if found is None else found.functions(span.label_)
+
+
+def get_probability(span: Span) -> float | None:
+    """None for a span that is no phrase, and where the tree is not from a parser."""
+    found = locate(span)
+    return None if found is None else found.probability(span.label_)
+
+
+def get_confidence(span: Span) -> float | None:
+    """The mean probability of the phrases in `span._.tree`."""
+    found = locate(span)
+    probabilities = found and found.subtree().probabilities
+    return sum(probabilities) / len(probabilities) if probabilities else None
 
 
 def get_trees(doc: Doc) -> list["ParseTree"]:
@@ -68,11 +166,44 @@ def get_trees(doc: Doc) -> list["ParseTree"]:
 
 def get_tree(span: Span) -> "ParseTree | None":
     """The tree of a sentence, a constituent or a word. None for any other span."""
-    from .constituents import locate
     from .nltk_trees import to_nltk
 
     found = locate(span)
     return None if found is None else to_nltk(found.words(), found.subtree())
+
+
+def _register_where_free(owner: type[Doc] | type[Span], getters: Getters) -> None:
+    """A program that has its own attribute of such an everyday name keeps it."""
+    for name, getter in getters.items():
+        try:
+            register_getters(owner, {name: getter})
+        except SettingError:
+            notice = f"{owner.__name__}._.{name} belongs to other code, so spacy-ssprpn leaves it."
+            warnings.warn(notice, stacklevel=1)
+
+
+def _analyses(span: Span) -> Iterable[Analysis]:
+    return map(Analysis, marked_sentences(span))
+
+
+def _spans_inside(text: Doc | Span, find: Callable[[Analysis], Iterable[Bracket]]) -> list[Span]:
+    span = text[:]
+    found = (each.span(*bracket) for each in _analyses(span) for bracket in find(each))
+    return [phrase for phrase in found if _is_inside(phrase, span)]
+
+
+def _is_inside(inner: Span, outer: Span) -> bool:
+    return outer.start <= inner.start and inner.end <= outer.end
+
+
+def _words_inside(sentence: Analysis, span: Span) -> tuple[int, int]:
+    positions = [token.i for token in sentence.tokens]
+    return bisect_left(positions, span.start), bisect_left(positions, span.end)
+
+
+def _method(function: Callable[..., Any]) -> Callable[[Any], Any]:
+    """A getter, since spaCy would let a method be overwritten by assignment."""
+    return lambda text: partial(function, text)
 
 
 def _refuse_assignment(owner: object, value: object) -> None:

@@ -7,11 +7,20 @@ import nltk
 
 from ..structures.trees import Bracket, Tree
 from .drawing import draw_tree
-from .notation import escape, escape_leaf, word_edges
+from .notation import TreeStyle, escape, escape_leaf, rooted, word_edges
 
 
 class ParseTree(nltk.Tree):
     """Leaves are the tokens as they are. They are escaped when printed, so the text reads back."""
+
+    functions: tuple[str, ...] = ()
+
+    def styled(
+        self, *, functions: bool = False, binary: bool = False, root: bool = False
+    ) -> "ParseTree":
+        """A copy with function tags in its labels, binarised, or under `ROOT`."""
+        words, tree = _flatten(self)
+        return to_nltk(words, TreeStyle(functions, binary, root).apply(tree))
 
     def pformat(self, *args: Any, **kwargs: Any) -> str:
         return self._escaped().pformat(*args, **kwargs)
@@ -37,9 +46,12 @@ class ParseTree(nltk.Tree):
 
 def to_nltk(words: Sequence[str], tree: Tree) -> ParseTree:
     open_nodes = [ParseTree("", [])]
+    added_root = [()] * (rooted(tree) is not tree)
+    functions = iter([*added_root, *(tree.functions or ())])
     for word, tag, (labels, closed) in zip(words, tree.tags, word_edges(tree), strict=True):
         for label in labels:
             node = ParseTree(label, [])
+            node.functions = next(functions, ())
             open_nodes[-1].append(node)
             open_nodes.append(node)
         open_nodes[-1].append(ParseTree(tag, [word]))
@@ -51,6 +63,7 @@ def _flatten(root: nltk.Tree) -> tuple[list[str], Tree]:
     words: list[str] = []
     tags: list[str] = []
     brackets: list[Bracket] = []
+    functions: list[tuple[str, ...]] = []
     pending: list[Any] = [root]  # nodes to visit, and the indices of brackets to close
     while pending:
         node = pending.pop()
@@ -65,4 +78,5 @@ def _flatten(root: nltk.Tree) -> tuple[list[str], Tree]:
         elif node:
             pending += [len(brackets), *reversed(node)]
             brackets.append(Bracket(len(words), len(words), str(node.label())))
-    return words, Tree(tuple(tags), tuple(brackets))
+            functions.append(getattr(node, "functions", ()))
+    return words, Tree(tuple(tags), tuple(brackets), tuple(functions))

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from ..structures.trees import UNLABELLED, Bracket, Tree
+from ..structures.trees import UNLABELLED, Bracket, Tree, pre_order, right_binarise
 
 _BRACKETS = str.maketrans(
     {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}
@@ -26,6 +27,38 @@ def rooted(tree: Tree) -> Tree:
     if len(tree) == 1 or (tree.brackets and tree.brackets[0][:2] == (0, len(tree))):
         return tree
     return Tree(tree.tags, (Bracket(0, len(tree), UNLABELLED), *tree.brackets))
+
+
+@dataclass(frozen=True)
+class TreeStyle:
+    """How to print a tree: with function tags as in `NP-SBJ`, binarised, and under `ROOT`."""
+
+    functions: bool = False
+    binary: bool = False
+    root: bool = False
+
+    def apply(self, tree: Tree) -> Tree:
+        if self.functions and tree.functions:
+            tagged = zip(tree.brackets, tree.functions, strict=True)
+            brackets = (b._replace(label="-".join((b.label, *tags))) for b, tags in tagged)
+            tree = Tree(tree.tags, tuple(brackets))
+        if self.binary:
+            tree = _binarised(rooted(tree))
+        if self.root:
+            tree = Tree(tree.tags, (Bracket(0, len(tree), "ROOT"), *rooted(tree).brackets))
+        return tree
+
+
+def _binarised(tree: Tree) -> Tree:
+    """Children c1..ck of an NP become (c1 (@NP c2 (@NP ... ck)))."""
+    extents = {bracket[:2] for bracket in tree.brackets}
+    added = [Bracket(*each, "") for each in right_binarise(len(tree), extents) - extents]
+    brackets = list(pre_order([*tree.brackets, *added]))
+    for index, parent in enumerate(Tree(tree.tags, tuple(brackets)).parents()):
+        if not brackets[index].label and parent is not None:
+            label = "@" + brackets[parent].label.lstrip("@").partition("-")[0]
+            brackets[index] = brackets[index]._replace(label=label)
+    return Tree(tree.tags, tuple(brackets))
 
 
 def word_edges(tree: Tree) -> Iterator[tuple[list[str], int]]:

@@ -1,22 +1,95 @@
-"""Stored analyses as spaCy Tokens and Spans."""
+"""Stored frames as spaCy Tokens and Spans."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from spacy.tokens import Span, Token
 
+from ..answers.heads import content_of, head_of_words
+from ..answers.words import role_name
 from ..structures.frames import Frame
+from ..structures.trees import Extent
+from .analysis import Analysis, span_of  # noqa: F401
+
+JsonDict = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class DocArgument:
+class Value:
+    """Equal where the text, offsets and labels are, in whichever Doc. Scores do not count."""
+
+    def _key(self) -> Hashable:
+        raise NotImplementedError
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Value) and type(other) is type(self) and self._key() == other._key()
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+
+@dataclass(frozen=True, eq=False)
+class DocArgument(Value):
+    """An event's role can have several `pieces`. `span`, `head` and `content` are of the first."""
+
     label: str
     span: Span
     score: float
+    _roleset: str = field(repr=False)
+    _extents: Sequence[Extent] = field(repr=False)
+    _analysis: Analysis = field(repr=False)
+
+    @property
+    def pieces(self) -> list[Span]:
+        return [self.span, *(self._analysis.span(*each, self.label) for each in self._extents[1:])]
+
+    @property
+    def text(self) -> str:
+        return " ".join(piece.text for piece in self.pieces)
+
+    @property
+    def name(self) -> str | None:
+        """Such as "buyer" or "time". None if PropBank does not describe the role."""
+        return role_name(self._roleset, self.label)
+
+    @property
+    def head(self) -> Token:
+        return self._analysis.tokens[head_of_words(self._analysis.syntax, *self._extents[0])]
+
+    @property
+    def content(self) -> Span:
+        """The Span without its preposition."""
+        return self._analysis.span(*content_of(self._analysis.syntax, *self._extents[0]))
+
+    @property
+    def entities(self) -> list[Span]:
+        """Those of the Doc that share a token with the argument."""
+        return list(dict.fromkeys(each for piece in self.pieces for each in entities_in(piece)))
+
+    def to_dict(self) -> JsonDict:
+        return {
+            "label": self.label,
+            "name": self.name,
+            **located(self.span),
+            "text": self.text,
+            "pieces": [located(piece) for piece in self.pieces],
+            "head": located(self.head),
+            "content": located(self.content),
+            "entities": [{"label": each.label_, **located(each)} for each in self.entities],
+            "score": round(self.score, 4),
+        }
+
+    def __str__(self) -> str:
+        return self.text
+
+    def _key(self) -> Hashable:
+        return self.label, tuple((piece.start_char, piece.text) for piece in self.pieces)
 
 
-@dataclass(frozen=True)
-class DocFrame:
+@dataclass(frozen=True, eq=False)
+class DocFrame(Value):
     """`particles` are the other words of the predicate, such as "up" in "give it up"."""
 
     predicate: Token
@@ -28,16 +101,48 @@ class DocFrame:
         roles = ", ".join(f"{each.label}={each.span.text!r}" for each in self.arguments)
         return f"{self.roleset}({roles})"
 
-
-def span_of(tokens: Sequence[Token], start: int, end: int, label: str = "") -> Span:
-    """The Span from word `start` up to word `end` of a sentence, with the spaces in between."""
-    return Span(tokens[start].doc, tokens[start].i, tokens[end - 1].i + 1, label)
+    def _key(self) -> Hashable:
+        words = tuple((token.idx, token.text) for token in (self.predicate, *self.particles))
+        return words, self.roleset, tuple(self.arguments)
 
 
 def view_frame(tokens: Sequence[Token], frame: Frame) -> DocFrame:
+    return DocFrame(*frame_fields(Analysis(tokens), frame))
+
+
+def frame_fields(
+    analysis: Analysis, frame: Frame
+) -> tuple[Token, str, list[DocArgument], list[Token]]:
     arguments = [
-        DocArgument(label, span_of(tokens, start, end, label), score)
+        view_argument(analysis, frame.roleset, label, [(start, end)], score)
         for start, end, label, score in frame.arguments
     ]
-    particles = [tokens[index] for index in frame.particles]
-    return DocFrame(tokens[frame.predicate], frame.roleset, arguments, particles)
+    particles = [analysis.tokens[index] for index in frame.particles]
+    return analysis.tokens[frame.predicate], frame.roleset, arguments, particles
+
+
+def view_argument(
+    analysis: Analysis, roleset: str, label: str, extents: Sequence[Extent], score: float
+) -> DocArgument:
+    return DocArgument(label, analysis.span(*extents[0], label), score, roleset, extents, analysis)
+
+
+def located(text: Span | Token) -> JsonDict:
+    """With the offsets of its characters in the Doc's text."""
+    start = text.idx if isinstance(text, Token) else text.start_char
+    return {"text": text.text, "start": start, "end": start + len(text.text)}
+
+
+def entities_in(span: Span) -> list[Span]:
+    """Unlike `Span.ents`, this does not read the whole Doc, and keeps those that stick out."""
+    doc, entities = span.doc, []
+    for token in span:
+        if token.ent_iob_ == "B" or (token.ent_iob_ == "I" and token.i == span.start):
+            start, end = token.i, token.i + 1
+            while start and doc[start].ent_iob_ == "I":
+                start -= 1
+            while end < len(doc) and doc[end].ent_iob_ == "I":
+                end += 1
+            labels = {"kb_id": token.ent_kb_id, "span_id": token.ent_id}
+            entities.append(Span(doc, start, end, token.ent_type, **labels))  # type: ignore[arg-type]
+    return entities

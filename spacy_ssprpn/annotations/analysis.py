@@ -1,0 +1,58 @@
+"""One sentence of a Doc, with what the rules make of it. Each step runs when it is first needed."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from spacy.tokens import Span, Token
+
+from ..answers.events import Event, find_events
+from ..answers.syntax import Syntax, has_labels
+from ..errors import AnnotationError
+from ..structures.trees import Tree
+from .store import require_frames, require_tree
+
+# A Doc loaded with a bare Vocab has no language.
+_ENGLISH = ("en", "xx", "")
+
+
+class Analysis:
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens = tokens
+
+    @cached_property
+    def words(self) -> list[str]:
+        return [token.text for token in self.tokens]
+
+    @cached_property
+    def tree(self) -> Tree:
+        return require_tree(self.tokens)
+
+    @cached_property
+    def syntax(self) -> Syntax:
+        """For the rules that read labels."""
+        if obstacle := obstacle_to_rules(self.tokens, self.tree):
+            raise AnnotationError(f"Heads, clauses, events and triples need {obstacle}.")
+        return Syntax(self.words, self.tree)
+
+    @cached_property
+    def events(self) -> list[Event]:
+        return find_events(self.syntax, require_frames(self.tokens))
+
+    def span(self, start: int, end: int, label: str = "") -> Span:
+        return span_of(self.tokens, start, end, label)
+
+
+def obstacle_to_rules(tokens: Sequence[Token], tree: Tree) -> str | None:
+    """What the rules need and this sentence lacks, if anything."""
+    if not has_labels(tree):
+        return (
+            "labels, and this tree has only X: its parser learned from raw text. Use a parser "
+            "that learned from a treebank"
+        )
+    language = tokens[0].doc.vocab.lang
+    return None if language in _ENGLISH else f"English, and this Doc's language is {language!r}"
+
+
+def span_of(tokens: Sequence[Token], start: int, end: int, label: str = "") -> Span:
+    """The Span from word `start` up to word `end` of a sentence, with the spaces in between."""
+    return Span(tokens[start].doc, tokens[start].i, tokens[end - 1].i + 1, label)
