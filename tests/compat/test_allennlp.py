@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from spacy_ssprpn.compat.allennlp import Predictor, load_predictor
+from spacy_ssprpn.compat.allennlp import Predictor, load_archive, load_predictor, pretrained
 from spacy_ssprpn.errors import InputError, ModelError, SettingError
 
 
@@ -71,7 +71,7 @@ def test_bad_requests_are_named(predictor):
 
 def test_an_allennlp_archive_stands_for_the_bundled_model(predictor):
     with pytest.warns(UserWarning, match="is not read"):
-        loaded = Predictor.from_path("models/srl-bert.tar.gz", cuda_device=-1)
+        loaded = Predictor.from_path("models/bert-base-srl-2020.11.19.tar.gz", cuda_device=-1)
     assert loaded.predict("We ate.") == predictor.predict("We ate.")
     assert load_predictor("structured-prediction-srl-bert").nlp.pipe_names == loaded.nlp.pipe_names
 
@@ -81,7 +81,23 @@ def test_other_models_are_refused(tmp_path):
         load_predictor("coref-spanbert")
     with pytest.raises(SettingError, match="coref"):
         Predictor.from_path("model.tar.gz", "coreference_resolution")
-    with pytest.raises(SettingError, match="archives cannot be read"):
-        Predictor.from_path("my-own-run/model.tar.gz")
+    for own in ("my-own-run/model.tar.gz", "srl-pt_bertimbau-base.tar.gz", "bert-base-srl.tgz"):
+        with pytest.raises(SettingError, match="archives cannot be read"):
+            Predictor.from_path(own)
+    with pytest.raises(SettingError, match="not a model"):
+        pretrained.load_predictor("portuguese-srl")
     with pytest.raises(ModelError, match="cannot load"):
         Predictor.from_path(tmp_path / "missing")
+
+
+def test_open_information_extraction_leaves_out_auxiliaries():
+    with pytest.warns(UserWarning, match="is not read"):
+        archive = load_archive("openie-model.2020.03.26.tar.gz")
+    sentence = "Ann has picked up the letter."
+    roles = Predictor.from_archive(archive, "semantic_role_labeling").predict(sentence)
+    assert [entry["verb"] for entry in roles["verbs"]] == ["has", "picked"]
+    (entry,) = Predictor.from_archive(archive, "open-information-extraction").predict(sentence)[
+        "verbs"
+    ]
+    assert entry["description"] == "[ARG0: Ann] has [V: picked up] [ARG1: the letter] ."
+    assert (entry["verb"], entry["tags"][2:4]) == ("picked up", ["B-V", "I-V"])

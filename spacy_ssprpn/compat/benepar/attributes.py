@@ -8,14 +8,14 @@ from collections.abc import Iterator
 
 from spacy.tokens import Span, Token
 
-from ..annotations.constituents import Constituent, locate
-from ..annotations.extensions import Getters, register_getters
-from ..annotations.notation import bracket_string
-from ..annotations.segmentation import is_word, marked_sentences
-from ..annotations.store import require_tree
-from ..annotations.views import span_of
-from ..errors import AnnotationError
-from ..structures.trees import Extent, Tree
+from ...annotations.analysis import span_of
+from ...annotations.constituents import Constituent, locate
+from ...annotations.extensions import Getters, register_getters
+from ...annotations.notation import bracket_string
+from ...annotations.segmentation import is_word, marked_sentences
+from ...annotations.store import require_tree
+from ...errors import AnnotationError
+from ...structures.trees import Extent, Tree
 
 
 class NonConstituentException(AnnotationError):

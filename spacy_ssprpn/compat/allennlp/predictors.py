@@ -1,7 +1,6 @@
-"""AllenNLP's predictor for semantic roles: its methods and its output, from our models."""
+"""The predictors' methods and output."""
 
 import json
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,17 +8,16 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..annotations.extensions import get_frames
-from ..annotations.segmentation import is_word, mark_one_sentence, marked_sentences
-from ..annotations.store import require_tree
-from ..annotations.views import DocFrame
-from ..errors import InputError, SettingError
-from ..pipelines import ADUT, PARSER, load_pipeline, pipes_made_by
+from ...annotations.extensions import get_events, get_frames
+from ...annotations.segmentation import is_word, mark_one_sentence, marked_sentences
+from ...annotations.store import require_tree
+from ...annotations.views import DocFrame, JsonDict
+from ...errors import InputError, SettingError
+from ...pipelines import ADUT, PARSER, load_pipeline, pipes_made_by
+from .archives import Archive, load_archive
 
-JsonDict = dict[str, Any]
 Predicates = Sequence[int] | None
 
-_PREDICTOR_NAMES = (None, "semantic_role_labeling", "semantic-role-labeling")
 _MODAL_TAG = "MD"
 
 
@@ -43,21 +41,27 @@ class Predictor:
         cuda_device: int = -1,
         **allennlp_options: Any,
     ) -> "Predictor":
-        """A spaCy pipeline by name or folder. AllenNLP's SRL archives mean the bundled one."""
-        if predictor_name not in _PREDICTOR_NAMES:
-            raise SettingError(f"{predictor_name!r} is not a predictor of semantic roles.")
-        if str(archive_path).lower().endswith((".tar.gz", ".tgz")) or "://" in str(archive_path):
-            if "srl" not in Path(str(archive_path)).name.lower():
-                raise SettingError(
-                    f"{archive_path} is not one of AllenNLP's public role labellers, and archives "
-                    "cannot be read. Use Predictor() for the bundled model, or train a pipeline."
-                )
-            notice = f"{archive_path} is not read: spacy-ssprpn uses its bundled role labeller."
-            warnings.warn(notice, stacklevel=2)
-            archive_path = None
-        return cls(
-            load_pipeline(archive_path, f"cuda:{cuda_device}" if cuda_device >= 0 else "cpu")
-        )
+        kind = cls._named(predictor_name)
+        return kind(load_archive(archive_path, cuda_device).model)
+
+    @classmethod
+    def from_archive(
+        cls, archive: Archive, predictor_name: str | None = None, **allennlp_options: Any
+    ) -> "Predictor":
+        return cls._named(predictor_name)(archive.model)
+
+    @classmethod
+    def _named(cls, name: str | None) -> type["Predictor"]:
+        kinds = {
+            "semantic_role_labeling": Predictor,
+            "open_information_extraction": OpenIePredictor,
+        }
+        kind = cls if name is None else kinds.get(name.replace("-", "_"))
+        if kind is None:
+            raise SettingError(
+                f"{name!r} is not a predictor of semantic roles. Use {' or '.join(kinds)}."
+            )
+        return kind
 
     def predict(self, sentence: str, predicates: Predicates = None) -> JsonDict:
         return self.predict_json({"sentence": sentence, "predicates": predicates})
@@ -142,11 +146,25 @@ class Predictor:
 SemanticRoleLabelerPredictor = Predictor
 
 
-def load_predictor(model_id: str, cuda_device: int = -1, **allennlp_options: Any) -> Predictor:
-    """In place of `allennlp_models.pretrained.load_predictor`."""
-    if "srl" not in model_id.split("-"):
-        raise SettingError(f"{model_id!r} is not a model of semantic roles.")
-    return Predictor.from_path(cuda_device=cuda_device)
+class OpenIePredictor(Predictor):
+    """An entry for each verb that says something. A particle beside it is part of the verb."""
+
+    def _entries(self, words: list[str], doc: Doc, named: Predicates) -> list[JsonDict]:
+        events = {event.predicate.i: event for event in get_events(doc)}
+        entries = []
+        for entry in super()._entries(words, doc, named):
+            tags = entry["tags"]
+            start = end = tags.index("B-V")
+            if start not in events and named is None:
+                continue
+            particles = [token.i for token in events[start].particles] if start in events else []
+            while (end := end + 1) in particles:
+                tags[end] = "I-V"
+            description = self.make_srl_string(words, tags)
+            entries.append(
+                {**entry, "verb": " ".join(words[start:end]), "description": description}
+            )
+        return entries
 
 
 def _check_predicates(words: Sequence[str], predicates: Sequence[int]) -> None:
