@@ -26,7 +26,7 @@ def read_records(path: str | Path) -> Iterator[Sentence]:
     for number, record in json_objects(path, numbered_lines(path, MAX_JSON_CHARACTERS)):
         where = ""
         try:
-            if record.get("version", FORMAT_VERSION) not in range(1, FORMAT_VERSION + 1):
+            if _field(record, "version", int, FORMAT_VERSION) > FORMAT_VERSION:
                 raise Malformed(f"the record has version {record['version']}; upgrade spacy-ssprpn")
             text = _field(record, "text", str)
             for index, sentence in enumerate(_records(record, "sentences"), 1):
@@ -163,6 +163,8 @@ def _overlap(extents: list[Extent]) -> bool:
 
 def _field(item: Record, name: str, kind: Any, default: Any = None) -> Any:
     value = default if item.get(name) is None else item[name]
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     if not isinstance(value, kind):
         raise Malformed(
             f'"{name}" is missing or of the wrong type; expected what `annotate` writes'
@@ -181,4 +183,6 @@ def _label(item: Record, name: str) -> str:
 
 
 def _number(item: Record, name: str) -> float:
-    return float(_field(item, name, int | float, 1.0))
+    if not 0 <= (value := _field(item, name, int | float, 1.0)) <= 1.001:
+        raise Malformed(f'a "{name}" is {value}, and must be from 0 to 1')
+    return float(value)

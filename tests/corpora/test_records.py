@@ -53,7 +53,7 @@ def argument(sentence):
 
 
 def test_roles_can_be_corrected(corrected):
-    sentence = corrected(lambda s: argument(s).update(label="ARG1", start=12, text="old cat"))
+    sentence = corrected(lambda s: argument(s).update(label="ARG1", start=12.0, text="old cat"))
     assert sentence.frames[0].arguments[1][:3] == (3, 5, "ARG1")
 
 
@@ -69,6 +69,7 @@ def test_roles_can_be_corrected(corrected):
         (lambda s: argument(s).update(start=9, text="he old cat"), "not whole tokens"),
         (lambda s: argument(s).update(start=4, text="fed the old cat"), "overlap"),
         (lambda s: s["frames"].append(s["frames"][0]), "same predicate"),
+        (lambda s: argument(s).update(score=float("nan")), "from 0 to 1"),
         (lambda s: s.update(tokens=[1]), "wrong type"),
     ],
 )
