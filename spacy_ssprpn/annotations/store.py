@@ -62,7 +62,8 @@ def read_tree(tokens: Sequence[Token]) -> Tree | None:
 
 def _tree_of(record: Sequence[Any]) -> Tree:
     # Version 1 ends after the brackets.
-    tags, brackets, functions, probabilities = (*record, None, None)[:4]
+    tags, brackets = record[:2]
+    functions, probabilities = record[2:4] or (None, None)
     return Tree(
         tuple(tags),
         tuple(map(Bracket._make, brackets)),

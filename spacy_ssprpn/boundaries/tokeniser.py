@@ -10,6 +10,8 @@ from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc, Token
 from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
 
+from .accents import as_if_composed
+
 SOFT_HYPHEN = "\u00ad"
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_ssprpn.Tokenizer.v1"}}}
 
@@ -26,6 +28,9 @@ class ProseTokeniser(Tokenizer):
     """The Doc's text is the given text, unchanged."""
 
     def __call__(self, text: str) -> Doc:
+        return as_if_composed(self._tokenise, text)
+
+    def _tokenise(self, text: str) -> Doc:
         if not _HAS_TROUBLE.search(text):
             return super().__call__(text)
         tidy, origins = _tidied(text)

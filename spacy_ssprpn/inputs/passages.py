@@ -1,21 +1,18 @@
 """Streaming the input of `annotate` as passages, each of which becomes one Doc."""
 
-import unicodedata
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations.segmentation import mark_one_sentence
+from ..boundaries.accents import as_if_composed
 from ..corpora.json_values import json_objects
 from ..corpora.lines import MAX_LINE_CHARACTERS
 from ..corpora.text import conllu_words
 from ..errors import InputError
-from ..structures.words import composed
 
 # A paragraph is cut once it is this long: at a line that ends a sentence, else at any line.
 SOFT_PASSAGE_CHARACTERS = 10_000
@@ -43,36 +40,9 @@ class Passage:
         if self.words is not None:
             spaces = [index + 1 < len(self.words) for index in range(len(self.words))]
             return mark_one_sentence(Doc(nlp.vocab, words=self.words, spaces=spaces))
-        doc = tokenise(nlp, self.text)
+        # The readers bound the length, so `nlp.max_length` need not.
+        doc = as_if_composed(nlp.tokenizer, self.text)
         return mark_one_sentence(doc) if self.one_sentence else doc
-
-
-def tokenise(nlp: Language, text: str) -> Doc:
-    """The tokens that `text` has with composed accents. spaCy's rules miss the other spelling."""
-    # The readers bound the length, so `nlp.max_length` need not.
-    plain = composed(text)
-    doc = nlp.tokenizer(plain)
-    if plain == text:
-        return doc
-    # Both spellings have the same length once they are fully decomposed.
-    offsets, plain_offsets = (
-        list(accumulate((len(unicodedata.normalize("NFD", c)) for c in each), initial=0))
-        for each in (text, plain)
-    )
-    words, spaces, norms = [], [], []
-    for token in doc:
-        edges = (token.idx, token.idx + len(token))
-        start, end = (bisect_left(offsets, plain_offsets[edge]) for edge in edges)
-        if start < end:
-            words.append(text[start:end])
-            spaces.append(bool(token.whitespace_))
-            norms.append(token.norm_)
-        elif token.whitespace_:
-            spaces[-1] = True
-    doc = Doc(nlp.vocab, words=words, spaces=spaces)
-    for token, norm in zip(doc, norms, strict=True):
-        token.norm_ = norm
-    return doc
 
 
 def read_paragraphs(file: str, lines: Lines) -> Iterator[Passage]:

@@ -3,8 +3,9 @@ import unicodedata
 import pytest
 import spacy
 
+from spacy_ssprpn.boundaries import tokeniser
 from spacy_ssprpn.errors import InputError
-from spacy_ssprpn.inputs.passages import HARD_PASSAGE_CHARACTERS, SOFT_PASSAGE_CHARACTERS, tokenise
+from spacy_ssprpn.inputs.passages import HARD_PASSAGE_CHARACTERS, SOFT_PASSAGE_CHARACTERS, Passage
 from spacy_ssprpn.inputs.sources import batches, check_sources, read_passages
 from spacy_ssprpn.output.destination import open_output
 
@@ -143,7 +144,9 @@ def test_tables_and_markup_are_parsed_only_on_request(tmp_path):
 def test_decomposed_accents_give_the_same_tokens_over_the_given_text():
     nlp, text = spacy.blank("en"), "At the café. Zoë's 한글  can't, ä\u0323!"
     apart = unicodedata.normalize("NFD", text)
-    doc = tokenise(nlp, apart)
+    doc = Passage("in", 1, apart).make_doc(nlp)
+    ours = spacy.blank("en", config=tokeniser.CONFIG)(apart)
+    assert [token.text_with_ws for token in ours] == [token.text_with_ws for token in doc]
     assert doc.text == apart
     expected = nlp(unicodedata.normalize("NFC", text))
     assert [(unicodedata.normalize("NFC", t.text), t.norm_) for t in doc] == [
