@@ -124,7 +124,8 @@ class AdutSrl(Pipe):
         # In English, the first parser stands in where a Doc has no labelled tree.
         self._parsers = [StoredModel(Parser, path) for path in (None, *parsers)]
         self._set_language(not language_problem(name, nlp.vocab.lang))
-        for model in (*stored_parts(base), *self._parsers):
+        models: list[StoredModel] = [*stored_parts(base), *self._parsers]
+        for model in models:
             model.device, model.sharing = device, self.sharing
 
     def _set_language(self, is_english: bool) -> None:

@@ -30,9 +30,15 @@ def check_device(name: str) -> None:
 def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return _cpu_has("avx512_bf16", "_is_avx512_bf16_supported")
 
 
 def has_fast_int8(device: torch.device) -> bool:
     """Without AVX-512 VNNI, torch multiplies int8 matrices in a slow reference loop."""
-    return device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+    return device.type == "cpu" and _cpu_has("avx512_vnni", "_is_vnni_supported")
+
+
+def _cpu_has(feature: str, older_probe: str) -> bool:
+    if hasattr(torch.cpu, "get_capabilities"):
+        return bool(torch.cpu.get_capabilities().get(feature))
+    return getattr(torch.cpu, older_probe)()
