@@ -89,6 +89,11 @@ commands:
       - "python -m spacy_ssprpn benchmark corpus/ewt-test.spacy --scale corpus/raw/brown.txt"
     deps: [corpus/ewt-test.spacy, corpus/raw/brown.txt]
 
+  - name: measure-answers
+    help: "Score and time the events, triples and heads of the bundled model"
+    script:
+      - "python -m spacy_ssprpn measure-answers"
+
   - name: package
     help: "Build an installable wheel from vars.model, in packages/"
     script:

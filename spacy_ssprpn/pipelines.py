@@ -6,7 +6,7 @@ import spacy
 from spacy.language import Language
 
 from .boundaries import tokeniser
-from .errors import ModelError, SsprpnError
+from .errors import ModelError, SettingError, SsprpnError
 
 PARSER = "ss_prpn_parser"
 ADUT = "adut_srl"
@@ -31,6 +31,15 @@ def load_pipeline(model: str | Path | None = None, device: str | None = None) ->
         nlp.add_pipe(ADUT, config=settings)
     elif model is not None and settings:
         nlp = load_saved(model, {f"components.{name}.device": device for name in ours})
+    return nlp
+
+
+def keep_only_trees(nlp: Language) -> Language:
+    """Turn off the role labellers."""
+    if not pipes_made_by(nlp, PARSER):
+        raise SettingError(f"Trees need a pipeline with {PARSER}.")
+    for name in pipes_made_by(nlp, *ROLE_FACTORIES):
+        nlp.disable_pipe(name)
     return nlp
 
 

@@ -1,7 +1,7 @@
 """One sentence of a Doc, with what the rules make of it. Each step runs when it is first needed."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from spacy.tokens import Span, Token
 
@@ -13,6 +13,10 @@ from .store import require_frames, require_tree
 
 # A Doc loaded with a bare Vocab has no language.
 _ENGLISH = ("en", "xx", "")
+# Events, triples and heads are often read one after another. The keys are values, so that
+# nothing can go stale.
+_syntax_of = lru_cache(maxsize=64)(Syntax)
+_events_of = lru_cache(maxsize=64)(find_events)
 
 
 class Analysis:
@@ -20,8 +24,8 @@ class Analysis:
         self.tokens = tokens
 
     @cached_property
-    def words(self) -> list[str]:
-        return [token.text for token in self.tokens]
+    def words(self) -> tuple[str, ...]:
+        return tuple([token.text for token in self.tokens])
 
     @cached_property
     def tree(self) -> Tree:
@@ -32,11 +36,11 @@ class Analysis:
         """For the rules that read labels."""
         if obstacle := obstacle_to_rules(self.tokens, self.tree):
             raise AnnotationError(f"Heads, clauses, events and triples need {obstacle}.")
-        return Syntax(self.words, self.tree)
+        return _syntax_of(self.words, self.tree)
 
     @cached_property
     def events(self) -> list[Event]:
-        return find_events(self.syntax, require_frames(self.tokens))
+        return _events_of(self.syntax, require_frames(self.tokens))
 
     def span(self, start: int, end: int, label: str = "") -> Span:
         return span_of(self.tokens, start, end, label)

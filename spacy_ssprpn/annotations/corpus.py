@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from ..errors import AnnotationError, InputError
@@ -20,14 +20,18 @@ def read_corpus(path: str | Path) -> Iterator[Sentence]:
         yield from document
 
 
-def read_documents(path: str | Path) -> Iterator[list[Sentence]]:
+def read_docs(path: str | Path) -> Iterator[Doc]:
     try:
         docs = DocBin(store_user_data=True).from_bytes(Path(path).read_bytes())
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. {_REMEDY}") from error
     except (ValueError, KeyError, TypeError, zlib.error) as error:
         raise InputError(f"{path}: not a .spacy file, or a damaged one. {_REMEDY}") from error
-    for number, doc in enumerate(docs.get_docs(Vocab()), 1):
+    return docs.get_docs(Vocab())
+
+
+def read_documents(path: str | Path) -> Iterator[list[Sentence]]:
+    for number, doc in enumerate(read_docs(path), 1):
         try:
             yield read_sentences(doc)
         except AnnotationError as error:

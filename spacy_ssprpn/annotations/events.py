@@ -47,8 +47,12 @@ class DocEvent(DocFrame):
 
     def get(self, role: str, default: Any = None) -> Any:
         """The first role with this label ("ARG0") or name ("buyer")."""
+        return next(iter(self.get_all(role)), default)
+
+    def get_all(self, role: str) -> list[DocArgument]:
+        """A modifier, such as "time", can occur more than once."""
         labels = labels_named(self.roleset, role, [each.label for each in self.roles])
-        return next((each for each in self.roles if each.label in labels), default)
+        return [each for each in self.roles if each.label in labels]
 
     def __getitem__(self, role: str) -> DocArgument:
         found = self.get(role)

@@ -10,7 +10,7 @@ from ..answers.heads import content_of, head_of_words
 from ..answers.words import role_name
 from ..structures.frames import Frame
 from ..structures.trees import Extent
-from .analysis import Analysis, span_of  # noqa: F401
+from .analysis import Analysis
 
 JsonDict = dict[str, Any]
 

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 
 from ..lexicon.lookups import bundled_lexicon
-from ..morphology.lemmas import VerbLemmatiser
+from ..morphology.lemmas import VerbLemmatiser, lemma_of
 from .syntax import VERBS
 
 _MODIFIERS = {
@@ -60,9 +60,25 @@ def _aliases(roleset: str, label: str) -> list[str]:
     return [name, *(part.strip() for part in name.replace("/", ",").split(","))] if name else []
 
 
-def verbnet_classes(roleset: str) -> set[str]:
-    """Such as "get-13.5.1"."""
-    return {key.split()[-1] for key in bundled_lexicon().table("role_links").get(roleset, ())}
+def is_verbnet_class(name: str) -> bool:
+    linked = (key for links in bundled_lexicon().table("role_links").values() for key in links)
+    return any(_is_class(key, name) for key in (*bundled_lexicon().table("verb_classes"), *linked))
+
+
+@lru_cache(maxsize=20_000)
+def is_in_class(roleset: str, name: str) -> bool:
+    """By PropBank's links from this sense. A sense without any goes by its verb."""
+    lexicon = bundled_lexicon()
+    if links := lexicon.table("role_links").get(roleset):
+        return any(_is_class(key, name) for key in links)
+    classes = (key for key in lexicon.table("verb_classes") if _is_class(key, name))
+    return lemma_of(roleset) in class_members(*classes)
+
+
+def _is_class(key: str, name: str) -> bool:
+    """ "get-13.5.1", "get" and "13.5.1" all name "get-13.5.1" and its subclasses."""
+    whole, wanted = key.split()[-1], name.lower()
+    return f"{whole}-".startswith(f"{wanted}-") or f"-{wanted}-" in f"{whole}-" and "." in wanted
 
 
 @cache

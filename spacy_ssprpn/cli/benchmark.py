@@ -1,9 +1,11 @@
-"""Commands that measure this machine."""
+"""Commands that measure speed and the rules."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from ._options import Model
 
 app = typer.Typer()
 
@@ -23,6 +25,20 @@ def benchmark(
         print(line, flush=True)
     for comparison in compare_speeds(corpus):
         print(comparison, flush=True)
+
+
+@app.command()
+def measure_answers(
+    assets: Annotated[Path, typer.Option(help="Has events.jsonl and the downloads.")] = Path(
+        "assets"
+    ),
+    model: Model = None,
+) -> None:
+    """Score triples on CaRB, heads against UD, and events against labels, and time them."""
+    from ..experiments.answers import report
+
+    for line in report.measure_answers(assets, model):
+        print(line, flush=True)
 
 
 @app.command()

@@ -20,7 +20,7 @@ def read_ewt(
 ) -> Iterator[list[Sentence]]:
     """The documents of a split. What does not join word for word is reported and left out."""
     release = downloads / "propbank-release"
-    for listed, source in _listed_documents(downloads, split):
+    for listed, source in listed_documents(downloads, split):
         skeleton_path = release / "data" / "google" / "ewt" / f"{listed}.gold_skel"
         if not skeleton_path.exists():
             report(f"{listed}: document left out, as it has no PropBank annotation")
@@ -43,11 +43,11 @@ def read_ewt(
 
 def read_ewt_text(downloads: Path, split: str) -> Iterator[RunningText]:
     """Every document of a split as it was written, with UD's sentences and words."""
-    for _, source in _listed_documents(downloads, split):
+    for _, source in listed_documents(downloads, split):
         yield read_conllu_text(source)
 
 
-def _listed_documents(downloads: Path, split: str) -> Iterator[tuple[Path, Path]]:
+def listed_documents(downloads: Path, split: str) -> Iterator[tuple[Path, Path]]:
     """Each document's name in PropBank, and its CoNLL-U file."""
     names = downloads / "propbank-release" / "docs" / "evaluation" / f"ewt.{split}.txt"
     sources = downloads / "UD_English-EWT" / "not-to-release" / "sources"

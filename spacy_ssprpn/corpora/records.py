@@ -17,7 +17,8 @@ from .lines import MAX_SENTENCE_WORDS, numbered_lines
 from .nesting import NodeReader
 from .penn import Malformed, split_label
 
-FORMAT_VERSION = 1
+# Version 2 adds what is derived from trees and frames, such as events, which is not read back.
+FORMAT_VERSION = 2
 
 Record = dict[str, Any]
 

@@ -1,12 +1,47 @@
 """Where a command's output goes."""
 
+import codecs
+import os
+import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from ..files import atomic_path
+from ..errors import SsprpnError
+from ..files import atomic_path, check_output_file
+from ..inputs.sources import STANDARD_STREAM
+
+
+def checked_output(output: Path | None, sources: Sequence[Path], overwrite: bool) -> Path | None:
+    """None for standard output."""
+    if output is None or str(output) == STANDARD_STREAM:
+        return None
+    # Where the shell redirects standard input from a file, /dev/stdin is that file.
+    inputs = ["/dev/stdin" if str(each) == STANDARD_STREAM else each for each in sources]
+    check_output_file(output, inputs, overwrite)
+    return output
+
+
+def write_chunks(chunks: Iterable[bytes], output: Path | None, is_table: bool = False) -> bool:
+    """False if the reader left before the end, as `head` does."""
+    # Leaving by an exception removes the unfinished output file.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    try:
+        with open_output(output) as stream:
+            if is_table and output and output.suffix.lower() == ".csv":
+                stream.write(codecs.BOM_UTF8)  # without it, Excel does not read UTF-8
+            for chunk in chunks:
+                stream.write(chunk)
+                stream.flush()
+    except BrokenPipeError:
+        # Python flushes standard output once more at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return False
+    except OSError as error:
+        raise SsprpnError(f"{output or 'standard output'}: cannot write: {error}") from error
+    return True
 
 
 @contextmanager

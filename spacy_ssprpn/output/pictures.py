@@ -7,12 +7,12 @@ from pathlib import Path
 
 from spacy.tokens import Doc, Span, Token
 
+from ..annotations.analysis import span_of
 from ..annotations.drawing import draw_tree, markup_text, without_controls
 from ..annotations.segmentation import marked_sentences
 from ..annotations.store import read_frames, read_tree, require_tree
-from ..annotations.views import DocFrame, span_of, view_frame
+from ..annotations.views import DocFrame, view_frame
 from ..files import atomic_path
-from .glosses import gloss
 
 Explain = Callable[[DocFrame], object]
 
@@ -96,7 +96,7 @@ def _frame_row(frame: DocFrame, explain: Explain | None) -> str:
     pieces = [_verb_piece(token) for token in (frame.predicate, *frame.particles)]
     for argument in frame.arguments:
         role = argument.label.removeprefix("C-").removeprefix("R-")
-        meaning = gloss(frame.roleset, argument.label)
+        meaning = argument.name
         caption = f"{argument.label}: {meaning}" if meaning else argument.label
         mark = (
             f'<mark class="{markup_text(role)}" title="score {argument.score:.2f}">'

@@ -5,23 +5,23 @@ from collections.abc import Iterator
 
 from spacy.tokens import Token
 
+from ..annotations.analysis import span_of
 from ..annotations.drawing import one_line, without_controls
-from ..annotations.notation import escape, escape_leaf, word_edges
+from ..annotations.notation import TreeStyle, escape, escape_leaf, word_edges
 from ..annotations.store import read_frames, read_tree
-from ..annotations.views import DocFrame, span_of, view_frame
+from ..annotations.views import DocFrame, view_frame
 from ..structures.trees import Tree
-from .glosses import gloss
 from .pictures import Explain
 
 _INDENT = "  "
 _MAX_INDENTS = 30
 
 
-def format_sentence(tokens: list[Token], explain: Explain | None = None) -> str:
+def format_sentence(tokens: list[Token], explain: Explain | None, style: TreeStyle) -> str:
     lines = [one_line(span_of(tokens, 0, len(tokens)).text)]
     tree = read_tree(tokens)
     if tree is not None:
-        lines.append(_indented_tree([token.text for token in tokens], tree))
+        lines.append(_indented_tree([token.text for token in tokens], style.apply(tree)))
     for stored in read_frames(tokens) or ():
         frame = view_frame(tokens, stored)
         lines += _frame_lines(frame)
@@ -48,6 +48,6 @@ def _frame_lines(frame: DocFrame) -> Iterator[str]:
     verb = sorted([frame.predicate, *frame.particles], key=lambda token: token.i)
     yield f"{_INDENT}{frame.roleset}: {one_line(' '.join(token.text for token in verb))}"
     for argument in frame.arguments:
-        meaning = gloss(frame.roleset, argument.label)
+        meaning = argument.name
         note = f"  [{meaning}]" if meaning else ""
         yield f"{_INDENT * 2}{argument.label:<10} {one_line(argument.span.text)}{note}"

@@ -4,9 +4,14 @@ from typing import Any
 
 from spacy.tokens import Doc, Token
 
+from ..annotations.analysis import Analysis, obstacle_to_rules
+from ..annotations.events import view_events
 from ..annotations.notation import bracket_string
 from ..annotations.segmentation import marked_sentences
 from ..annotations.store import read_sentences
+from ..annotations.views import located
+from ..answers.heads import head_of_words
+from ..answers.words import role_name
 from ..corpora.records import FORMAT_VERSION
 from ..structures.frames import Frame
 from ..structures.sentences import Sentence
@@ -18,7 +23,10 @@ def to_record(doc: Doc) -> Record:
     text = doc.text
     pairs = zip(marked_sentences(doc[:]), read_sentences(doc), strict=True)
     sentences = [_sentence_record(text, tokens, sentence) for tokens, sentence in pairs]
-    return {"version": FORMAT_VERSION, "text": text, "sentences": sentences}
+    record = {"version": FORMAT_VERSION, "text": text, "sentences": sentences}
+    if doc.has_annotation("ENT_IOB"):
+        record["entities"] = [{"label": entity.label_, **located(entity)} for entity in doc.ents]
+    return record
 
 
 def _sentence_record(text: str, tokens: list[Token], sentence: Sentence) -> Record:
@@ -29,6 +37,15 @@ def _sentence_record(text: str, tokens: list[Token], sentence: Sentence) -> Reco
         offsets = place(start, end)
         return {"text": text[offsets["start"] : offsets["end"]], **offsets}
 
+    analysis = Analysis(tokens)
+    has_rules = sentence.tree is not None and not obstacle_to_rules(tokens, sentence.tree)
+
+    def head(start: int, end: int) -> Record:
+        if not has_rules:
+            return {}
+        at = head_of_words(analysis.syntax, start, end)
+        return {"head": quote(at, at + 1)}
+
     def frame_record(frame: Frame) -> Record:
         return {
             "predicate": quote(frame.predicate, frame.predicate + 1),
@@ -36,6 +53,7 @@ def _sentence_record(text: str, tokens: list[Token], sentence: Sentence) -> Reco
             "particles": [quote(index, index + 1) for index in frame.particles],
             "arguments": [
                 {"label": label, **quote(start, end), "score": round(score, 4)}
+                | {"name": role_name(frame.roleset, label), **head(start, end)}
                 for start, end, label, score in frame.arguments
             ],
         }
@@ -47,7 +65,8 @@ def _sentence_record(text: str, tokens: list[Token], sentence: Sentence) -> Reco
             word["tag"] = tag
         record["tree"] = bracket_string(sentence.words, sentence.tree)
         record["constituents"] = [
-            {"label": label, **place(start, end)} for start, end, label in sentence.tree.brackets
+            {"label": label, **place(start, end), **head(start, end)}
+            for start, end, label in sentence.tree.brackets
         ]
         for index, constituent in enumerate(record["constituents"]):
             if sentence.tree.functions is not None:
@@ -56,4 +75,6 @@ def _sentence_record(text: str, tokens: list[Token], sentence: Sentence) -> Reco
                 constituent["probability"] = round(sentence.tree.probabilities[index], 4)
     if sentence.frames is not None:
         record["frames"] = [frame_record(frame) for frame in sentence.frames]
+        if has_rules:
+            record["events"] = [event.to_dict() for event in view_events(analysis)]
     return record

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from spacy.tokens import Doc, DocBin
 
-from ..annotations.extensions import get_frames
-from ..annotations.notation import bracket_string
+from ..annotations.extensions import get_events, get_frames, get_triples
+from ..annotations.notation import TreeStyle, bracket_string
 from ..annotations.segmentation import marked_sentences
 from ..annotations.store import read_sentences, require_tree
 from ..inputs.passages import Passage
@@ -15,9 +16,11 @@ from .columns import blocks, format_columns
 from .pictures import PAGE_END, PAGE_START, Explain, sections
 from .readable import format_sentence
 from .records import to_record
+from .tables import EVENT_HEADER, TRIPLE_HEADER, event_row, triple_row, write_table
 
 # JSON allows these unescaped, but `str.splitlines` would cut a record at them.
 _UNICODE_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_PLAIN = TreeStyle()
 
 
 class Result(NamedTuple):
@@ -26,17 +29,20 @@ class Result(NamedTuple):
     explain: Explain | None = None
 
 
-def write_readable(results: Iterable[Result]) -> Iterator[bytes]:
+Writer = Callable[[Iterable[Result]], Iterator[bytes]]
+
+
+def write_readable(results: Iterable[Result], style: TreeStyle = _PLAIN) -> Iterator[bytes]:
     for _, doc, explain in results:
         for tokens in marked_sentences(doc[:]):
-            yield f"{format_sentence(tokens, explain)}\n".encode()
+            yield f"{format_sentence(tokens, explain, style)}\n".encode()
 
 
-def write_brackets(results: Iterable[Result]) -> Iterator[bytes]:
+def write_brackets(results: Iterable[Result], style: TreeStyle = _PLAIN) -> Iterator[bytes]:
     for result in results:
         for tokens in marked_sentences(result.doc[:]):
             words = [token.text for token in tokens]
-            yield f"{bracket_string(words, require_tree(tokens))}\n".encode()
+            yield f"{bracket_string(words, style.apply(require_tree(tokens)))}\n".encode()
 
 
 def write_jsonl(results: Iterable[Result]) -> Iterator[bytes]:
@@ -61,6 +67,16 @@ def write_json(results: Iterable[Result]) -> Iterator[bytes]:
     yield b"\n]\n"
 
 
+def write_events(results: Iterable[Result], delimiter: str) -> Iterator[bytes]:
+    rows = (event_row(each.passage, event) for each in results for event in get_events(each.doc))
+    return write_table(EVENT_HEADER, rows, delimiter)
+
+
+def write_triples(results: Iterable[Result], delimiter: str) -> Iterator[bytes]:
+    rows = (triple_row(each.passage, found) for each in results for found in get_triples(each.doc))
+    return write_table(TRIPLE_HEADER, rows, delimiter)
+
+
 def write_conll(results: Iterable[Result]) -> Iterator[bytes]:
     for document, result in enumerate(results):
         parts = (part for whole in read_sentences(result.doc) for part in blocks(whole))
@@ -80,12 +96,17 @@ def write_html(results: Iterable[Result]) -> Iterator[bytes]:
     yield PAGE_END.encode()
 
 
-WRITERS: dict[str, Callable[[Iterable[Result]], Iterator[bytes]]] = {
-    "readable": write_readable,
-    "brackets": write_brackets,
-    "jsonl": write_jsonl,
-    "json": write_json,
-    "conll": write_conll,
-    "spacy": write_docbin,
-    "html": write_html,
-}
+def choose_writer(name: str, style: TreeStyle, delimiter: str) -> Writer:
+    writers: dict[str, Writer] = {
+        "readable": partial(write_readable, style=style),
+        "brackets": partial(write_brackets, style=style),
+        "jsonl": write_jsonl,
+        "json": write_json,
+        "csv": partial(write_events, delimiter=","),
+        "tsv": partial(write_events, delimiter="\t"),
+        "triples": partial(write_triples, delimiter=delimiter),
+        "conll": write_conll,
+        "spacy": write_docbin,
+        "html": write_html,
+    }
+    return writers[name]

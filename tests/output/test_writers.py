@@ -6,14 +6,15 @@ import pytest
 from spacy.vocab import Vocab
 
 from spacy_ssprpn.annotations.corpus import read_corpus
+from spacy_ssprpn.annotations.notation import TreeStyle
 from spacy_ssprpn.annotations.store import make_doc
+from spacy_ssprpn.answers.words import role_name
 from spacy_ssprpn.corpora.brackets import read_trees
 from spacy_ssprpn.corpora.columns import read_columns
 from spacy_ssprpn.errors import AnnotationError
 from spacy_ssprpn.inputs.passages import Passage
-from spacy_ssprpn.output.glosses import gloss
 from spacy_ssprpn.output.pictures import render
-from spacy_ssprpn.output.writers import WRITERS, Result
+from spacy_ssprpn.output.writers import Result, choose_writer
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import Bracket, Tree
@@ -37,7 +38,7 @@ MARKUP = Sentence(
 def write(name, *sentences, explain=None):
     doc = make_doc(Vocab(), sentences)
     passage = Passage("in.txt", 3, doc.text, meta={"id": "a\u2028b"})
-    return b"".join(WRITERS[name]([Result(passage, doc, explain)]))
+    return b"".join(choose_writer(name, TreeStyle(), "\t")([Result(passage, doc, explain)]))
 
 
 @pytest.mark.parametrize("name, read", [("conll", read_columns), ("spacy", read_corpus)])
@@ -61,7 +62,12 @@ def test_json_offsets_count_characters():
     assert [text[a["start"] : a["end"]] for a in frame["arguments"]] == ["Zoë", "at hill(s)"]
     assert frame["predicate"] == {"text": "gazed", "start": 7, "end": 12}
     assert frame["explanation"] == "gaze.01"
-    assert sentence["constituents"][1] == {"label": "NP", "start": 3, "end": 6}
+    assert sentence["constituents"][1] == {
+        "label": "NP",
+        "start": 3,
+        "end": 6,
+        "head": {"text": "Zoë", "start": 3, "end": 6},
+    }
 
 
 def test_readable_output_has_the_tree_and_described_roles():
@@ -111,4 +117,4 @@ def test_render_says_when_there_is_nothing_to_draw():
 
 def test_modifiers_and_references_are_glossed_and_unknown_roles_are_not():
     labels = ["R-ARG0", "R-ARGM-TMP", "ARG5", "ARGM-ODD"]
-    assert [gloss("gaze.01", label) for label in labels] == ["looker", "time", None, None]
+    assert [role_name("gaze.01", label) for label in labels] == ["looker", "time", None, None]

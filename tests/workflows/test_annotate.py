@@ -9,12 +9,14 @@ import spacy
 from typer.testing import CliRunner
 
 from spacy_ssprpn.annotations.corpus import read_corpus
+from spacy_ssprpn.annotations.notation import TreeStyle
 from spacy_ssprpn.cli import evaluate
-from spacy_ssprpn.cli.annotate import Format, InputFormat, app
+from spacy_ssprpn.cli._options import InputFormat
+from spacy_ssprpn.cli.annotate import Format, app
 from spacy_ssprpn.corpora.convert import convert
 from spacy_ssprpn.errors import InputError, ModelError, SettingError
 from spacy_ssprpn.inputs.passages import READERS
-from spacy_ssprpn.output.writers import WRITERS
+from spacy_ssprpn.output.writers import choose_writer
 
 COMMAND = [sys.executable, "-m", "spacy_ssprpn", "annotate"]
 PARAGRAPH = "The dog chased the cat.\n\n"
@@ -35,7 +37,7 @@ def run(tmp_path, monkeypatch):
 
 
 def test_every_choice_has_its_reader_or_writer():
-    assert {each.value for each in Format} == set(WRITERS)
+    assert all(callable(choose_writer(each.value, TreeStyle(), ",")) for each in Format)
     assert {each.value for each in InputFormat} == set(READERS)
 
 

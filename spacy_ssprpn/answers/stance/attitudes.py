@@ -22,13 +22,14 @@ _IMPLY = """admit acknowledge concede confess confirm reveal disclose announce a
     prove demonstrate establish find see hear watch witness point observe explain understand mean
     ensure clear obvious evident true turn be become remain emerge indicate succeed end wind keep
     stop quit finish complete make let have leave result spend involve include catch convict guilty
-    responsible follow resume"""
+    follow resume"""
 _REPORT = """tell think believe argue contend warn estimate predict testify feel agree rule hold
     statement stress emphasize emphasise tweet post read quote cite assert"""
 _SUSPEND = """deny plan propose seek want need require request demand urge recommend consider expect
     hope fear threaten promise avoid prevent prohibit forbid ban block bar cancel postpone reject
     oppose allow permit authorize authorise risk allege suspect accuse await call attempt try
-    alleged possible potential proposed planned suspected future likely expected attempted"""
+    alleged possible potential proposed planned suspected future likely expected attempted
+    bid"""
 _REPORTING_CLASSES = ("say-37.7", "tell-37.2", "complain-37.8", "declare-29.4", "consider-29.9")
 _WANTING_CLASSES = ("wish-62", "intend-61.2", "try-61.1", "beg-58.2", "forbid-64.4", "avoid-52")
 

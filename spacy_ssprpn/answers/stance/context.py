@@ -12,14 +12,15 @@ from .moods import Stance
 
 # What opens a subordinate clause.
 _HYPOTHESES = moods.CONDITIONS | word_set("whether lest as_if as_though even_if in_order for")
-_TIMES = word_set("when whenever before after until till once where wherever as_soon with")
+_GENERAL = word_set("when whenever until till once where wherever")
+_TIMES = _GENERAL | word_set("before after as_soon with")
 _BACKGROUND = word_set("because although though while whilst whereas since as even_though now_that")
 _WH = frozenset({"WHNP", "WHADVP", "WHPP", "WHADJP"})
 # Prepositions whose gerund happens if the main event does.
 _ACCOMPANYING = word_set(
     "after by since despite while upon on before besides through when without instead rather with"
 )
-_DEFINITE = word_set("the this that these those its his her their our my")
+_DEFINITE = word_set("the this that these those its his her their our my your such")
 _TRANSPARENT = frozenset({"ROOT", "PRN", "FRAG", "UCP", "X"})
 
 
@@ -53,6 +54,9 @@ class Stances:
         while parent := node.parent:
             if moods.is_question(syntax, node) or moods.is_condition(syntax, node):
                 return Stance.OPEN
+            if parent.label == "PRN" and predication.first_verb.label in FINITE:
+                stance = Stance.ASSERTED
+                break
             joins = parent.label in CLAUSES and not parent.child(("VP",))
             if not (joins or parent.label in _TRANSPARENT):
                 stance = self._attached(predication, node, parent)
@@ -110,7 +114,7 @@ class Stances:
         governor = self._governor(parent.parent or parent if parent.label == "PP" else parent)
         if governor is None or governor is predication.word:
             return Stance.OPEN if is_infinitive else Stance.ASSERTED
-        if parent.label in NOMINALS:
+        if parent.label in NOMINALS or (parent.label == "ADVP" and not clause.child(("IN",))):
             is_relative = has_wh or words[0] != "that" or predication.subject is None
             if is_relative and not is_infinitive:
                 return Stance.ASSERTED
@@ -118,7 +122,11 @@ class Stances:
             if words[0] == "before" and predication.modal:
                 return Stance.OPEN
             is_past = predication.first_verb.label == "VBD" and not predication.modal
-            return Stance.ASSERTED if is_past else self._alongside(governor)
+            if is_past:
+                return Stance.ASSERTED
+            # In the present, "when you pay" is a condition.
+            is_general = words[0] in _GENERAL and predication.first_verb.label in ("VBP", "VBZ")
+            return Stance.OPEN if is_general else self._alongside(governor)
         elif not _BACKGROUND.isdisjoint(words):
             return Stance.ASSERTED
         elif has_wh:
@@ -146,18 +154,17 @@ class Stances:
     def _of_noun(self, word: Node) -> Stance:
         """A noun is as real as its clause, and a definite one is taken for granted."""
         earlier = word.before()
-        if any(sister.word == "any" or suspends(sister) for sister in earlier):
+        modifiers = (self._syntax.leaves[sister.end - 1] for sister in earlier)
+        if any(each.word == "any" or suspends(each) for each in modifiers):
             return Stance.OPEN
         governor = self._governor_of_noun(word)
         if governor is None:
             return Stance.ASSERTED
         if suspends(governor) and (governor.start < word.start or governor.label == "VBN"):
             return Stance.OPEN
-        above = self.predication(governor)
         tags = self._syntax.tags
         if any(sister.word in _DEFINITE or tags[sister.end - 1] == "POS" for sister in earlier):
-            is_general = above.first_verb.label in ("VBP", "VBZ", "VB") and not self.of(governor)
-            return Stance.OPEN if is_general or above.modal in ("may", "shall") else Stance.ASSERTED
+            return Stance.ASSERTED
         if self._is_negated(governor) and not self._is_negated(word):
             return Stance.OPEN
         return self._alongside(governor)

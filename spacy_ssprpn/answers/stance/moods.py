@@ -17,6 +17,9 @@ CONDITIONS = word_set(
     "if unless provided providing assuming supposing in_case as_long so_long only_if except_if"
 )
 _INVERTED_CONDITIONS = word_set("had were should")
+_BEFORE_CONDITIONS = word_set(
+    "in_the_event provided on_condition as_long so_long regardless_of no_matter to_the_extent"
+)
 _HEARSAY = word_set("allegedly reportedly supposedly purportedly apparently according")
 _DOUBT = word_set("perhaps maybe possibly probably hopefully almost nearly either")
 _ASKING = word_set("ask wonder inquire enquire question doubt know see check determine decide")
@@ -60,7 +63,7 @@ def is_condition(syntax: Syntax, node: Node) -> bool:
 def follows_condition(syntax: Syntax, clause: Node) -> bool:
     """The clause of "provided that" or "in the event that", which the tree puts under the word."""
     before = syntax.words[max(clause.start - 3, 0) : clause.start]
-    return before == ["in", "the", "event"] or before[-1:] in (["provided"], ["condition"])
+    return any(" ".join(before[k:]) in _BEFORE_CONDITIONS for k in range(len(before)))
 
 
 def is_question(syntax: Syntax, node: Node) -> bool:

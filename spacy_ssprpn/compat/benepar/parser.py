@@ -12,7 +12,7 @@ from ...annotations.notation import escape
 from ...annotations.segmentation import is_word, mark_one_sentence
 from ...annotations.store import read_sentences
 from ...errors import InputError, SettingError
-from ...pipelines import PARSER, ROLE_FACTORIES, load_pipeline, pipes_made_by
+from ...pipelines import keep_only_trees, load_pipeline
 from ...structures.trees import Tree
 
 if TYPE_CHECKING:
@@ -46,13 +46,9 @@ class Parser:
         if str(name).startswith("benepar_"):
             download(str(name))
             name = None
-        self.nlp = load_pipeline(name)
-        if not pipes_made_by(self.nlp, PARSER):
-            raise SettingError(f"{name} has no {PARSER}.")
+        self.nlp = keep_only_trees(load_pipeline(name))
         if language_code not in (None, self.nlp.lang):
             raise SettingError(f"This parser is for {self.nlp.lang!r}, not {language_code!r}.")
-        for labeller in pipes_made_by(self.nlp, *ROLE_FACTORIES):
-            self.nlp.disable_pipe(labeller)
         self.batch_size = batch_size
 
     def parse(self, sentence: Input) -> "ParseTree":

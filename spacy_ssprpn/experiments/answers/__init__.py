@@ -1,0 +1,1 @@
+"""How right and how quick the events, triples and heads are."""
