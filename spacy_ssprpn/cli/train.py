@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
+from ._options import Overwrite
+
 app = typer.Typer()
 Pipeline = Annotated[str, typer.Argument(help="A trained pipeline's folder or package name.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="Folder for the pipeline.")]
-Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace an earlier result.")]
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
@@ -28,6 +29,39 @@ def train(
 
     import_code(code)
     train_pipeline(config, output, parse_config_overrides(context.args), overwrite)
+
+
+@app.command()
+def finetune(
+    corpus: Annotated[Path, typer.Argument(help="Corrected sentences: .spacy, or as for convert.")],
+    output: Output,
+    model: Annotated[str | None, typer.Option(help="A pipeline; default: the bundled one.")] = None,
+    dev: Annotated[Path | None, typer.Option(help="Other sentences, to score on.")] = None,
+    device: Annotated[str | None, typer.Option(help="auto, cpu or cuda.")] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Adapt a pipeline to a few corrected sentences. Its size, speed and components stay."""
+    from ..workflows.fine_tuning import fine_tune
+
+    fine_tune(corpus, output, typer.echo, model, dev, device, overwrite)
+
+
+@app.command()
+def label(
+    teacher: Pipeline,
+    inputs: Annotated[list[Path], typer.Argument(help="Text files, folders of them, or .spacy.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="Folder for the shards.")],
+    words: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
+    held_out: Annotated[
+        list[Path] | None, typer.Option(help="A .spacy corpus whose sentences to leave out.")
+    ] = None,
+    processes: Annotated[int, typer.Option(min=1)] = 1,
+    overwrite: Overwrite = False,
+) -> None:
+    """Give sentences a teacher's trees and frames, for a student to train on. Resumes."""
+    from ..workflows.labelling import label_corpus
+
+    label_corpus(teacher, inputs, output, typer.echo, words, held_out or (), processes, overwrite)
 
 
 @app.command()

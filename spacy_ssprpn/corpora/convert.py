@@ -77,6 +77,12 @@ def convert(
     return tally
 
 
+def read_any(path: Path) -> Iterator[Sentence]:
+    """The sentences of a file or folder in any format that `convert` knows by its ending."""
+    for file, name in _find_files(path, None):
+        yield from (s for document in _read_file(file, name) for s in document if s.words)
+
+
 def in_documents(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     remaining = iter(sentences)
     while document := list(islice(remaining, DOCUMENT_SENTENCES)):

@@ -1,5 +1,6 @@
 """Turning the larger downloads into what the distillation workflow learns from."""
 
+import gzip
 import random
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -24,6 +25,7 @@ from .treebanks import read_craft, read_masc_trees
 
 RESHAPED_SENTENCES = 24_000
 FOREIGN_SENTENCES = 2_400
+REHEARSAL_SENTENCES = 4_000
 EVERYDAY_CYCLE = 12  # one in so many is for dev
 
 
@@ -53,6 +55,7 @@ def prepare_prose(assets: Path, corpus: Path, report: Callable[[str], None]) -> 
 
     for name, reader in treebanks.items():
         write(f"{name}-train", filter(None, map(unseen, reader(downloads, "train"))))
+    _write_rehearsal(corpus / "rehearsal.txt.gz", read("masc-trees-train"))
     treebank, examples = read("ewt-train"), unseen(read("frame-examples"))
     write("sense-examples", in_documents(unseen(filter(None, map(cropped, examples)))))
     everyday = unseen(read_marked(assets / "everyday.txt"))
@@ -69,6 +72,14 @@ def _verb_stock(downloads: Path, sentences: Sequence[Sentence]) -> VerbStock:
     rolesets = read_rolesets(downloads / "propbank-frames" / "frames")
     index = numbered_lines(downloads / "wordnet" / "index.verb")
     return VerbStock(rolesets, sentences, (line.partition(" ")[0] for _, line in index))
+
+
+def _write_rehearsal(path: Path, sentences: Sequence[Sentence]) -> None:
+    """The words that fine-tuning rehearses on. MASC has many genres, and is open."""
+    lines = [" ".join(sentence.words) for sentence in sentences if 4 <= len(sentence) <= 40]
+    text = "\n".join(random.Random(0).sample(lines, REHEARSAL_SENTENCES))
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
 def _write_text(path: Path, paragraphs: list[str], report: Callable[[str], None]) -> None:

@@ -47,6 +47,22 @@ def evalb_by_sentence(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -
     return counts
 
 
+def score_functions(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Counts:
+    """Function tags, each counted alone, on the brackets that both trees have."""
+    total = Counts()
+    for pair in pairs(gold, predicted):
+        wanted, found = map(tree_of, pair)
+        if wanted.functions is not None and found.functions is not None:
+            matched = {*wanted.brackets} & {*found.brackets}
+            total += Counts.matching(_functions(wanted, matched), _functions(found, matched))
+    return total
+
+
+def _functions(tree: Tree, brackets: set[Bracket]) -> list[tuple[Bracket, str]]:
+    tagged = zip(tree.brackets, tree.functions or (), strict=True)
+    return [(bracket, tag) for bracket, tags in tagged if bracket in brackets for tag in tags]
+
+
 def tag_accuracy(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> float:
     """Over all words, punctuation included."""
     total = Counts()

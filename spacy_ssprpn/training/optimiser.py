@@ -1,4 +1,7 @@
-"""AdamW with a slower rate for pretrained encoders."""
+"""AdamW with a slower rate for pretrained encoders, and what else shapes a training step."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import torch
 from torch import nn
@@ -6,6 +9,8 @@ from torch import nn
 from ..errors import SettingError
 from ..networks.device import has_fast_bfloat16, has_fast_int8
 from ..networks.encoders.base import Encoder
+from ..networks.heads.roles import RolesetFeatures
+from ..networks.layers import Dropout
 from ..networks.quantised import TrainableLinear
 
 
@@ -13,10 +18,10 @@ def make_optimiser(
     module: nn.Module, weight_decay: float = 0.01, betas: tuple[float, float] = (0.9, 0.98)
 ) -> torch.optim.Optimizer:
     scales = {
-        parameter: encoder.rate_scale
-        for encoder in module.modules()
-        if isinstance(encoder, Encoder)
-        for parameter in encoder.parameters()
+        parameter: part.rate_scale
+        for part in module.modules()
+        if isinstance(part, Encoder | RolesetFeatures)
+        for parameter in part.parameters()
     }
     groups: dict[tuple[float, bool], list[nn.Parameter]] = {}
     for parameter in module.parameters():
@@ -61,3 +66,20 @@ def multiply_in_int8(module: nn.Module) -> None:
     for layer in module.modules():
         if isinstance(layer, TrainableLinear):
             layer.int8 = has_fast_int8(device) and not has_fast_bfloat16(device)
+
+
+@contextmanager
+def scale_dropout(models: Iterable[nn.Module], scale: float) -> Iterator[None]:
+    """For one run. A model that sees each sentence once has little to overfit."""
+    parts = {part for model in models for part in model.modules()}
+    rates = {(part, "cut"): part.cut for part in parts if isinstance(part, Dropout)}
+    shares = {
+        (p, "word_dropout"): vars(p)["word_dropout"] for p in parts if "word_dropout" in vars(p)
+    }
+    for (part, name), value in (rates | shares).items():
+        setattr(part, name, type(value)(scale * value))
+    try:
+        yield
+    finally:
+        for (part, name), value in (rates | shares).items():
+            setattr(part, name, value)

@@ -9,7 +9,8 @@ from spacy.tokens import Doc
 
 from ..annotations.store import make_doc, read_sentences
 from ..errors import InputError
-from ..scoring.brackets import evalb, sentence_f1, tag_accuracy
+from ..scoring.brackets import evalb, score_functions, sentence_f1, tag_accuracy
+from ..scoring.calibration import calibration_error, outcomes
 from ..scoring.roles import roleset_accuracy, score_predicates, score_roles
 from ..structures.sentences import Sentence
 
@@ -30,11 +31,14 @@ def evaluate_pipeline(
             "unlabelled sentence F1, binarised gold": sentence_f1(wanted, found, True).f1,
             "tag accuracy": tag_accuracy(wanted, found),
         }
+        if (functions := score_functions(wanted, found)).gold:
+            scores["function tag F1, matched brackets"] = functions.f1
     wanted, found = _with_layer("frames", gold, docs)
     if wanted:
         scores |= {
             "role F1, end to end": score_roles(wanted, found, True, verbs_only).f1,
             "predicate F1": score_predicates(wanted, found, verbs_only).f1,
+            "calibration error of argument scores": calibration_error(outcomes(wanted, found)),
         }
         labeller: Any = [pipe for _, pipe in nlp.pipeline if hasattr(pipe, "frames_for")][-1]
         for doc, document in zip(docs, documents, strict=True):

@@ -1,19 +1,24 @@
 """The models inside a pipeline: finding them, thawing them for training, and saving them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 
+from ..annotations.store import make_doc, read_sentences
 from ..components.adut import AdutSrl
 from ..components.trainable import ModelPipe
 from ..components.weights import Weights
-from ..errors import SettingError
+from ..errors import InputError, SettingError
 from ..files import atomic_folder, check_output
 from ..models.base import Model
+from ..models.labeller import Labeller
+from ..models.parser import Parser
 from ..models.storage import write_folder
+from ..scoring.calibration import fit_calibration, outcomes
+from ..structures.sentences import Sentence
 
 CHECKPOINT = "checkpoint.safetensors"
 
@@ -31,16 +36,49 @@ def weights_in(nlp: Language) -> list[Weights[Any]]:
     return found
 
 
+def extend_models(nlp: Language, sentences: Sequence[Sentence]) -> None:
+    """Let each trained model give the tags, labels and rolesets of `sentences` too."""
+    for weights in weights_in(nlp):
+        if useful := list(filter(weights.model_class.learns_from, sentences)):
+            weights.value = weights.get().extended(useful)
+
+
 @contextmanager
-def thawed(nlp: Language) -> Iterator[list[Model]]:
-    """The models, ready to train. Shared encoders stay shared, and int8 ones end as int8."""
-    models = [weights.for_training() for weights in weights_in(nlp)]
+def thawed(nlp: Language, sentences: Sequence[Sentence]) -> Iterator[list[Model]]:
+    """The models that can learn from `sentences`, ready to train. The others are left alone.
+
+    Shared encoders stay shared, and int8 ones end as int8.
+    """
+    learners = [each for each in weights_in(nlp) if any(map(each.model_class.learns_from, sentences))]
+    if not learners:
+        raise InputError("The training data has no trees or frames that this pipeline can learn.")
+    models = [weights.for_training() for weights in learners]
+    _share_parser(nlp, models)
     frozen = [model for model in models if model.encoder.frozen]
     copies = {encoder: encoder.trainable_copy() for encoder in {m.encoder for m in frozen}}
     for model in frozen:
         model.encoder = copies[model.encoder]
     yield models
     freeze_models(frozen)
+
+
+def _share_parser(nlp: Language, models: Sequence[Model]) -> None:
+    """`adut_srl` saves a parser of its own, which would otherwise keep a second, stale encoder."""
+    parsers = {model.encoder: model for model in models if isinstance(model, Parser)}
+    for adut in (pipe for _, pipe in nlp.pipeline if isinstance(pipe, AdutSrl)):
+        for labeller in (weights.get() for weights in adut.labellers):
+            if labeller in models and labeller.encoder in parsers:
+                adut.own_parser.value = parsers[labeller.encoder]
+
+
+def calibrate(nlp: Language, gold: Sequence[Sentence]) -> None:
+    """Make the last labeller's scores the chances that its arguments in `gold` are right."""
+    models = [weights.get() for weights in weights_in(nlp)]
+    for labeller in [model for model in models if isinstance(model, Labeller)][-1:]:
+        labeller.settings["calibration"] = []
+        docs = nlp.pipe(make_doc(nlp.vocab, [Sentence(sentence.words)]) for sentence in gold)
+        found = outcomes(gold, (read_sentences(doc)[0] for doc in docs))
+        labeller.settings["calibration"] = list(fit_calibration(found))
 
 
 def freeze_models(models: list[Model]) -> None:

@@ -31,12 +31,16 @@ class PredicateFinder(nn.Module):
         return self.output(hidden)[..., 0].float()
 
 
+class RolesetFeatures(nn.Embedding):
+    rate_scale = 1.0  # the learning rate as a multiple of the head's
+
+
 class RolesetChooser(nn.Module):
     """A roleset is the sum of its features, so that unseen ones can be chosen too."""
 
     def __init__(self, input_width: int, features: int) -> None:
         super().__init__()
-        self.features = nn.Embedding(features, _ROLESET_WIDTH, padding_idx=0)
+        self.features = RolesetFeatures(features, _ROLESET_WIDTH, padding_idx=0)
         with torch.no_grad():
             self.features.weight.mul_(0.02)
         self.query = Linear(input_width, _ROLESET_WIDTH)

@@ -1,0 +1,1 @@
+"""Labelling sentences with a teacher, for a smaller model to learn from."""

@@ -1,0 +1,83 @@
+"""Giving sentences the tree and frames that they lack. What they have stays as it is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ..decoding.roles import decode_frame
+from ..models.labeller import Labeller
+from ..models.labeller.light_verbs import without_stray_pointers
+from ..models.parser import Parser
+from ..models.states import States
+from ..structures.frames import UNKNOWN_ROLESET, Frame, Query, ScoredFrame
+from ..structures.sentences import Sentence
+from ..structures.trees import Tree
+
+# A span's odds of being an argument are multiplied by this if it is a phrase, and else divided.
+PHRASE_ODDS = 2.0
+# Penn tags these as verbs, but PropBank treats them as prepositions.
+_PREPOSITIONS = frozenset({"according", "concerning", "following", "including", "regarding"})
+
+
+def complete(sentences: Sequence[Sentence], parser: Parser, labeller: Labeller) -> list[Sentence]:
+    """Every word that the tree tags as a verb gets a frame, whatever the labeller thinks."""
+    states: States = {}
+    keep = states if parser.encoder is labeller.encoder else None
+    parsed = parser.parse([sentence.words for sentence in sentences], keep=keep)
+    sentences = [
+        sentence if sentence.tree else replace(sentence, tree=replace(tree, probabilities=None))
+        for sentence, tree in zip(sentences, parsed, strict=True)
+    ]
+    found = labeller.label([Query(sentence.words) for sentence in sentences], states)
+    missed = [
+        Query(sentence.words, _missed_verbs(sentence, frames, labeller))
+        for sentence, frames in zip(sentences, found, strict=True)
+    ]
+    return [
+        _with_frames(sentence, [*first, *second], labeller)
+        for sentence, first, second in zip(
+            sentences, found, labeller.label(missed, states), strict=True
+        )
+    ]
+
+
+def _missed_verbs(
+    sentence: Sentence, frames: Sequence[ScoredFrame], labeller: Labeller
+) -> tuple[int, ...]:
+    assert sentence.tree is not None
+    taken = {frame.predicate for frame in frames}
+    return tuple(
+        position
+        for position, (word, tag) in enumerate(zip(sentence.words, sentence.tree.tags, strict=True))
+        if tag.startswith("VB") and position not in taken and word.lower() not in _PREPOSITIONS
+        if not labeller.rolesets.opens_compound(sentence.words, position)
+    )
+
+
+def _with_frames(sentence: Sentence, scored: list[ScoredFrame], labeller: Labeller) -> Sentence:
+    if sentence.frames is not None and sentence.all_predicates:
+        return sentence
+    assert sentence.tree is not None
+    index, frames = labeller.rolesets, dict[int, Frame]()
+    for each in scored:
+        frame = decode_frame(
+            _favouring_phrases(each, sentence.tree), index.core_roles(each.roleset)
+        )
+        # A guess must not enter the student's lexicon, or the student would never meet a new verb.
+        roleset = frame.roleset if frame.roleset in index.rolesets else UNKNOWN_ROLESET
+        frames[frame.predicate] = replace(frame, roleset=roleset)
+    frames |= {frame.predicate: frame for frame in sentence.frames or ()}
+    in_order = without_stray_pointers([frames[position] for position in sorted(frames)])
+    return replace(sentence, frames=tuple(in_order), all_predicates=True)
+
+
+def _favouring_phrases(frame: ScoredFrame, tree: Tree) -> ScoredFrame:
+    phrases = {bracket[:2] for bracket in tree.brackets}
+    spans = {}
+    for (start, end), roles in frame.spans.items():
+        # One-word arguments such as "not" are seldom phrases, so they keep their odds.
+        odds = (
+            1 if end - start == 1 else PHRASE_ODDS if (start, end) in phrases else 1 / PHRASE_ODDS
+        )
+        scale = odds / (1 + (odds - 1) * min(1.0, sum(roles.values())))
+        spans[start, end] = {role: scale * probability for role, probability in roles.items()}
+    return replace(frame, spans=spans)

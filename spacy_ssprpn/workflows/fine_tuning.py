@@ -1,0 +1,89 @@
+"""Adapting a trained pipeline to a few corrected sentences, while it rehearses what it knew."""
+
+import gzip
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.util import fix_random_seed
+
+from ..annotations.corpus import read_corpus
+from ..corpora.convert import read_any
+from ..errors import InputError
+from ..models.base import Model
+from ..models.labeller import Labeller
+from ..models.parser import Parser
+from ..models.states import States
+from ..pipelines import load_pipeline
+from ..structures.frames import Query
+from ..structures.sentences import Sentence
+from ..training.loop import Schedule
+from ..training.optimiser import scale_dropout
+from ..training.reporting import describe_scores
+from ..training.sources import cycled
+from ..training.supervised import train_models
+from .models import CHECKPOINT, check_model_output, extend_models, save_trained, thawed, weights_in
+
+# General English, which the model labels for itself before it changes.
+REHEARSAL = Path(__file__).parent.parent / "bundled" / "rehearsal" / "sentences.txt.gz"
+REHEARSED_PER_SENTENCE = 2
+EPOCHS = 8
+RATE = 4e-4
+BATCH_WORDS = 400
+# A handful of sentences is repeated within each epoch, to make up this many.
+MIN_EPOCH_SENTENCES = 100
+
+
+def fine_tune(
+    corpus: Path,
+    output: Path,
+    report: Callable[[str], None],
+    model: str | None = None,
+    dev: Path | None = None,
+    device: str | None = None,
+    overwrite: bool = False,
+) -> None:
+    check_model_output(output, [corpus, dev, model], overwrite)
+    corrected = _read(corpus)
+    scored, name = (_read(dev), str(dev)) if dev else (corrected, "the training sentences")
+    nlp = load_pipeline(model, device)
+    models = [weights.ready() for weights in weights_in(nlp)]
+    if not any(each.learns_from(sentence) for each in models for sentence in corrected):
+        raise InputError(f"{corpus}: no trees or frames that this pipeline can learn from")
+    report(f"before, on {name}: {describe_scores(models, scored)}")
+
+    repeats = max(1.0, MIN_EPOCH_SENTENCES / len(corrected))
+    sources = [cycled(corrected, repeats)]
+    wanted = round(REHEARSED_PER_SENTENCE * repeats * len(corrected))
+    if rehearsed := _rehearsal(nlp, models, EPOCHS * wanted):
+        sources.append(cycled(rehearsed, wanted / len(rehearsed)))
+    fix_random_seed(0)
+    extend_models(nlp, corrected)
+    with thawed(nlp, corrected + rehearsed) as models, scale_dropout(models, 0.0):
+        schedule = Schedule(EPOCHS, RATE, warm_up=0.15, weight_decay=0.0)
+        train_models(models, sources, schedule, BATCH_WORDS, output / CHECKPOINT)
+    report(f"after, on {name}: {describe_scores(models, scored)}")
+    save_trained(nlp, output)
+
+
+def _read(path: Path) -> list[Sentence]:
+    return list(read_corpus(path) if path.suffix.lower() == ".spacy" else read_any(path))
+
+
+def _rehearsal(nlp: Language, models: Sequence[Model], count: int) -> list[Sentence]:
+    if nlp.lang != "en":
+        return []
+    lines = gzip.decompress(REHEARSAL.read_bytes()).decode().splitlines()
+    words = [tuple(line.split()) for line in random.Random(0).sample(lines, min(count, len(lines)))]
+    sentences = list(map(Sentence, words))
+    states: dict[object, States] = {model.encoder: {} for model in models}
+    for model in models:
+        if isinstance(model, Parser):
+            trees = model.parse(words, keep=states[model.encoder])
+            sentences = [replace(s, tree=t) for s, t in zip(sentences, trees, strict=True)]
+        elif isinstance(model, Labeller):
+            frames = model.frames(list(map(Query, words)), states[model.encoder])
+            sentences = [replace(s, frames=f) for s, f in zip(sentences, frames, strict=True)]
+    return sentences
