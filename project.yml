@@ -16,6 +16,10 @@ vars:
   text: ""
   lang: ""
   unsupervised_model: "training/unsupervised-model"
+  # For `label`: a folder of .txt files, such as your own domain's, and how many words to label.
+  distil_text: "corpus/text"
+  distil_words: 750000
+  processes: 2
   # For `few-shot`: a bracket file or a .spacy file.
   trees: ""
   few_shot_model: "training/few-shot-model"
@@ -26,6 +30,7 @@ workflows:
   data: [fetch, prepare]
   unsupervised: [train-teachers, vote, self-train, package-unsupervised]
   english: [fetch, prepare, train-english, bundle, evaluate]
+  distil: [fetch, prepare, fetch-prose, prepare-prose, train-teacher, label, train-student]
 
 commands:
   - name: fetch
@@ -47,6 +52,46 @@ commands:
       - corpus/wsj-sample.spacy
       - corpus/frame-examples.spacy
       - corpus/raw
+
+  - name: fetch-prose
+    help: "Download the further treebanks and the raw text that distillation needs"
+    script:
+      - 'python -m spacy_ssprpn fetch prose "--mirror=${vars.mirror}"'
+
+  - name: prepare-prose
+    help: "Convert those, remove overlaps with dev and test sets, and reshape gold sentences"
+    script:
+      - "python -m spacy_ssprpn prepare prose"
+    deps: [assets/prose-manifest.json, assets/everyday.txt, corpus/ewt-train.spacy]
+    outputs: [corpus/held-out.spacy, corpus/reshaped.spacy, corpus/text]
+
+  - name: train-teacher
+    help: "Train the large English model; resumes after a kill"
+    script:
+      - "python -m spacy_ssprpn train configs/teacher.cfg --output training/teacher"
+    deps: [configs/teacher.cfg, corpus/ewt-train.spacy, corpus/reshaped.spacy]
+    outputs: [training/teacher]
+
+  - name: label
+    help: "Label vars.distil_text with the teacher, and complete the gold data; resumes after a kill"
+    script:
+      - "python -m spacy_ssprpn label training/teacher corpus/everyday-train.spacy -o training/labels/everyday --processes ${vars.processes}"
+      - "python -m spacy_ssprpn label training/teacher corpus/masc-trees-train.spacy -o training/labels/masc --processes ${vars.processes}"
+      - "python -m spacy_ssprpn label training/teacher corpus/craft-train.spacy -o training/labels/craft --words 100000 --processes ${vars.processes}"
+      - 'python -m spacy_ssprpn label training/teacher "${vars.distil_text}" -o training/labels/text --words ${vars.distil_words} --held-out corpus/held-out.spacy --processes ${vars.processes}'
+
+  - name: train-student
+    help: "Train the bundled model further on those labels, then quantise and calibrate it"
+    script:
+      - "python -m spacy_ssprpn train configs/student.cfg --output training/student"
+    deps: [configs/student.cfg, training/labels]
+    outputs: [training/student]
+
+  - name: bundle-student
+    help: "Put the student into the package, with the sentences that fine-tuning rehearses"
+    script:
+      - "python -m spacy_ssprpn bundle training/student spacy_ssprpn/bundled/en --overwrite"
+      - "python -c \"import shutil; shutil.copy('corpus/rehearsal.txt.gz', 'spacy_ssprpn/bundled/rehearsal/sentences.txt.gz')\""
 
   - name: train
     help: "Train vars.config on vars.train into vars.model; resumes after a kill"
@@ -72,7 +117,7 @@ commands:
   - name: bundle
     help: "Quantise the English model into the package"
     script:
-      - "python -m spacy_ssprpn bundle training/english spacy_ssprpn/bundled/en"
+      - "python -m spacy_ssprpn bundle training/english spacy_ssprpn/bundled/en --overwrite"
     deps: [training/english]
     outputs: [spacy_ssprpn/bundled/en]
 
@@ -82,6 +127,13 @@ commands:
       - "python -m spacy_ssprpn evaluate corpus/ewt-test.spacy --output metrics/ewt-test.json --overwrite"
       - "python -m spacy_ssprpn evaluate corpus/masc-test.spacy --verbs-only --output metrics/masc-test.json --overwrite"
     deps: [corpus/ewt-test.spacy, corpus/masc-test.spacy]
+
+  - name: evaluate-prose
+    help: "Score the bundled components on raw text, other treebanks and unseen verbs"
+    script:
+      - "python -m spacy_ssprpn evaluate corpus/craft-dev.spacy --output metrics/craft-dev.json --overwrite"
+      - "python -m spacy_ssprpn evaluate corpus/masc-trees-test.spacy --output metrics/masc-trees-test.json --overwrite"
+      - "python -m spacy_ssprpn evaluate-prose"
 
   - name: benchmark
     help: "Measure speed and memory on one core, beside en_core_web_sm and BERT-base"

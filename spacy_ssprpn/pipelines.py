@@ -1,5 +1,6 @@
 """The pipeline behind `annotate` and the AllenNLP predictor."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import spacy
@@ -18,10 +19,14 @@ def load_pipeline(model: str | Path | None = None, device: str | None = None) ->
 
     Without `device`, a saved component keeps its own setting.
     """
-    nlp = spacy.blank("en", config=tokeniser.CONFIG) if model is None else load_saved(model)
-    ours = pipes_made_by(nlp, PARSER, *ROLE_FACTORIES)
     settings = {} if device is None else {"device": device}
-    if not ours:
+    if model is None:
+        nlp = spacy.blank("en", config=tokeniser.CONFIG)
+    else:
+        # The saved device may not exist here, so it is overridden before anything is built.
+        names = _our_components(model) if settings else []
+        nlp = load_saved(model, {f"components.{name}.device": device for name in names})
+    if not pipes_made_by(nlp, PARSER, *ROLE_FACTORIES):
         if nlp.lang != "en":
             raise ModelError(
                 f"{model}: this {nlp.lang!r} pipeline has no {PARSER}, and the bundled one is for "
@@ -29,8 +34,6 @@ def load_pipeline(model: str | Path | None = None, device: str | None = None) ->
             )
         nlp.add_pipe(PARSER, config=settings)
         nlp.add_pipe(ADUT, config=settings)
-    elif model is not None and settings:
-        nlp = load_saved(model, {f"components.{name}.device": device for name in ours})
     return nlp
 
 
@@ -41,6 +44,18 @@ def keep_only_trees(nlp: Language) -> Language:
     for name in pipes_made_by(nlp, *ROLE_FACTORIES):
         nlp.disable_pipe(name)
     return nlp
+
+
+def _our_components(model: str | Path) -> list[str]:
+    """From the saved config. What is wrong with a pipeline is left for loading it to report."""
+    is_package = isinstance(model, str) and spacy.util.is_package(model)
+    folder = spacy.util.get_package_path(str(model)) if is_package else Path(model)
+    for path in folder.glob("*/config.cfg" if is_package else "config.cfg"):
+        with suppress(ValueError, KeyError):
+            components = spacy.util.load_config(path)["components"]
+            ours = (PARSER, *ROLE_FACTORIES)
+            return [name for name, each in components.items() if each.get("factory") in ours]
+    return []
 
 
 def pipes_made_by(nlp: Language, *factories: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""Commands that measure speed and the rules."""
+"""Commands that measure speed, the English model and the rules."""
 
 from pathlib import Path
 from typing import Annotated
@@ -38,6 +38,21 @@ def measure_answers(
     from ..experiments.answers import report
 
     for line in report.measure_answers(assets, model):
+        print(line, flush=True)
+
+
+@app.command()
+def evaluate_prose(
+    split: Annotated[str, typer.Option(help="dev or test.")] = "test",
+    model: Model = None,
+    downloads: Path = Path("assets/downloads"),
+    corpus: Path = Path("corpus"),
+) -> None:
+    """Score roles from raw text, with the pipeline's own tokens and sentences, and unseen verbs."""
+    from ..experiments.prose import measure_prose
+    from ..pipelines import load_pipeline
+
+    for line in measure_prose(load_pipeline(model), downloads, corpus, split):
         print(line, flush=True)
 
 

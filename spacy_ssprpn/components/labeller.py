@@ -51,7 +51,7 @@ class LabellerPipe(ModelPipe[Labeller]):
         inventory = read_rolesets(frame_files) if frame_files else []
         create = partial(Labeller.create, inventory=inventory, width=width, dropout=dropout)
         source: Any = nlp.get_pipe(encoder_from) if nlp is not None and encoder_from else None
-        self._initialize(get_examples, create, source.network.encoder if source else None)
+        self._initialize(get_examples, create, nlp, source.network.encoder if source else None)
 
     def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
         """Annotate `doc` for exactly the predicates at these token indices."""

@@ -80,7 +80,7 @@ class ParserPipe(ModelPipe[Parser]):
             distance_weight=distance_weight,
             span_weight=span_weight,
         )
-        self._initialize(get_examples, create)
+        self._initialize(get_examples, create, nlp)
 
     def _analyse(self, docs: list[Doc], sentences: list[tuple[str, ...]]) -> list[Tree]:
         parser = self.model.ready()

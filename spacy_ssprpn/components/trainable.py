@@ -115,9 +115,13 @@ class ModelPipe(TrainablePipe, Generic[M]):
         self,
         get_examples: Callable[[], Iterable[Example]],
         create: Callable[[Encoder, list[Sentence]], M],
+        nlp: Language | None,
         shared: Encoder | None = None,
     ) -> None:
         """A model is new only if its encoder is. Otherwise it keeps all that it has learnt."""
+        if nlp is not None:
+            # spaCy builds its optimiser without filling in variables such as ${schedule.rate}.
+            nlp.config["training"]["optimizer"] = nlp.config.interpolate()["training"]["optimizer"]
         sentences = _gold_sentences(get_examples())
         annotated = [s for s in sentences if self.model_class.learns_from(s)]
         if shared is not None:

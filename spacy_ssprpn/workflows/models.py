@@ -49,7 +49,9 @@ def thawed(nlp: Language, sentences: Sequence[Sentence]) -> Iterator[list[Model]
 
     Shared encoders stay shared, and int8 ones end as int8.
     """
-    learners = [each for each in weights_in(nlp) if any(map(each.model_class.learns_from, sentences))]
+    learners = [
+        each for each in weights_in(nlp) if any(map(each.model_class.learns_from, sentences))
+    ]
     if not learners:
         raise InputError("The training data has no trees or frames that this pipeline can learn.")
     models = [weights.for_training() for weights in learners]

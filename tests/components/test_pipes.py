@@ -94,3 +94,23 @@ def test_the_english_weights_refuse_another_language(name):
 def test_an_unknown_decoder_is_refused_at_once():
     with pytest.raises(SettingError, match="decoder must be"):
         pipeline("ss_prpn_parser", decoder="beam")
+
+
+def test_an_update_for_another_component_changes_nothing():
+    nlp = pipeline("ss_prpn_parser", "role_labeller")
+    before = nlp.to_bytes(exclude=["vocab"])
+    nlp.update([make_example(nlp, Sentence(("No", "gold")))], sgd=nlp.create_optimizer())
+    assert nlp.to_bytes(exclude=["vocab"]) == before
+
+
+def test_an_update_learns_new_labels_tags_and_rolesets(toy_treebank):
+    nlp = pipeline("ss_prpn_parser", "role_labeller", **SCRATCH)
+    optimiser = nlp.initialize(lambda: [make_example(nlp, each) for each in toy_treebank])
+    optimiser.learn_rate = 0.01
+    tree = Tree(("NAME", "VERB"), (Bracket(0, 2, "SATZ"),), (("HLN",),))
+    gold = Sentence(("Ann", "fed"), tree, (Frame(1, "feed.77", (Argument(0, 1, "ARG5"),)),))
+    for _ in range(40):
+        nlp.update([make_example(nlp, gold)], sgd=optimiser)
+    (found,) = read_sentences(nlp("Ann fed"))
+    assert found.tree == tree
+    assert [(f.roleset, f.arguments[0].label) for f in found.frames] == [("feed.77", "ARG5")]

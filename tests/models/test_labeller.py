@@ -3,8 +3,10 @@ import pytest
 from spacy_ssprpn.corpora.frame_files import Alias, Role, Roleset
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.models.labeller.indexing import build_index
+from spacy_ssprpn.models.labeller.light_verbs import nouns_pointed_at, without_stray_pointers
 from spacy_ssprpn.models.labeller.rolesets import RolesetIndex
-from spacy_ssprpn.structures.frames import Query
+from spacy_ssprpn.structures.frames import Argument, Frame, Query, ScoredFrame
+from spacy_ssprpn.structures.sentences import Sentence
 
 
 def without_scores(frames):
@@ -55,6 +57,7 @@ def index(toy_treebank):
         return Roleset(name, "", (Alias(name[:-3], "v"),), roles, ())
 
     inventory = [roleset("stop.01", "ARG0"), roleset("stop.02", "ARG2"), roleset("stop_by.04")]
+    inventory += [roleset("reelect.01"), roleset("elect.01"), roleset("base.01")]
     return RolesetIndex(**build_index(toy_treebank, inventory))
 
 
@@ -66,6 +69,8 @@ def index(toy_treebank):
         (["slept"], {"sleep.01"}),
         (["spoon-fed"], {"feed.01"}),
         (["blorked"], {"blork.01"}),
+        (["tokenized"], {"tokenize.01"}),
+        (["re-stopped"], {"restop.01"}),
     ],
 )
 def test_roleset_choices(index, words, rolesets):
@@ -75,3 +80,36 @@ def test_roleset_choices(index, words, rolesets):
 def test_core_roles_are_those_of_all_senses(index):
     assert index.core_roles("stop.01") == {"ARG0", "ARG2", "ARGA"}
     assert index.core_roles("feed.01") is None
+
+
+@pytest.mark.parametrize(
+    "text, roleset, is_one_verb",
+    [
+        ("re - elected", "reelect.01", True),
+        ("co - stopped", "costop.01", True),
+        ("US - based", "base.01", False),
+    ],
+)
+def test_a_hyphenated_verb_is_known_whole(index, text, roleset, is_one_verb):
+    words = text.split()
+    assert [choice.roleset for choice in index.choices(words, 2)] == [roleset]
+    assert [index.opens_compound(words, k) for k in range(3)] == [is_one_verb, is_one_verb, False]
+
+
+def test_a_light_verbs_pointer_gets_a_frame_or_goes():
+    light = ScoredFrame(1, "take.LV", {(2, 4): {"ARGM-PRR": 0.9}, (0, 1): {"ARGM-PRR": 0.1}})
+    assert nouns_pointed_at([(0, light)]) == [(0, 3)]
+    assert nouns_pointed_at([(0, light), (0, ScoredFrame(3, "nap.01", {}))]) == []
+    verb, noun = Frame(1, "take.LV", (Argument(3, 4, "ARGM-PRR"),)), Frame(3, "nap.01", ())
+    assert without_stray_pointers([verb, noun]) == [verb, noun]
+    assert without_stray_pointers([verb]) == [Frame(1, "take.LV", ())]
+
+
+def test_extending_a_model_changes_none_of_its_answers(overfitted, toy_treebank):
+    new = Sentence(("Ann", "blorked"), frames=(Frame(1, "blork.07", (Argument(0, 1, "ARG5"),)),))
+    labeller, queries = overfitted[1], [Query(sentence.words) for sentence in toy_treebank]
+    extended = labeller.extended([new])
+    assert extended.can_learn([new]) and not labeller.can_learn([new])
+    assert [*map(without_scores, extended.frames(queries))] == [
+        *map(without_scores, labeller.frames(queries))
+    ]

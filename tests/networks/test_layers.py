@@ -8,6 +8,7 @@ from spacy_ssprpn.networks import quantised
 from spacy_ssprpn.networks.device import resolve_device
 from spacy_ssprpn.networks.heads.distances import rank_loss
 from spacy_ssprpn.networks.layers import BiLstm, Dropout, Linear, length_mask
+from spacy_ssprpn.networks.quantised import TrainableLinear
 
 
 @pytest.fixture(autouse=True)
@@ -65,3 +66,18 @@ def test_rank_loss_equals_the_loop_over_pairs():
 def test_a_device_that_is_not_there_is_a_clear_error(name, message):
     with pytest.raises(SettingError, match=message):
         resolve_device(name)
+
+
+def test_int8_training_has_nearly_the_float_values_and_gradients():
+    torch.manual_seed(0)
+    layer, inputs = TrainableLinear(48, 24), torch.randn(40, 48, requires_grad=True)
+    errors = torch.randn(40, 24) * torch.logspace(-2, 1, 40)[:, None]
+    results = []
+    for layer.int8 in (False, True):
+        outputs = layer(inputs)
+        results.append(
+            [outputs, *torch.autograd.grad(outputs, [inputs, *layer.parameters()], errors)]
+        )
+    assert not results[0][0].equal(results[1][0])
+    for exact, rounded in zip(*results, strict=True):
+        assert (exact - rounded).norm() < 0.02 * exact.norm()
