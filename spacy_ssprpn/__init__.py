@@ -1,9 +1,30 @@
-"""Constituency trees and semantic roles for spaCy."""
+"""Constituency trees and semantic roles for spaCy.
 
-from typing import TYPE_CHECKING
+Each public name is imported when it is first used, so importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from spacy.language import Language
+
+_HOMES = {
+    "annotations.corpus": ("read_corpus", "write_corpus"),
+    "annotations.extensions": ("register_extensions",),
+    "annotations.store": ("make_doc", "read_sentences"),
+    "components.examples": ("make_example",),
+    "errors": ("AnnotationError", "InputError", "ModelError", "SettingError", "SsprpnError"),
+    "networks.encoders.base": ("Encoder",),
+    "output.pictures": ("render",),
+    "scoring.brackets": ("evalb", "sentence_f1"),
+    "scoring.roles": ("score_roles",),
+    "structures.frames": ("Argument", "Frame", "Query", "ScoredFrame"),
+    "structures.sentences": ("Sentence",),
+    "structures.trees": ("Bracket", "Tree"),
+}
+_HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
+__all__ = ["load", *_HOME_OF]
 
 
 def load(*, device: str = "auto") -> "Language":
@@ -13,8 +34,11 @@ def load(*, device: str = "auto") -> "Language":
     return load_pipeline(device=device)
 
 
-def register_extensions() -> None:
-    """Make `doc._.trees` and the rest readable in a program that loads Docs but no pipeline."""
-    from .annotations import extensions
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_HOME_OF[name]}", __name__), name)
 
-    extensions.register_extensions()
+
+def __dir__() -> list[str]:
+    return __all__

@@ -5,6 +5,9 @@ from spacy.tokens import Doc
 from spacy_ssprpn.annotations.store import read_sentences
 from spacy_ssprpn.components.examples import make_example
 from spacy_ssprpn.errors import InputError, ModelError, SettingError
+from spacy_ssprpn.structures.frames import Argument, Frame
+from spacy_ssprpn.structures.sentences import Sentence
+from spacy_ssprpn.structures.trees import Bracket, Tree
 
 TEXT = "Scotty gazed at ugly gray slums. The sky was blue."
 SCRATCH = {"encoder": {"@architectures": "spacy_ssprpn.LstmEncoder.v1", "width": 16}}

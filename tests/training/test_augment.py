@@ -1,7 +1,7 @@
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import Bracket, Tree
-from spacy_ssprpn.training.augment import join_hyphens
+from spacy_ssprpn.training.augment import join_hyphens, split_hyphens
 
 
 def sentence(words, tags, brackets, frames=()):
@@ -27,3 +27,14 @@ def test_joining_moves_brackets_and_frames():
 def test_a_hyphen_between_phrases_stays_apart():
     split = sentence("New York - based", "NNP NNP HYPH VBN", [(0, 4, "ADJP"), (0, 2, "NML")])
     assert join_hyphens(split) == split
+
+
+def test_splitting_puts_the_frame_on_the_last_part():
+    def frames(verb):
+        roles = (Argument(0, 1, "ARG0"), Argument(verb + 1, verb + 2, "ARG1"))
+        return (Frame(verb, "reelect.01", roles),)
+
+    joined = sentence("We re-elected her", "PRP VBD PRP", [(0, 3, "S"), (1, 3, "VP")], frames(1))
+    assert split_hyphens(joined) == sentence(
+        "We re - elected her", "PRP AFX HYPH VBD PRP", [(0, 5, "S"), (1, 5, "VP")], frames(3)
+    )

@@ -38,3 +38,11 @@ def test_foreign_and_damaged_checkpoints_are_refused(tmp_path):
     (tmp_path / "checkpoint").write_bytes(b"half a file")
     with pytest.raises(ModelError, match="checkpoint is corrupt"):
         train(tmp_path / "checkpoint")
+
+
+def test_a_checkpoint_of_format_1_resumes(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", -1)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("spacy_ssprpn.training.checkpoint.FORMAT_VERSION", 1)
+        train(tmp_path / "checkpoint", stop_after=6, run="the digest of format 1")
+    assert train(tmp_path / "checkpoint")[1] == 6
