@@ -93,7 +93,7 @@ class ModelPipe(TrainablePipe, Generic[M]):
         """Each sentence's words with their analysis. Sets sentence starts where there are none."""
         guard_fork()
         docs = list(docs)
-        sentences = [tokens for doc in docs for tokens in find_sentences(doc)]
+        sentences = [tokens for doc in docs for tokens in find_sentences(doc, self.splitter)]
         words = [model_words(tokens) for tokens in sentences]
         return list(zip(sentences, self._analyse(docs, words), strict=True))
 
