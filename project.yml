@@ -65,6 +65,15 @@ commands:
     deps: [assets/prose-manifest.json, assets/everyday.txt, corpus/ewt-train.spacy]
     outputs: [corpus/held-out.spacy, corpus/reshaped.spacy, corpus/text]
 
+  - name: prime
+    help: "Train the bundled model further on the gold data alone, and bundle the result"
+    script:
+      - >-
+        python -m spacy_ssprpn train configs/student.cfg --output training/primed
+        --paths.extra '["corpus/masc-trees-train.spacy", "corpus/craft-train.spacy", "corpus/reshaped.spacy", "corpus/sense-examples.spacy", "corpus/everyday-train.spacy", "corpus/foreign.spacy"]'
+        --schedule.extra_share '[0.5, 0.4, 0.4, 0.5, 1.5, 0.5]' --schedule.train_share 0.5 --schedule.epochs 1 --schedule.seed 1
+      - "python -m spacy_ssprpn bundle training/primed spacy_ssprpn/bundled/en --overwrite"
+
   - name: train-teacher
     help: "Train the large English model; resumes after a kill"
     script:

@@ -90,7 +90,11 @@ class Adut:
         weights: Mapping[str, float] | None = None,
     ) -> Frame:
         combined = combine(original, votes, self.weights if weights is None else weights)
-        return decode_frame(combined, self.lexicon.core_roles(original.roleset))
+        # The lexicon cannot know the roles of a sense that only the base has learnt.
+        is_free = getattr(self.base, "is_undescribed", lambda roleset: False)(original.roleset)
+        return decode_frame(
+            combined, None if is_free else self.lexicon.core_roles(original.roleset)
+        )
 
     def doubt(self, frame: ScoredFrame) -> float:
         """A base that gives bare labels cannot tell where it is unsure, so it always may be."""

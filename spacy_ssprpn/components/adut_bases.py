@@ -1,7 +1,6 @@
 """The bases that the config of `adut_srl` can name."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -50,20 +49,20 @@ class StoredLabeller(StoredModel[Labeller]):
     def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
         return self.get().finish(query, frames)
 
+    def is_undescribed(self, roleset: str) -> bool:
+        return self.get().rolesets.is_undescribed(roleset)
 
-@dataclass
+
 class PrimedLabeller:
     """A stored labeller, with the states that its encoder has already given."""
 
-    labeller: Labeller
-    known: KnownStates
-    name = StoredLabeller.name
+    def __init__(self, stored: StoredLabeller, known: KnownStates) -> None:
+        self.name, self.finish = stored.name, stored.finish
+        self.is_undescribed = stored.is_undescribed
+        self._labeller, self._known = stored.ready(), known
 
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
-        return self.labeller.label(queries, self.known)
-
-    def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
-        return self.labeller.finish(query, frames)
+        return self._labeller.label(queries, self._known)
 
 
 def primed(base: RoleLabeller, encoder: Encoder, known: KnownStates) -> RoleLabeller:
@@ -71,7 +70,7 @@ def primed(base: RoleLabeller, encoder: Encoder, known: KnownStates) -> RoleLabe
     if isinstance(base, CombinedLabeller):
         return CombinedLabeller([primed(member, encoder, known) for member in base.bases])
     if isinstance(base, StoredLabeller) and base.ready().encoder is encoder:
-        return PrimedLabeller(base.ready(), known)
+        return PrimedLabeller(base, known)
     return base
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...corpora.core_roles import core_role_table
 from ...corpora.frame_files import Roleset
+from ...lexicon.lookups import bundled_lexicon
 from ...morphology.lemmas import lemma_of
 from ...structures.frames import UNKNOWN_ROLESET
 from ...structures.sentences import Sentence
@@ -42,14 +43,19 @@ def build_index(sentences: Iterable[Sentence], inventory: Sequence[Roleset]) -> 
 
 
 def extend_index(index: dict[str, Any], sentences: Sequence[Sentence]) -> dict[str, Any]:
-    """The index with the forms, rolesets and numbered roles of `sentences`. No feature moves."""
+    """The index with the forms and rolesets of `sentences`. No feature moves."""
     rolesets, aliases, lemmas, core = (
         dict(index[name]) for name in ("rolesets", "aliases", "lemmas", "core")
     )
+    if not index.get("whole_verbs"):
+        # Format 1 left the roles of a lemma's aliases out of its core roles.
+        table = bundled_lexicon().table("core_roles")
+        core = {stem: table.get(stem.partition("_")[0], numbers) for stem, numbers in core.items()}
     features = index["features"]
     owners = Counter(feature for ids in rolesets.values() for feature in ids)
     for form, roleset in _uses(sentences):
         if roleset not in rolesets:
+            core.pop(stem_of(roleset), None)
             for head, entries in _index_aliases([roleset], {}).items():
                 aliases[head] = [*aliases.get(head, ()), *entries]
         lemma = re.split("[_ ]", stem_of(roleset))[0]
@@ -59,12 +65,6 @@ def extend_index(index: dict[str, Any], sentences: Sequence[Sentence]) -> dict[s
         has_rivals = len(aliases.get(lemma.lower(), ())) > 1
         if (has_rivals or not own) and all(owners[feature] > 1 for feature in own):
             rolesets[roleset], features = [*own, features], features + 1
-    for frame in (frame for sentence in sentences for frame in sentence.frames or ()):
-        if (stem := stem_of(frame.roleset)) in core:
-            numbers = {
-                each.label[3] for each in frame.arguments if re.fullmatch(r"ARG\d", each.label)
-            }
-            core[stem] = "".join(sorted({*core[stem], *numbers}))
     tables = {"rolesets": rolesets, "aliases": aliases, "lemmas": lemmas, "core": core}
     return tables | {"features": features, "whole_verbs": True}
 

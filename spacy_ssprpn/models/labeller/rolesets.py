@@ -92,6 +92,10 @@ class RolesetIndex:
         """The numbered roles of all senses of the lemma, as the sense may be wrong."""
         return core_labels(self.core.get(stem_of(roleset)))
 
+    def is_undescribed(self, roleset: str) -> bool:
+        """Whether training gave its lemma a sense that no frame file limits the roles of."""
+        return self.whole_verbs and roleset in self.rolesets and stem_of(roleset) not in self.core
+
     def _whole(self, words: Words, position: int) -> str:
         """The word, with the tokens before it if they are the start of a hyphenated verb."""
         if position > 1 and words[position - 1] in _HYPHENS:
