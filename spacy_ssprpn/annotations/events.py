@@ -147,8 +147,7 @@ def view_triples(analysis: Analysis) -> list[DocTriple]:
 
     return [
         DocTriple(
-            *(text(triple.subject), text(triple.relation), text(triple.object)),
-            *(triple.score, triple.asserted, triple, analysis),
+            text(t.subject), text(t.relation), text(t.object), t.score, t.asserted, t, analysis
         )
-        for triple in find_triples(analysis.syntax, analysis.events)
+        for t in find_triples(analysis.syntax, analysis.events)
     ]

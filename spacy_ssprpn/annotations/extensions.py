@@ -37,8 +37,8 @@ def register_extensions() -> None:
         "events": get_events,
         "triples": get_triples,
         "clauses": get_clauses,
-        "search": _method(search),
-        "pieces": _method(get_pieces),
+        "search": _bind_search,
+        "pieces": _bind_pieces,
     }
     of_phrases: Getters = {
         "head": get_head,
@@ -201,9 +201,14 @@ def _words_inside(sentence: Analysis, span: Span) -> tuple[int, int]:
     return bisect_left(positions, span.start), bisect_left(positions, span.end)
 
 
-def _method(function: Callable[..., Any]) -> Callable[[Any], Any]:
-    """A getter, since spaCy would let a method be overwritten by assignment."""
-    return lambda text: partial(function, text)
+# Getters, since spaCy lets assignment overwrite a method. They have names so that
+# `nlp.pipe(n_process=2)` can send them to processes that are spawned.
+def _bind_search(text: Doc | Span) -> Callable[[str], list[Span]]:
+    return partial(search, text)
+
+
+def _bind_pieces(text: Doc | Span) -> Callable[[int], list[Span]]:
+    return partial(get_pieces, text)
 
 
 def _refuse_assignment(owner: object, value: object) -> None:

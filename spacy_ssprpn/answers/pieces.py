@@ -8,8 +8,9 @@ from .syntax import Node, Syntax
 
 _LEADING_TAGS = frozenset({"DT", "IN", "TO", "CC", "MD", "PRP$", "POS", "WDT", "WP", "$"})
 _CLAUSE_OPENERS = frozenset({"S", "SBAR", "SINV", "SBARQ", "CC", "CONJP"})
-_CLOSING, _OPENING = frozenset(",.;:!?)]}”’%，。；：！？、"), frozenset("([{“‘")
-# A piece costs 1, and so does a cut of middling quality.
+_CLOSING = frozenset(",.;:!?)]}”'%，。；：！？、") | {"''"}
+_OPENING = frozenset("([{“‘") | {"``"}
+# For scale: a piece costs 1 to 2, and so does a cut between two phrases.
 _INSIDE_A_WORD = 20.0
 
 
@@ -49,12 +50,13 @@ def _cut_cost(syntax: Syntax, offsets: Sequence[Extent], at: int) -> float:
     cost = _INSIDE_A_WORD * (is_joined + (after in _CLOSING) + (before in _OPENING))
     if before in _CLOSING or before in ("—", "–", "--"):
         return cost + 1 / math.sqrt(_size(right.parent or right))
-    cost += 0.5 + 2 / math.sqrt(_size(right.parent or right)) + (left is syntax.leaves[at - 1])
-    if syntax.tags[at - 1] in _LEADING_TAGS:
-        cost += 2
+    cost += 0.5 + 2 / math.sqrt(_size(right.parent or right)) + bool(left.word)
+    cost += 2 * (syntax.tags[at - 1] in _LEADING_TAGS) + (after == "of")
+    cost += 2 * (syntax.tags[at - 1] == "PRP" and right.label in ("VP", "ADVP"))
     if right.label in _CLAUSE_OPENERS:
-        cost -= 0.5
-    return cost + (bool(right.word) and right.label != "CC") + (after == "of")
+        return cost - 0.5
+    is_mid_phrase = right.word or right.label in ("PRT", "NML") or left.label == "NML"
+    return cost + 3 * bool(is_mid_phrase) + 2 * ((left.label, right.label) == ("ADVP", "VP"))
 
 
 def _highest(node: Node, edge: int) -> Node:

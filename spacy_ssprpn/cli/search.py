@@ -65,8 +65,10 @@ def search(
     from ..pipelines import keep_only_trees, load_pipeline
     from ..workflows import search as finding
 
-    pairs = [_pairs("--role", role), _pairs("--entity", entity)]
-    events = finding.EventQuery(roleset or (), lemma or (), verb_class or (), *pairs, factual)
+    words, entities = _pairs("--role", role), _pairs("--entity", entity)
+    events = finding.EventQuery(
+        roleset or (), lemma or (), verb_class or (), words, entities, factual
+    )
     by_event = factual or any((roleset, lemma, verb_class, role, entity))
     if by_event == (tree is not None):
         raise SettingError("give either --tree, or options for events such as --lemma")

@@ -1,10 +1,12 @@
+import itertools
+import pickle
 from dataclasses import replace
 
 import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
-from spacy.tokens import Span
+from spacy.tokens import Doc, Span
 
 from spacy_ssprpn import register_extensions
 from spacy_ssprpn.annotations.store import make_doc, read_sentences, read_tree, write_tree
@@ -115,3 +117,8 @@ def test_a_program_s_own_attribute_is_left_alone(build):
     finally:
         Span.remove_extension("confidence")
         register_extensions()
+
+
+def test_the_attributes_can_be_sent_to_a_spawned_process(build):
+    for owner, name in itertools.product((Doc, Span), ("events", "search", "pieces")):
+        assert pickle.loads(pickle.dumps(owner.get_extension(name))) == owner.get_extension(name)

@@ -80,6 +80,14 @@ def test_noun_phrases(build, tree, found):
     assert triples(build(tree)) == found
 
 
+def test_an_apposition_is_left_out_of_the_subject(build):
+    doc = build(
+        f"(S (NP {ACME} ,/, (NP a/DT firm/NN) ,/,) (VP bought/VBD {MILL}))",
+        ("bought", "buy.01", {**ROLES, "ARG0": "Acme , a firm ,"}),
+    )
+    assert triples(doc) == [("Acme", "is", "a firm"), ("Acme", "bought", "the mill")]
+
+
 def test_a_noun_s_event(build):
     doc = build(
         f"(NP (NP (NP Acme/NNP 's/POS) purchase/NN) (PP of/IN {MILL}))",

@@ -17,4 +17,4 @@ def find_triples(syntax: Syntax, events: Sequence[Event]) -> list[Triple]:
     for whole in found:
         for triple in split_conjunctions(syntax, whole):
             unique.setdefault(triple[:3], triple)
-    return sorted(unique.values(), key=lambda triple: triple.subject[0])
+    return sorted(unique.values(), key=lambda triple: (triple.subject[0], triple.object[0]))

@@ -31,7 +31,7 @@ def without_asides(syntax: Syntax, extent: Extent) -> Extent:
 
 def copula_for(syntax: Syntax, subject: Extent) -> str:
     """The verb that an apposition or a bare participle leaves out."""
-    nouns = []
+    nouns: list[str] = []
     for tag in syntax.tags[slice(*subject)]:
         if nouns and tag in ("IN", ",", "WDT", "WP", "VBN", "VBG"):
             break
@@ -46,6 +46,6 @@ def _opens_aside(syntax: Syntax, comma: Node, end: int) -> bool:
     aside = following[0]
     if aside.label in ("SBAR", "VP"):
         return True
-    # A short one belongs to the name or date, as in "Monroe, Conn."
-    is_long = aside.end - aside.start > 2
-    return aside.label == "NP" and is_long and not phrase.child(CONJUNCTIONS)
+    # A short name or number belongs to what it follows, as in "Monroe, Conn."
+    belongs = aside.end - aside.start <= 2 and syntax.tags[aside.start] in ("NNP", "CD")
+    return aside.label == "NP" and not belongs and not phrase.child(CONJUNCTIONS)

@@ -1,11 +1,12 @@
 """The CaRB benchmark of open information extraction (Bhardwaj, Aggarwal and Mausam, 2019)."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from ...corpora.lines import numbered_lines
+from ...structures.sentences import Sentence
 
 _BE = frozenset({"be", "is", "am", "are", "was", "were", "been", "being"})
 _SAYING = ("said", "told", "added", "adds", "says")
@@ -38,6 +39,24 @@ def read_gold(path: Path) -> dict[str, list[Extraction]]:
     return gold
 
 
+def from_frames(sentence: Sentence) -> Iterator[Extraction]:
+    """The baseline: a verb with its auxiliaries, its lowest numbered role, and its other roles."""
+    assert sentence.tree is not None
+    words, tags = sentence.words, sentence.tree.tags
+    for frame in sentence.frames or ():
+        first = verb = frame.predicate
+        while first and (tags[first - 1][:2] in ("VB", "MD") or words[first - 1] in ("not", "n't")):
+            first -= 1
+        roles = [each for each in frame.arguments if not first <= each.start < verb]
+        cores = [each for each in roles if each.label[3:].isdigit()]
+        if tags[verb].startswith("VB") and cores and roles[1:]:
+            subject = min(cores, key=lambda each: (each.start > verb, each.label))
+            others = (word for a in roles if a != subject for word in words[a.start : a.end])
+            relation = (*words[first : verb + 1], *(words[at] for at in frame.particles))
+            who = " ".join(words[subject.start : subject.end])
+            yield Extraction(" ".join(relation), who, " ".join(others), min(a.score for a in cores))
+
+
 def match(gold: Extraction, predicted: Extraction) -> Figures:
     """The shares of the predicted and of the gold words that the two have in common."""
     straight = _overlap(gold, predicted)
@@ -49,8 +68,8 @@ def match(gold: Extraction, predicted: Extraction) -> Figures:
 
 def _overlap(gold: Extraction, predicted: Extraction) -> Figures:
     shared = n_predicted = n_gold = 0
-    for part in range(3):
-        wanted, given = Counter(gold[part].split()), Counter(predicted[part].split())
+    for part, texts in enumerate(zip(gold[:3], predicted[:3], strict=True)):
+        wanted, given = (Counter(text.split()) for text in texts)
         common = (wanted & given).total()
         if part == 0 and (given - wanted)["be"] and _BE & wanted.keys():
             common += 1

@@ -14,7 +14,7 @@ from ...annotations.store import read_sentences
 from ...corpora.ewt import read_ewt
 from ...corpora.lines import numbered_lines
 from ...pipelines import keep_only_trees, load_pipeline
-from .carb import Extraction, read_gold, score_curve
+from .carb import Extraction, from_frames, read_gold, score_curve
 from .heads import judge_heads, read_governors
 
 
@@ -45,16 +45,18 @@ def _triples_and_time(nlp: Language, path: Path) -> Iterator[str]:
         f"events and triples of {sum(map(len, docs)):,} words take {later / annotating:.1%} of "
         f"annotation's CPU time ({annotating:.1f} s); the first time, {first / annotating:.1%}"
     )
-    predicted = {
-        sentence: [Extraction(t.relation, t.subject, t.object, t.score) for t in get_triples(doc)]
-        for sentence, doc in zip(gold, docs, strict=True)
-    }
-    curve = score_curve(gold, predicted)
-    best = max(curve, key=lambda threshold: curve[threshold].f1)
-    yield (
-        f"CaRB dev, {len(gold)} sentences: F1 {curve[best].f1:.1%} at threshold {best}; without "
-        f"one F1 {curve[0].f1:.1%}, P {curve[0].precision:.1%}, R {curve[0].recall:.1%}"
-    )
+    ours = [
+        [Extraction(t.relation, t.subject, t.object, t.score) for t in get_triples(doc)]
+        for doc in docs
+    ]
+    plain = [list(from_frames(read_sentences(doc)[0])) for doc in docs]
+    for name, predicted in ("triples", ours), ("one triple a verb's frame", plain):
+        curve = score_curve(gold, dict(zip(gold, predicted, strict=True)))
+        best = max(curve, key=lambda threshold: curve[threshold].f1)
+        yield (
+            f"CaRB dev, {name}: F1 {curve[best].f1:.1%} at threshold {best}; without one F1 "
+            f"{curve[0].f1:.1%}, precision {curve[0].precision:.1%}, recall {curve[0].recall:.1%}"
+        )
 
 
 def _events(nlp: Language, path: Path) -> Iterator[str]:
