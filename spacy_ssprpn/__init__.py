@@ -11,10 +11,20 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "annotations.corpus": ("read_corpus", "write_corpus"),
+    "annotations.events": ("DocEvent", "DocTriple"),
     "annotations.extensions": ("register_extensions",),
+    "annotations.nltk_trees": ("ParseTree",),
+    "annotations.views": ("DocArgument", "DocFrame"),
     "annotations.store": ("make_doc", "read_sentences"),
     "components.examples": ("make_example",),
-    "errors": ("AnnotationError", "InputError", "ModelError", "SettingError", "SsprpnError"),
+    "errors": (
+        "AnnotationError",
+        "InputError",
+        "ModelError",
+        "PatternError",
+        "SettingError",
+        "SsprpnError",
+    ),
     "networks.encoders.base": ("Encoder",),
     "output.pictures": ("render",),
     "scoring.brackets": ("evalb", "sentence_f1"),

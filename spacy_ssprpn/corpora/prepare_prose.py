@@ -1,6 +1,7 @@
 """Turning the larger downloads into what the distillation workflow learns from."""
 
 import gzip
+import json
 import random
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -41,6 +42,8 @@ def prepare_prose(assets: Path, corpus: Path, report: Callable[[str], None]) -> 
 
     held = [sentence.words for name in HELD_OUT_SETS for sentence in read(name)]
     held += [tuple(text.split()) for text in read_carb_sentences(downloads)]
+    events = (json.loads(line) for _, line in numbered_lines(assets / "events.jsonl"))
+    held += [tuple(event["text"].split()) for event in events]
     treebanks = {"masc-trees": read_masc_trees, "craft": read_craft}
     for name, reader in treebanks.items():
         for split in ("dev", "test"):
