@@ -130,6 +130,13 @@ commands:
     deps: [training/english]
     outputs: [spacy_ssprpn/bundled/en]
 
+  - name: train-boundaries
+    help: "Train the sentence-boundary model into the package"
+    script:
+      - "python -m spacy_ssprpn train-boundaries spacy_ssprpn/bundled/boundaries --overwrite"
+    deps: [corpus/ewt-train.spacy, corpus/masc-trees-train.spacy, corpus/craft-train.spacy]
+    outputs: [spacy_ssprpn/bundled/boundaries]
+
   - name: evaluate
     help: "Score the bundled components on the test sets"
     script:

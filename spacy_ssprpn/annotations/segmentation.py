@@ -1,9 +1,10 @@
 """The sentences of a Doc, each as the list of its words: the tokens that are not white space."""
 
 from collections.abc import Sequence
+from itertools import compress, pairwise
 
 import numpy as np
-from spacy.attrs import SENT_START
+from spacy.attrs import IS_SPACE, SENT_START
 from spacy.tokens import Doc, Span, Token
 
 from ..boundaries.splitters import RULES, Splitter
@@ -22,7 +23,13 @@ def find_sentences(doc: Doc, splitter: Splitter = RULES) -> list[list[Token]]:
         marks[undecided] = -1
         marks[list(splitter.starts(doc))] = 1
         _set_marks(doc, marks)
-    return marked_sentences(doc[:])
+    if not doc.lang_:
+        return marked_sentences(doc[:])
+    # The same, without asking each token for its text and its mark.
+    tokens, is_text = list(doc), (doc.to_array(IS_SPACE) == 0).tolist()
+    edges = pairwise([0, *np.flatnonzero(marks == 1).tolist(), len(doc)])
+    sentences = (list(compress(tokens[a:b], is_text[a:b])) for a, b in edges)
+    return [words for words in sentences if words]
 
 
 def mark_one_sentence(doc: Doc) -> Doc:

@@ -6,11 +6,12 @@ Stored models name these features, so a change of their meaning needs a new form
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import compress, pairwise
 from typing import NamedTuple
 
-from .paragraphs import BREAKS, NONE, TAB, WIDE, Paragraph
+from .paragraphs import BREAKS, NONE, TAB, WIDE
 from .rules import STOPS
 from .tokeniser import without_soft_hyphens
 
@@ -23,13 +24,20 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹", "†")
     | dict.fromkeys("\u200b\ufeff")
 )
-_STOP_AT_END = re.compile(r"[.?!。]$|\.[\[†]")
+_STOP_AND_CITATION = re.compile(r"""[.?!]["”)]?[\[†*]|[a-z]{2}\.\d[\d,]*$""")
+_DIGIT = re.compile(r"\d")
+_RUNS = re.compile(r"(.)\1+")
 _REPEATS = re.compile(r"(.)\1{2,}")
 _LONGEST_WORD = 24
 _LONGEST_ASIDE = 60
-_NEAR_WORDS = 12
 _NEAR_LINES = 3
 _CLOSERS = {"(": ")", "[": "]", "“": "”", '"': '"'}
+_PAIRED = {*_CLOSERS, *_CLOSERS.values()}
+_NEXT_LABEL = {
+    label: following
+    for series in (map(str, range(1, 30)), "abcdefgh", ("i", "ii", "iii", "iv", "v", "vi", "vii"))
+    for label, following in pairwise(series)
+}
 
 _STEPS = (1, 2, 3, 4, 5, 7, 9, 12, 16, 22, 30, 45, 70)
 _FAR = _STEPS[-1]
@@ -45,20 +53,18 @@ _LINE_FEATURES = 10
 class Spelling(NamedTuple):
     plain: str
     shape: str
+    case: str  # "X" or "x" by the first character, and empty if that is no letter
     is_stop: bool
     features: tuple[str, ...]
 
 
-@lru_cache(maxsize=50_000)
-def _spelling(word: str) -> Spelling:
-    plain = (
-        unicodedata.normalize("NFKC", without_soft_hyphens(word).translate(_PLAIN)).replace(
-            "''", '"'
-        )
-        or " "
-    )
+def spelling(word: str) -> Spelling:
+    plain = _plain(word)
+    # spaCy leaves "fell.[3" in one piece. All such pieces read alike.
+    if not plain.isalnum() and (cited := _STOP_AND_CITATION.search(plain)):
+        plain = "cited.[1" if "[" in cited[0] and plain[-1] != "]" else "cited.1"
     shape = _REPEATS.sub(r"\1\1", "".join(map(_character_class, plain)))
-    lower = re.sub(r"\d", "0", plain.lower()) if len(plain) > 1 else plain.lower()
+    lower = _DIGIT.sub("0", plain.lower()) if len(plain) > 1 else plain.lower()
     features = (
         f"word {lower.rstrip('.') or lower}",
         f"shape {shape}",
@@ -67,77 +73,87 @@ def _spelling(word: str) -> Spelling:
         f"closes {shape[-3:]}",
         f"length {min(len(plain), 8)}",
     )
-    return Spelling(plain, shape, bool(_STOP_AT_END.search(plain)), features)
+    return Spelling(plain, shape, shape[0] if shape[0] in "Xx" else "", is_stop(word), features)
 
 
-def spelling(word: str) -> Spelling:
-    half = _LONGEST_WORD // 2
-    return _spelling(word if len(word) <= _LONGEST_WORD else word[:half] + word[-half:])
+def is_stop(word: str) -> bool:
+    if word.isalnum():
+        return False
+    plain = _plain(word)
+    return plain[-1] in ".?!。" or bool(_STOP_AND_CITATION.search(plain))
 
 
+def _plain(word: str) -> str:
+    if len(word) > _LONGEST_WORD:
+        word = word[: _LONGEST_WORD // 2] + word[-_LONGEST_WORD // 2 :]
+    if not word.isascii() or "`" in word:
+        word = unicodedata.normalize("NFKC", without_soft_hyphens(word).translate(_PLAIN))
+    return word.replace("''", '"') or " "
+
+
+@lru_cache(maxsize=1024)
 def _character_class(character: str) -> str:
     if character.isalpha():
         return "X" if character.isupper() else "x"
     if character.isdigit():
         return "d"
-    return "☺" if character != "•" and unicodedata.category(character) == "So" else character
+    return "☺" if unicodedata.category(character) == "So" else character
 
 
-def context_features(paragraph: Paragraph, words: list[Spelling]) -> list[list[str]]:
+def context_features(gaps: list[str], words: Sequence[Spelling]) -> list[list[str]]:
     """Columns with one feature a word. They carry what lies beyond the network's window."""
+    plain, _, cases, stops, _ = zip(*words, strict=True)
+    ends = list(compress(range(1, len(words)), stops))
     return [
-        paragraph.gaps,
-        *_stretches(words),
-        _capitals(words),
-        _asides(words),
-        *_line_breaks(paragraph.gaps, words),
+        gaps,
+        *_stretches(cases, ends, stops[-1]),
+        _enclosures(plain, ends),
+        *_line_breaks(gaps, words),
     ]
 
 
-def _stretches(words: list[Spelling]) -> tuple[list[str], ...]:
-    """Each word's place between two stops, and how that stretch and the one before it open."""
+def _stretches(cases: Sequence[str], ends: list[int], ends_in_stop: bool) -> list[list[str]]:
+    """Each word's place between two stops, and how that stretch uses capitals.
+
+    Capitals tell headlines and chat from edited prose.
+    """
     since: list[str] = []
     until: list[str] = []
     edges: list[str] = []
-    stops = [at for at, word in enumerate(words[:-1], 1) if word.is_stop]
+    capitals: list[str] = []
     before = ""
-    for start, end in pairwise([0, *stops, len(words)]):
+    for start, end in pairwise([0, *ends, len(cases)]):
         near, far = min(end - start, _FAR), max(end - start - _FAR, 0)
         since += _SINCE[:near] + _SINCE[-1:] * far
         until += _UNTIL[-1:] * far + _UNTIL[near - 1 :: -1]
-        first = next((word.shape[0] for word in words[start:end] if word.shape[0] in "Xx"), "")
-        edges += [f"stretch {before},{first},{words[end - 1].is_stop}"] * (end - start)
-        before = first
-    return since, until, edges
+        letters = "".join(cases[start:end])
+        edges += [f"stretch {before},{letters[:1]},{end < len(cases) or ends_in_stop}"] * (
+            end - start
+        )
+        capitals += [_CAPITALS[-(-10 * letters.count("X") // (len(letters) or 1))]] * (end - start)
+        before = letters[:1]
+    return [since, until, edges, capitals]
 
 
-def _capitals(words: list[Spelling]) -> list[str]:
-    """The share of capitalised words nearby, which tells headlines and chat from edited prose."""
-    capital, lettered = (
-        _window_sums([word.shape[0] in classes for word in words]) for classes in ("X", "Xx")
-    )
-    return [
-        _CAPITALS[-(-10 * part // (whole or 1))]
-        for part, whole in zip(capital, lettered, strict=True)
-    ]
-
-
-def _window_sums(values: list[bool]) -> list[int]:
-    sums = [0, *accumulate([False] * _NEAR_WORDS + values + [False] * _NEAR_WORDS)]
-    return [late - early for early, late in zip(sums, sums[2 * _NEAR_WORDS + 1 :], strict=False)]
-
-
-def _asides(words: list[Spelling]) -> list[str]:
-    """Which words are inside brackets or quotes that close soon enough."""
+def _enclosures(words: Sequence[str], ends: list[int]) -> list[str]:
+    """Which words are inside brackets or quotes, and which follow a label of a numbered series."""
     column = [""] * len(words)
     opened: dict[str, int] = {}
-    for at, word in enumerate(words):
-        start = opened.pop(word.plain, None)
+    for at in compress(range(len(words)), map(_PAIRED.__contains__, words)):
+        start = opened.pop(words[at], None)
         if start is not None and at - start <= _LONGEST_ASIDE:
-            kind = "quoted" if word.plain in '"”' else "bracketed"
+            kind = "quoted" if words[at] in '"”' else "bracketed"
             column[start + 1 : at + 1] = [f"{kind} {at - start < 8}"] * (at - start)
-        elif word.plain in _CLOSERS:
-            opened[_CLOSERS[word.plain]] = at
+        elif words[at] in _CLOSERS:
+            opened[_CLOSERS[words[at]]] = at
+    awaited: dict[str, int] = {}
+    for at in ends:
+        label = (words[at - 2] if words[at - 1] == "." else words[at - 1][:-1]).lower()
+        earlier = awaited.pop(label, None)
+        if earlier:
+            column[earlier] = column[at] = "in series"
+        if label in _NEXT_LABEL and (earlier or label in ("1", "a", "i")):
+            awaited[_NEXT_LABEL[label]] = at
     return column
 
 
@@ -149,12 +165,12 @@ class _Line(NamedTuple):
     ends_in_stop: bool
 
 
-def _line(gaps: list[str], words: list[Spelling]) -> _Line:
+def _line(gaps: list[str], words: Sequence[Spelling]) -> _Line:
     first = next((at for at in range(1, len(words)) if gaps[at] != NONE), len(words))
     shapes = [word.shape for word in words]
-    opening = re.sub(r"(.)\1+", r"\1", "".join(shapes[:first]))
+    opening = _RUNS.sub(r"\1", "".join(shapes[:first]))
     cells = TAB in gaps or gaps.count(WIDE) > 1 or "|" in shapes
-    lettered = [shape[0] for shape in shapes if shape[0] in "Xx"]
+    lettered = "".join([word.case for word in words])
     titled = 3 * lettered.count("X") > 2 * len(lettered)
     return _Line(
         sum(len(word.plain) for word in words) + sum(gap != NONE for gap in gaps[1:]),
@@ -165,9 +181,9 @@ def _line(gaps: list[str], words: list[Spelling]) -> _Line:
     )
 
 
-def _line_breaks(gaps: list[str], words: list[Spelling]) -> list[list[str]]:
+def _line_breaks(gaps: list[str], words: Sequence[Spelling]) -> list[list[str]]:
     """For each word that opens a line, the signs of wrapping and those of a list."""
-    starts = [at for at, gap in enumerate(gaps) if gap in BREAKS]
+    starts = list(compress(range(len(gaps)), map(BREAKS.__contains__, gaps)))
     if not starts:
         return []
     lines = [_line(gaps[a:b], words[a:b]) for a, b in pairwise([0, *starts, len(words)])]

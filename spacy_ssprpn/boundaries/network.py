@@ -1,44 +1,59 @@
 """The boundary network in NumPy: summed feature vectors under a few dilated convolutions."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
-from thinc.api import NumpyOps
 
-from .features import context_features, spelling
+from .features import Spelling, context_features, spelling
 from .paragraphs import Paragraph
 
 DILATIONS = (1, 2, 4, 1)
-_REACH = sum(DILATIONS)
-_WORDS_AT_ONCE = 1024
-# thinc's product keeps to one thread, where NumPy's would wake a pool for every paragraph.
-_multiply = NumpyOps().gemm
+_PADDING, _REACH = max(DILATIONS), sum(DILATIONS)
+_WORDS_AT_ONCE = 512
+# OpenBLAS multiplies this few rows on one thread, without waking its pool for every paragraph.
+_BLOCK = 16
 
 
 class FeatureRows(dict[str, int]):
     """Row 0 holds zeros, and stands for every feature that training did not keep."""
 
     def __init__(self, features: Sequence[str]) -> None:
-        super().__init__((feature, row) for row, feature in enumerate(features, 1))
+        super().__init__(zip(features, range(1, len(features) + 1), strict=True))
+        self[""] = 0
+        self._word = lru_cache(maxsize=20_000)(self._read_word)
 
     def __missing__(self, feature: str) -> int:
         return 0
 
+    def _read_word(self, word: str) -> tuple[Spelling, bytes]:
+        spelt = spelling(word)
+        return spelt, np.array([self[feature] for feature in spelt.features], np.int32).tobytes()
+
     def of(self, paragraph: Paragraph) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the spelling and of the context, each [features, words]."""
-        words = [spelling(word) for word in paragraph.words]
-        spelt = zip(*[word.features for word in words], strict=True)
-        context = context_features(paragraph, words)
+        words, spelt = zip(*map(self._word, paragraph.words), strict=True)
+        context = chain.from_iterable(context_features(paragraph.gaps, words))
         return (
-            np.array([list(map(self.__getitem__, column)) for column in spelt], np.int32),
-            np.array([list(map(self.__getitem__, column)) for column in context], np.int32),
+            np.frombuffer(b"".join(spelt), np.int32).reshape(len(words), -1).T,
+            np.fromiter(map(self.__getitem__, context), np.int32).reshape(-1, len(words)),
         )
 
 
 class Network:
     def __init__(self, features: Sequence[str], weights: Mapping[str, np.ndarray]) -> None:
+        def linear(name: str) -> tuple[np.ndarray, np.ndarray]:
+            matrix = np.ascontiguousarray(weights[f"{name}.weight"].T, np.float32)
+            return matrix, weights[f"{name}.bias"].astype(np.float32)
+
         self._rows = FeatureRows(features)
-        self._weights = {name: array.astype(np.float32) for name, array in weights.items()}
+        self._table = weights["table.weight"].astype(np.float32)
+        self._entry, self._start = linear("entry"), linear("start")
+        self._layers = [linear(f"layers.{layer}") for layer in range(len(DILATIONS))]
+        # For each layer, the three places of the padded state that each word reads.
+        places = np.arange(_WORDS_AT_ONCE + 2 * _REACH + _BLOCK)[:, None] + _PADDING
+        self._windows = [places + (-step, 0, step) for step in DILATIONS]
 
     def scores(self, paragraph: Paragraph) -> np.ndarray:
         """The log-odds that a sentence starts at each word."""
@@ -52,15 +67,20 @@ class Network:
         return np.concatenate(scores)
 
     def _forward(self, spelt: np.ndarray, context: np.ndarray) -> np.ndarray:
-        table = self._weights["table.weight"]
-        vectors = np.concatenate([table[spelt].sum(0), table[context].sum(0)], axis=1)
-        state = self._linear("entry", vectors)  # [words, width]
-        for layer, step in enumerate(DILATIONS):
-            window = np.zeros((len(state), 3, state.shape[1]), np.float32)
-            window[step:, 0], window[:, 1], window[:-step, 2] = state[:-step], state, state[step:]
-            state += np.maximum(self._linear(f"layers.{layer}", window.reshape(len(state), -1)), 0)
-        return self._linear("start", state)[:, 0]
+        words = spelt.shape[1]
+        rows = words + -words % _BLOCK
+        vectors = np.zeros((rows, 2, self._table.shape[1]), np.float32)
+        vectors[:words, 0] = self._table.take(spelt, 0).sum(0)
+        vectors[:words, 1] = self._table.take(context, 0).sum(0)
+        padded = np.zeros((rows + 2 * _PADDING, len(self._entry[1])), np.float32)
+        state = padded[_PADDING : _PADDING + words]  # [words, width]
+        state += _apply(self._entry, vectors, words)
+        for layer, windows in zip(self._layers, self._windows, strict=True):
+            state += np.maximum(_apply(layer, padded.take(windows[:rows], 0), words), 0)
+        return (state @ self._start[0] + self._start[1])[:, 0]
 
-    def _linear(self, name: str, inputs: np.ndarray) -> np.ndarray:
-        product = _multiply(inputs, self._weights[f"{name}.weight"], trans2=True)
-        return product + self._weights[f"{name}.bias"]
+
+def _apply(layer: tuple[np.ndarray, np.ndarray], inputs: np.ndarray, words: int) -> np.ndarray:
+    matrix, bias = layer
+    product = inputs.reshape(-1, _BLOCK, len(matrix)) @ matrix
+    return product.reshape(-1, len(bias))[:words] + bias

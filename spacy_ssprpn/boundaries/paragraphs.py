@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 NONE, SPACE, WIDE, TAB, LINE, INDENT = "none", "space", "wide", "tab", "line", "indent"
 BREAKS = (LINE, INDENT)
@@ -11,31 +11,31 @@ _BLANK_LINE = "blank line"
 _PAGE_BREAK = re.compile("[\f\u2029]")
 
 
-@dataclass
-class Paragraph:
+class Paragraph(NamedTuple):
     """`places` are the words' indices among all the tokens, white space included."""
 
-    words: list[str] = field(default_factory=list)
-    gaps: list[str] = field(default_factory=list)
-    places: list[int] = field(default_factory=list)
+    words: list[str]
+    gaps: list[str]
+    places: list[int]
 
 
 def paragraphs_of(tokens: Iterable[tuple[str, bool]]) -> Iterator[Paragraph]:
     """Each token comes as its text and whether a space follows it."""
-    paragraph, space = Paragraph(), ""
+    words, gaps, places = paragraph = Paragraph([], [], [])
+    space = ""
     for place, (text, spaced) in enumerate(tokens):
         if text.isspace():
             space += text + " " * spaced
             continue
-        gap = _gap_kind(space)
-        if gap == _BLANK_LINE and paragraph.words:
+        gap = SPACE if space == " " else _gap_kind(space)
+        if gap == _BLANK_LINE and words:
             yield paragraph
-            paragraph = Paragraph()
-        paragraph.gaps.append(gap if paragraph.words else NONE)
-        paragraph.words.append(text)
-        paragraph.places.append(place)
+            words, gaps, places = paragraph = Paragraph([], [], [])
+        gaps.append(gap if words else NONE)
+        words.append(text)
+        places.append(place)
         space = " " if spaced else ""
-    if paragraph.words:
+    if words:
         yield paragraph
 
 

@@ -19,6 +19,7 @@ from .rules import guess_starts
 FORMAT_VERSION = 1
 BUNDLED = Path(__file__).parent.parent / "bundled" / "boundaries"
 _INDEX, _WEIGHTS = "boundaries.json", "boundaries.safetensors"
+FILES = (_INDEX, _WEIGHTS)
 
 
 class Splitter(Protocol):
@@ -99,7 +100,7 @@ def _index(method: str, **more: str) -> bytes:
 
 @cache
 def _bundled_weights() -> bytes:
-    files = {name: (BUNDLED / name).read_bytes() for name in (_INDEX, _WEIGHTS)}
+    files = {name: (BUNDLED / name).read_bytes() for name in FILES}
     return read_splitter(files, BUNDLED).to_files()[_WEIGHTS]
 
 

@@ -17,7 +17,6 @@ CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_ssprpn.Tokenizer.v1"}}}
 
 # Where a word really was broken, the line break after the hyphen belongs to the word too.
 _BREAK_POINT = re.compile(r"(?<=[^\s\xad])\xad+(?:[ \t]*(?:\r\n?|\n)[ \t]*(?=\w))?")
-_SPACE = re.compile(r"\s")
 _NUMBER = r"(?<!\d)\d{1,3}(?:，\d{3})+(?!\d)(?:．\d+)?|(?<!\d)\d+(?:[．：]\d+)+"
 _FULL_WIDTH = "[，。．｡、､！？；：（）［］｛｝＂「」『』【】〔〕《》〈〉]"
 _HAS_TROUBLE = re.compile(f"{SOFT_HYPHEN}|{_FULL_WIDTH}")
@@ -49,13 +48,13 @@ class ProseTokeniser(Tokenizer):
 
 def _tidied(text: str) -> tuple[str, list[int]]:
     """The text without soft hyphens and with full-width marks spaced, and each offset's origin."""
-    parts: list[str] = []
+    characters: list[str] = []
     origins: list[int] = []
     done = 0
 
     def copy_until(end: int) -> None:
         nonlocal done
-        parts.append(text[done:end])
+        characters.extend(text[done:end])
         origins.extend(range(done, end))
         done = end
 
@@ -66,12 +65,11 @@ def _tidied(text: str) -> tuple[str, list[int]]:
         elif found["mark"]:
             for edge in found.span():
                 copy_until(edge)
-                touching = 0 < edge < len(text) and not _SPACE.search(text, edge - 1, edge + 1)
-                if touching and origins[-1] != edge:
-                    parts.append(" ")
+                if 0 < edge < len(text) and not (characters[-1].isspace() or text[edge].isspace()):
+                    characters.append(" ")
                     origins.append(edge)
     copy_until(len(text))
-    return "".join(parts), origins
+    return "".join(characters), origins
 
 
 @registry.tokenizers("spacy_ssprpn.Tokenizer.v1")

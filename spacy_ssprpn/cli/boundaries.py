@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ._options import Overwrite
 from .data import Assets
 
 app = typer.Typer()
@@ -21,14 +22,18 @@ class Split(str, Enum):
 @app.command()
 def train_boundaries(
     output: Annotated[Path, typer.Argument(help="A folder for the model's two files.")],
-    words: Annotated[int, typer.Option(min=1, help="How much text to train on.")] = 12_000_000,
+    words: Annotated[int, typer.Option(min=1, help="How much text to train on.")] = 8_000_000,
     seed: int = 0,
     assets: Assets = Path("assets"),
     corpus: Corpus = Path("corpus"),
+    overwrite: Overwrite = False,
 ) -> None:
     """Train the English sentence-boundary model."""
+    from ..boundaries.splitters import FILES
+    from ..files import check_outputs_in
     from ..workflows import boundaries
 
+    check_outputs_in(output, FILES, [], overwrite)
     boundaries.train_boundaries(assets / "downloads", corpus, output, words, seed, typer.echo)
 
 

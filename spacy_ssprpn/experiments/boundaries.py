@@ -20,6 +20,7 @@ Segmenter = Callable[[list[str]], Iterator[Doc]]
 
 _SENTENCES_A_PARAGRAPH = 8
 _MOST_PARAGRAPHS = 150
+_LONGEST_ALONE = 20
 
 
 def boundary_sets(downloads: Path, corpus: Path, split: str) -> dict[str, list[Paragraph]]:
@@ -72,7 +73,7 @@ def score_boundaries(segment: Segmenter, paragraphs: Sequence[Paragraph]) -> Cou
 def compare_boundaries(
     sets: dict[str, list[Paragraph]], learned: Splitter, peer: str | None
 ) -> Iterator[str]:
-    """The lines of a Markdown table, and of the two splitters' speeds."""
+    """The lines of a Markdown table, then of needless cuts and of speed."""
     splitters = {"learned": learned, "rules": RULES}
     systems = {name: segmenter(splitter) for name, splitter in splitters.items()}
     if peer:
@@ -84,6 +85,11 @@ def compare_boundaries(
         cells = (f"{100 * c.f1:.1f} ({100 * c.precision:.0f}, {100 * c.recall:.0f})" for c in found)
         yield f"| {name} | {found[0].gold:,} | {' | '.join(cells)} |"
     name, paragraphs = next(iter(sets.items()))
+    alone = [spoken_form(s) for p in paragraphs for s in p if s[-1] in ".?!"]
+    alone = [text for text in alone if 0 < len(text.split()) <= _LONGEST_ALONE]
+    for system, segment in systems.items():
+        cut = sum(len(list(doc.sents)) > 1 for doc in segment(alone))
+        yield f"{system}: cuts {cut} of {len(alone):,} single unpunctuated sentences of {name}"
     docs = list(spacy.blank("en").pipe(" ".join(paragraph) for paragraph in paragraphs))
     for system, splitter in splitters.items():
         copies, start = [doc.copy() for doc in docs], time.process_time()

@@ -6,6 +6,8 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_ssprpn import register_extensions
+from spacy_ssprpn.boundaries.splitters import read_splitter
+from spacy_ssprpn.models.storage import Folder
 
 HERE = Path(__file__).parent
 
@@ -42,3 +44,9 @@ def test_adut_of_format_1_keeps_its_own_parts_also_when_saved_again(tmp_path):
         ]
         attempts = nlp.get_pipe("adut_srl").explain(frames[0]).attempts
         assert [(a.transformation, a.weight) for a in attempts] == [("phrases", 0.5)]
+
+
+def test_a_boundary_model_of_format_1():
+    """Its weights were set to start a sentence at a "then" that opens a line."""
+    splitter = read_splitter(Folder(HERE / "boundaries-1"), "boundaries-1")
+    assert list(splitter.starts(spacy.blank("en")("Go. Stay then\nrest\nthen go"))) == [7]

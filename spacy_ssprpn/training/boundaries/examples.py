@@ -51,10 +51,11 @@ class PassageReader:
 
 def commonest_features(examples: Iterable[Labelled], most: int) -> list[str]:
     counts: Counter[str] = Counter()
+    spell = cache(spelling)
     for paragraph, _ in examples:
-        words = [spelling(word) for word in paragraph.words]
+        words = list(map(spell, paragraph.words))
         counts.update(feature for word in words for feature in word.features)
-        for column in context_features(paragraph, words):
+        for column in context_features(paragraph.gaps, words):
             counts.update(column)
     return [feature for feature, count in counts.most_common(most) if feature and count > 2]
 

@@ -23,7 +23,7 @@ _RATE = 0.006
 _WORD_DROPOUT = 0.12
 _TAG_WEIGHT = 0.05
 # The share of passages that are real paragraphs.
-_REAL = 0.25
+_REAL = 0.22
 
 
 class TrainableNetwork(nn.Module):

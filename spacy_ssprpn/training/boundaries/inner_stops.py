@@ -83,7 +83,11 @@ def aside(m: Material) -> list[str]:
 
 
 def bracketed_sentence(m: Material) -> list[str]:
-    return [m.sentence(), f"({m.draw('short', 'short', 'question', 'exclamation')})", m.sentence()]
+    first = m.sentence()
+    if m.chance(0.3):
+        remark = m.draw("thing", "circumstance") + m.one_of([".)", ")."])
+        first = f"{unstopped(first)} ({remark}"
+    return [first, f"({m.draw('short', 'short', 'question', 'exclamation')})", m.sentence()]
 
 
 def dialogue(m: Material) -> list[str]:
@@ -149,6 +153,7 @@ def abbreviated(m: Material) -> list[str]:
                 f"{name} {m.one_of(lists.AFTER_NAME)}.",
                 f"{number} {m.one_of(lists.UNITS)}.",
                 f"{number} {m.one_of(lists.UNITS)}.",
+                f"{name} {m.one_of(lists.STREETS)}.",
                 f"{name} et al.",
                 f"{m.one_of(lists.PLACES)}.",
                 f"{words[at]}, {m.draw('thing')}, etc.",
@@ -165,11 +170,11 @@ def abbreviated(m: Material) -> list[str]:
         )
         comma = m.one_of([",", ""])
         # Any clipped word will do, so that the list above is not all that the model knows.
-        clipped = m.draw("thing").split()[-1][: m.between(3, 5)]
+        clipped = m.draw("noun")[: m.between(3, 5)]
         phrase = m.one_of(
             [
                 f"{m.one_of(lists.TITLES)}. {name}",
-                f"{m.one_of(lists.TITLES)}. {name}",
+                f"{m.one_of(lists.TITLES)}. {m.one_of(['', '', 'Prof. ', 'Gen. '])}{name}",
                 f"{m.one_of(['', name])} {initials} {m.draw('name')}".strip(),
                 f"{m.one_of(lists.BODIES)}. {m.one_of(['of ', 'of ', 'for ', ''])}{name}",
                 f"{m.one_of(lists.BEFORE_NUMBER)}. {number}",
@@ -195,5 +200,10 @@ def cited(m: Material) -> list[str]:
         mark, text = form.format(m.between(1, 15), m.between(2, 120)), m.sentence()
         if m.chance(0.3):
             text = text.replace(", ", f",{mark} ", 1)
-        sentences.append(text + mark if m.chance(0.8) and not text[-2].isdigit() else text)
+        elif m.chance(0.2):
+            text = f"{unstopped(text)} in {m.between(1500, 2030)}."
+        elif m.chance(0.1):
+            text = f'"{text}"'
+        is_decimal = text[-2].isdigit() and mark[0].isdigit()
+        sentences.append(text + mark if m.chance(0.8) and not is_decimal else text)
     return sentences

@@ -21,14 +21,14 @@ _FILLERS = ("so", "um", "uh", "okay", "well", "yeah", "and then", "okay so", "yo
 _HEADINGS = ["{}"] * 7 + ["# {}", "## {}", "### {}", "**{}**", "{}:", "== {} ==", "2. {}", "3.1 {}"]
 _HEADINGS += ["Chapter 4: {}", "{}\n-----", "{}\n====="]
 _INNER_STOPS = {
-    inner_stops.abbreviated: 9,
+    inner_stops.abbreviated: 11,
     inner_stops.dialogue: 5,
     inner_stops.inline_list: 4,
     inner_stops.aside: 3,
-    inner_stops.cited: 2,
-    inner_stops.ending_in_label: 1,
-    inner_stops.numbered_sentences: 0.7,
-    inner_stops.bracketed_sentence: 0.3,
+    inner_stops.cited: 3.5,
+    inner_stops.ending_in_label: 2,
+    inner_stops.numbered_sentences: 1,
+    inner_stops.bracketed_sentence: 0.5,
 }
 
 
@@ -36,7 +36,7 @@ def prose(m: Material) -> Passage:
     """A sentence without a stop, such as a heading, usually had a line to itself."""
     space = m.one_of([" "] * 6 + ["  "])
     return [
-        text + (space if _STOPPED.search(text) or m.chance(0.3) else "\n")
+        text + (space if _STOPPED.search(text) or m.chance(0.2) else "\n")
         for text in m.running(m.between(2, 7))
     ]
 
@@ -92,11 +92,11 @@ def listed(m: Material) -> Passage:
         + [[""] * count] * 3
         + [[form.format(k + 1) for k in range(count)]]
     )
-    kind = m.one_of(
-        ["thing", "thing", "command", "command", "clause", "short", "short", "deed", "name"]
-    )
+    kind = m.one_of(["thing", "command", "short"] * 2 + ["clause", "deed", "name", "noun"])
     style = capitalised if m.chance(0.65) or kind == "name" else uncapitalised
-    stop = "." if m.chance(0.1 if kind in ("thing", "name") else 0.35) else ""
+    stop = "." if m.chance(0.1 if kind in ("thing", "name", "noun") else 0.35) else ""
+    if labels[0] and m.chance(0.12):
+        stop = m.one_of([";", ";", ",", "; and", "; or"])
     indent, gap = m.one_of(["", "", "", "  "]), m.one_of([" "] * 8 + ["  ", "\t"])
     passage = []
     if m.chance(0.4):
@@ -106,7 +106,7 @@ def listed(m: Material) -> Passage:
         )
     for label in labels[:count]:
         item = [f"{indent}{label}{gap if label else ''}{style(unstopped(m.draw(kind)))}{stop} "]
-        if stop and m.chance(0.15):
+        if stop == "." and m.chance(0.15):
             item.append(m.sentence())
         passage += _ended(
             _wrap(m, item, m.one_of(["", "   "])) if label and m.chance(0.1) else item
@@ -131,7 +131,7 @@ def headed(m: Material) -> Passage:
                 _title_case(m, title),
                 _title_case(m, title),
                 title.upper(),
-                title.split()[-1].title(),
+                m.draw("noun").title(),
             ]
         )
         body = [f"{m.sentence()} " for _ in range(m.between(1, 2))]
@@ -172,7 +172,7 @@ def table(m: Material) -> Passage:
             return style(m.draw(kind))
         return m.one_of(["{}", "{}", "{}.50", "${}", "{}%", "{} kg"]).format(m.between(1, 300))
 
-    rows = [[style(m.draw("thing").split()[-1]) for _ in kinds]]
+    rows = [[style(m.draw("noun")) for _ in kinds]]
     if edge != "{}" and m.chance(0.6):
         rows.append(["---"] * len(kinds))
     rows += [list(map(cell, kinds)) for _ in range(m.between(1, 4))]
@@ -181,8 +181,8 @@ def table(m: Material) -> Passage:
 
 def speech(m: Material) -> Passage:
     count = m.between(3, 10)
-    texts = m.running(count) if m.chance(0.6) else [m.sentence() for _ in range(count)]
-    case = m.random.choice([str.lower, str.lower, str.lower, uncapitalised, uncapitalised, str])
+    texts = m.running(count) if m.chance(0.5) else [m.sentence() for _ in range(count)]
+    case = m.random.choice([str.lower] * 6 + [uncapitalised] * 4 + [str])
     spoken = [spoken_form(text) for text in texts]
     return [
         (f"{m.one_of(_FILLERS)} " if m.chance(0.06) else "") + f"{case(text)} "
@@ -232,7 +232,7 @@ LAYOUTS: dict[Callable[[Material], Passage], float] = {
     headed: 5,
     chat: 4,
     table: 2,
-    speech: 8,
+    speech: 10,
     alone: 9,
     recased: 2,
     respaced: 3,

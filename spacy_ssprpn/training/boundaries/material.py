@@ -77,6 +77,7 @@ class Material:
                     add("name", start, end)
             elif label == "NP" and len(tags) <= 6 and tags[-1].startswith("NN"):
                 add("thing", start, end)
+                add("noun", end - 1, end)
             elif label == "VP" and len(tags) > 1 and tags[0] in ("VB", "VBD"):
                 add("command" if tags[0] == "VB" else "deed", start, end)
             elif label == "S" and len(tags) > 2 and tags[0] in ("DT", "PRP", "NNP", "PRP$"):

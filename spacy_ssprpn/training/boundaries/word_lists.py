@@ -10,6 +10,7 @@ AFTER_NAME = _split("""
     Inc Ltd Co Corp Bros Jr Sr Esq St Ave Blvd Rd Ln Hwy Sq Dept Univ Assn Inst Ph.D M.D Calif
     Mass Fla Ill Tex Pa N.Y D.C L.L.C S.A
 """)
+STREETS = _split("St St St Ave Rd Blvd Dr Ct Pl")
 BODIES = _split("""
     Dept Univ Assn Assoc Inst Govt Div Comm Soc Acad Natl Intl Sec Dir Min Bur Coll
 """)
