@@ -39,7 +39,8 @@ def learned_starts(network: Network, doc: Doc) -> Iterator[int]:
     """The indices of tokens that open a sentence, in line with every mark already set."""
     orths, spaces, marks = doc.to_array([ORTH, SPACY, SENT_START]).T.tolist()
     has_marks = any(marks[1:])
-    texts = map(doc.vocab.strings.__getitem__, orths)
+    strings = doc.vocab.strings
+    texts = [strings[orth] for orth in orths]
     last = -1
     for paragraph in paragraphs_of(zip(texts, spaces, strict=True)):
         places, scores = paragraph.places, _scores(network, paragraph)

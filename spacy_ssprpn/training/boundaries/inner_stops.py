@@ -70,7 +70,7 @@ def aside(m: Material) -> list[str]:
     at = m.random.choice(nouns or [1])
     before, after = detokenise(words[:at], tags[:at]), detokenise(words[at:], tags[at:])
     if m.chance(0.35):
-        opening, closing = m.one_of(_QUOTES)
+        opening, closing = tuple(m.one_of(_QUOTES))
         inner = f" {opening}{inner.title() if m.chance(0.6) else inner}{closing} "
     elif m.chance(0.1):
         inner = f" {m.draw('name')}! "
@@ -91,7 +91,7 @@ def bracketed_sentence(m: Material) -> list[str]:
 
 
 def dialogue(m: Material) -> list[str]:
-    opening, closing = m.one_of(_QUOTES)
+    opening, closing = tuple(m.one_of(_QUOTES))
     sentences = []
     for _ in range(m.between(1, 3)):
         said = m.draw("question", "question", "exclamation", "short")
