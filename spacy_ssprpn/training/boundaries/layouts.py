@@ -13,7 +13,6 @@ from .material import Material, capitalised, uncapitalised, unstopped
 from .word_lists import SMALL_WORDS
 
 Passage = list[str]
-_Recase = Callable[[str], str]
 
 _STOPPED = re.compile(r"""[.?!…]["'”’)\]]*$""")
 _FULL_WIDTH = {". ": "。", "? ": "？", "! ": "！", ", ": "，", "; ": "；", " (": "（", ") ": "）"}
@@ -144,7 +143,7 @@ def chat(m: Material) -> Passage:
     form = m.one_of(
         ["{0}: "] * 6 + ["<{0}> ", "[{1}] {0}: ", "{1} {0}: ", "{0} ({1}): ", "@{0} ", "", "", ""]
     )
-    case: _Recase = m.random.choice([str, str, str.lower, str.lower, str.upper])
+    case = m.random.choice([str.strip, str.strip, str.lower, str.lower, str.upper])
     names = [case(m.draw("name")) for _ in range(m.between(2, 3))] if m.chance(0.9) else ["Q", "A"]
     casual = m.chance(0.6)
     passage = []
@@ -166,7 +165,7 @@ def table(m: Material) -> Passage:
     rule = m.one_of([" | ", " | ", " | ", "\t", "\t", "    ", ",", ", ", ": "])
     kinds = kinds[:2] if rule == ": " else kinds
     edge = "| {} |" if rule == " | " and m.chance(0.7) else "{}"
-    style: _Recase = m.random.choice([str, capitalised])
+    style = m.random.choice([str.strip, capitalised])
 
     def cell(kind: str) -> str:
         if kind != "number":
