@@ -20,6 +20,8 @@ _BULLETS = ("-", "-", "-", "*", "*", "•", "•", "+", "–", "—", ">", "- [ 
 _FILLERS = ("so", "um", "uh", "okay", "well", "yeah", "and then", "okay so", "you know", "anyway")
 _HEADINGS = ["{}"] * 7 + ["# {}", "## {}", "### {}", "**{}**", "{}:", "== {} ==", "2. {}", "3.1 {}"]
 _HEADINGS += ["Chapter 4: {}", "{}\n-----", "{}\n====="]
+_NAME_CASES: list[Callable[[str], str]] = [str, str, str.lower, str.lower, str.upper]
+_CELL_CASES: list[Callable[[str], str]] = [str, capitalised]
 _INNER_STOPS = {
     inner_stops.abbreviated: 11,
     inner_stops.dialogue: 5,
@@ -143,7 +145,7 @@ def chat(m: Material) -> Passage:
     form = m.one_of(
         ["{0}: "] * 6 + ["<{0}> ", "[{1}] {0}: ", "{1} {0}: ", "{0} ({1}): ", "@{0} ", "", "", ""]
     )
-    case = m.random.choice([str.strip, str.strip, str.lower, str.lower, str.upper])
+    case = m.random.choice(_NAME_CASES)
     names = [case(m.draw("name")) for _ in range(m.between(2, 3))] if m.chance(0.9) else ["Q", "A"]
     casual = m.chance(0.6)
     passage = []
@@ -165,7 +167,7 @@ def table(m: Material) -> Passage:
     rule = m.one_of([" | ", " | ", " | ", "\t", "\t", "    ", ",", ", ", ": "])
     kinds = kinds[:2] if rule == ": " else kinds
     edge = "| {} |" if rule == " | " and m.chance(0.7) else "{}"
-    style = m.random.choice([str.strip, capitalised])
+    style = m.random.choice(_CELL_CASES)
 
     def cell(kind: str) -> str:
         if kind != "number":
