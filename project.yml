@@ -41,7 +41,7 @@ commands:
   - name: prepare
     help: "Convert the corpora to .spacy files and raw text"
     script:
-      - "python -m spacy_ssprpn prepare"
+      - "python -m spacy_ssprpn prepare --overwrite"
     deps: [assets/manifest.json, assets/masc-dev.txt, assets/masc-test.txt]
     outputs:
       - corpus/ewt-train.spacy
@@ -61,7 +61,7 @@ commands:
   - name: prepare-prose
     help: "Convert those, remove overlaps with dev and test sets, and reshape gold sentences"
     script:
-      - "python -m spacy_ssprpn prepare prose"
+      - "python -m spacy_ssprpn prepare prose --overwrite"
     deps: [assets/prose-manifest.json, assets/everyday.txt, corpus/ewt-train.spacy]
     outputs: [corpus/held-out.spacy, corpus/reshaped.spacy, corpus/text]
 

@@ -50,12 +50,14 @@ def prepare(
     collection: Which = Collection.core,
     assets: Assets = Path("assets"),
     output: Annotated[Path, typer.Option("--output", "-o", help="A folder.")] = Path("corpus"),
+    overwrite: Overwrite = False,
 ) -> None:
     """Convert the fetched corpora to .spacy files and raw text."""
     from ..corpora.prepare import prepare
     from ..corpora.prepare_prose import prepare_prose
 
-    (prepare if collection is Collection.core else prepare_prose)(assets, output, typer.echo)
+    convert = prepare if collection is Collection.core else prepare_prose
+    convert(assets, output, typer.echo, overwrite)
 
 
 @app.command()

@@ -12,26 +12,25 @@ from spacy.tokens import Doc, Token
 from spacy.training import Example
 
 from ..adut.bases import set_language
-from ..adut.dependencies import tree_from_dependencies
-from ..adut.engine import DEFAULT_MAX_VARIANTS, MAX_SENTENCE_WORDS, Adut, Analyser
+from ..adut.engine import DEFAULT_MAX_VARIANTS, MAX_SENTENCE_WORDS, Adut
 from ..adut.explanation import Explanation, explain
 from ..adut.profile import Profile, bundled_profile
 from ..adut.transformations import find_transformation
 from ..annotations.extensions import register_extensions
 from ..annotations.segmentation import find_sentences, marked_sentences, model_words
-from ..annotations.store import read_tree, require_frames, write_frames
+from ..annotations.store import require_frames, write_frames
 from ..annotations.views import DocFrame
 from ..boundaries.splitters import default_splitter, read_splitter
 from ..errors import ModelError, SettingError
 from ..lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
 from ..models.parser import Parser
-from ..models.states import KnownStates, States
+from ..models.states import KnownStates
 from ..models.storage import Files, Folder, write_folder
 from ..networks.device import check_device
 from ..networks.encoders.base import Encoder
 from ..structures.frames import Frame, Query, RoleLabeller
-from ..structures.trees import UNLABELLED, Tree
 from .adut_bases import StoredLabeller, StoredModel, primed, stored_parts
+from .adut_trees import TreeFinder
 from .examples import score_frames
 from .labeller import given_queries
 from .runtime import (
@@ -200,7 +199,7 @@ class AdutSrl(Pipe):
             # The other predicates draw on the same cap of variants.
             predicates.update(other.predicate for other in require_frames(tokens))
         query = Query(model_words(tokens), tuple(sorted(predicates)))
-        (polls,) = self.engine.poll([query], self._analyser([tokens], [query], {}))
+        (polls,) = self.engine.poll([query], self._tree_finder([tokens]))
         poll_of = {poll.original.predicate: poll for poll in polls}
         return {tokens[at].i: explain(self.engine, query.words, poll_of[at]) for at in positions}
 
@@ -238,58 +237,19 @@ class AdutSrl(Pipe):
         left: KnownStates,
     ) -> list[tuple[Frame, ...]]:
         """`left` holds the states of `encoder` that the pipeline's parser left for these Docs."""
-        trees: dict[int, Tree] = {}
+        finder = self._tree_finder(sentences)
         if encoder is None:
-            return self.engine.label(queries, self._analyser(sentences, queries, trees))
+            return self.engine.label(queries, finder)
         known = dict(left)
         # Where ADUT must parse for itself, and on the labeller's encoder, it parses first.
         if not left and self.engine.transformations and self.labellers[0].path is None:
             asked = [index for index, query in enumerate(queries) if query.predicates != ()]
-            self._find_trees(sentences, asked, trees, {encoder: known})
-        engine = self.engine.with_base(primed(self.base, encoder, known))
-        return engine.label(queries, self._analyser(sentences, queries, trees))
+            finder.find(asked, encoder, known)
+        return self.engine.with_base(primed(self.base, encoder, known)).label(queries, finder)
 
-    def _find_trees(
-        self,
-        sentences: list[list[Token]],
-        indices: Sequence[int],
-        trees: dict[int, Tree],
-        keep: Mapping[Encoder, States],
-    ) -> None:
-        """Add to `trees` the Doc's labelled tree of each of these sentences, or else a new one."""
-        for index in indices:
-            tree = None if index in trees else read_tree(sentences[index])
-            if tree and tree.tags[0] != UNLABELLED:
-                trees[index] = tree
-        missing = [index for index in indices if index not in trees]
-        if missing and self._is_english:
-            parser = self.own_parser.ready()
-            words = [model_words(sentences[index]) for index in missing]
-            parsed = parser.parse(words, keep=keep.get(parser.encoder))
-            trees.update(zip(missing, parsed, strict=True))
-
-    def _analyser(
-        self, sentences: list[list[Token]], queries: list[Query], trees: dict[int, Tree]
-    ) -> Analyser:
-        def analyse(indices: Sequence[int]) -> list[list[Tree]]:
-            self._find_trees(sentences, indices, trees, {})
-            words = [queries[index].words for index in indices]
-            others = [parser.ready().parse(words) for parser in self._parsers[1:]]
-            analyses = [
-                [trees[k], *rest] if k in trees else rest
-                for k, *rest in zip(indices, *others, strict=True)
-            ]
-            if not all(analyses):
-                raise SettingError(
-                    f"{self.name} needs labelled trees, and the bundled parser is English. Put "
-                    "your own ss_prpn_parser before it, or name one in `parsers`."
-                )
-            for index, found in zip(indices, analyses, strict=True):
-                if self.dependencies and sentences[index][0].dep:
-                    found.append(dependency_tree(sentences[index], found[0].tags))
-            return analyses
-
-        return analyse
+    def _tree_finder(self, sentences: list[list[Token]]) -> TreeFinder:
+        fallback = self.own_parser if self._is_english else None
+        return TreeFinder(sentences, fallback, self._parsers[1:], self.dependencies)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         write_folder(path, self._to_files())
@@ -351,10 +311,3 @@ class AdutSrl(Pipe):
 
     def _folders(self) -> dict[str, str | None]:
         return {"profile": self._profile} | {key: m.path for key, m in self._models.items()}
-
-
-def dependency_tree(tokens: Sequence[Token], tags: Sequence[str]) -> Tree:
-    """The phrases of a sentence's dependency parse. A word under a space token becomes a root."""
-    position = {token.i: index for index, token in enumerate(tokens)}
-    heads = [position.get(token.head.i, index) for index, token in enumerate(tokens)]
-    return tree_from_dependencies(heads, [token.dep_ for token in tokens], tags)

@@ -1,5 +1,7 @@
 """What a component's `device` setting means in the process that it finds itself in."""
 
+import threading
+
 import torch
 from thinc.api import get_current_ops
 from thinc.backends import context_ops
@@ -23,5 +25,6 @@ def cuda_lost_in_fork() -> bool:
 
 
 def _cpu_required() -> bool:
-    backend = context_ops.get()
+    """Only the main thread can tell, since thinc gives every other a default of its own."""
+    backend = context_ops.get() if threading.current_thread() is threading.main_thread() else None
     return backend is not None and backend is not _DEFAULT_BACKEND and backend.device_type == "cpu"

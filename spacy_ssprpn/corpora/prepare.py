@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from ..annotations.corpus import write_corpus
-from ..files import atomic_path
+from ..files import atomic_path, check_outputs_in
 from ..structures.sentences import Sentence
 from .convert import Tally, in_documents
 from .ewt import SPLITS, read_ewt
@@ -20,7 +20,12 @@ from .samples import read_brown, read_conll2000, read_wsj_sample
 HELD_OUT_SETS = ("ewt-dev", "ewt-test", "masc-dev", "masc-test", "wsj-sample")
 
 
-def prepare(assets: Path, corpus: Path, report: Callable[[str], None]) -> None:
+def prepare(
+    assets: Path, corpus: Path, report: Callable[[str], None], overwrite: bool = False
+) -> None:
+    written = [f"{name}.spacy" for name in ("ewt-train", "frame-examples", *HELD_OUT_SETS)]
+    written += [f"raw/{name}.txt" for name in ("ewt-train", "conll2000", "brown")]
+    check_outputs_in(corpus, [*written, "left-out.txt"], (), overwrite)
     downloads = verified_downloads(assets)
     left_out: list[str] = []
     sets = {f"ewt-{split}": list(read_ewt(downloads, split, left_out.append)) for split in SPLITS}
@@ -35,8 +40,8 @@ def prepare(assets: Path, corpus: Path, report: Callable[[str], None]) -> None:
         in_documents(s for s in examples if not held_out.overlaps(s.words))
     )
 
-    for name, documents in sets.items():
-        write_set(corpus / f"{name}.spacy", documents, report)
+    for name, converted in sets.items():
+        write_set(corpus / f"{name}.spacy", converted, report)
     raw = {
         "ewt-train": list(chain(*sets["ewt-train"])),
         "conll2000": list(read_conll2000(downloads)),

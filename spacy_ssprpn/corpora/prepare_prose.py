@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from ..annotations.corpus import read_corpus
-from ..files import atomic_path
+from ..files import atomic_path, check_outputs_in
 from ..structures.sentences import Sentence
 from .convert import in_documents
 from .frame_examples import cropped
@@ -29,9 +29,18 @@ FOREIGN_SENTENCES = 2_400
 REHEARSAL_SENTENCES = 4_000
 EVERYDAY_CYCLE = 12  # one in so many is for dev
 
+_SETS = (
+    *(f"{name}-{split}" for name in ("masc-trees", "craft") for split in ("train", "dev", "test")),
+    *("everyday-train", "everyday-dev", "held-out", "sense-examples", "reshaped", "foreign"),
+)
 
-def prepare_prose(assets: Path, corpus: Path, report: Callable[[str], None]) -> None:
+
+def prepare_prose(
+    assets: Path, corpus: Path, report: Callable[[str], None], overwrite: bool = False
+) -> None:
     """Needs the output of `prepare` in `corpus`."""
+    written = [f"{name}.spacy" for name in _SETS] + [f"text/{genre}.txt" for genre in GENRES]
+    check_outputs_in(corpus, [*written, "rehearsal.txt.gz"], (), overwrite)
     downloads = verified_downloads(assets, "prose")
 
     def read(name: str) -> list[Sentence]:

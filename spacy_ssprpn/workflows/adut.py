@@ -11,8 +11,8 @@ from ..adut.bases import set_language
 from ..adut.fitting.samples import Parse, Sample
 from ..annotations.corpus import read_corpus
 from ..annotations.segmentation import mark_one_sentence
-from ..components.adut import dependency_tree
 from ..components.adut_bases import StoredModel, stored_labeller
+from ..components.adut_trees import dependency_tree
 from ..components.runtime import language_problem
 from ..errors import SettingError
 from ..lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon

@@ -2,6 +2,8 @@ import pytest
 
 from spacy_ssprpn.annotations.corpus import read_corpus
 from spacy_ssprpn.corpora.prepare import prepare
+from spacy_ssprpn.corpora.prepare_prose import prepare_prose
+from spacy_ssprpn.errors import SettingError
 
 
 def skeleton(*sentences):
@@ -96,3 +98,11 @@ def test_raw_text(corpus):
         "conll2000": "( Up\nDown\nFlat\n",
         "brown": '" and/or\n',
     }
+
+
+@pytest.mark.parametrize("name", ["ewt-dev.spacy", "raw/brown.txt", "text/news.txt"])
+def test_preparing_replaces_no_file_unasked(tmp_path, name):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(SettingError, match="--overwrite"):
+        (prepare_prose if name.startswith("text") else prepare)(tmp_path, tmp_path, print)

@@ -1,0 +1,70 @@
+"""The trees that ADUT's transformations work on: the Doc's own, or those of its parsers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from spacy.tokens import Token
+
+from ..adut.dependencies import tree_from_dependencies
+from ..annotations.segmentation import model_words
+from ..annotations.store import read_tree
+from ..errors import SettingError
+from ..models.parser import Parser
+from ..models.states import States
+from ..networks.encoders.base import Encoder
+from ..structures.trees import UNLABELLED, Tree
+from .weights import Weights
+
+
+@dataclass
+class TreeFinder:
+    """An `Analyser` for these sentences. `fallback` parses those without a labelled tree."""
+
+    sentences: Sequence[list[Token]]
+    fallback: Weights[Parser] | None
+    others: Sequence[Weights[Parser]]
+    dependencies: bool
+    _trees: dict[int, Tree] = field(default_factory=dict)
+
+    def __call__(self, indices: Sequence[int]) -> list[list[Tree]]:
+        self.find(indices)
+        others = [parser.ready().parse(self._words(indices)) for parser in self.others]
+        analyses = [
+            [self._trees[k], *rest] if k in self._trees else rest
+            for k, *rest in zip(indices, *others, strict=True)
+        ]
+        if not all(analyses):
+            raise SettingError(
+                "adut_srl needs labelled trees, and the bundled parser is English. Put your own "
+                "ss_prpn_parser before it, or name one in `parsers`."
+            )
+        for index, found in zip(indices, analyses, strict=True):
+            if self.dependencies and self.sentences[index][0].dep:
+                found.append(dependency_tree(self.sentences[index], found[0].tags))
+        return analyses
+
+    def find(
+        self, indices: Sequence[int], encoder: Encoder | None = None, keep: States | None = None
+    ) -> None:
+        """If the fallback has to parse, and does so on `encoder`, its states go into `keep`."""
+        for index in indices:
+            tree = None if index in self._trees else read_tree(self.sentences[index])
+            if tree and tree.tags[0] != UNLABELLED:
+                self._trees[index] = tree
+        missing = [index for index in indices if index not in self._trees]
+        if missing and self.fallback:
+            parser = self.fallback.ready()
+            parsed = parser.parse(
+                self._words(missing), keep=keep if parser.encoder is encoder else None
+            )
+            self._trees.update(zip(missing, parsed, strict=True))
+
+    def _words(self, indices: Sequence[int]) -> list[tuple[str, ...]]:
+        return [model_words(self.sentences[index]) for index in indices]
+
+
+def dependency_tree(tokens: Sequence[Token], tags: Sequence[str]) -> Tree:
+    """The phrases of a sentence's dependency parse. A word under a space token becomes a root."""
+    position = {token.i: index for index, token in enumerate(tokens)}
+    heads = [position.get(token.head.i, index) for index, token in enumerate(tokens)]
+    return tree_from_dependencies(heads, [token.dep_ for token in tokens], tags)
