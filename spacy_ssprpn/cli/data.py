@@ -39,7 +39,7 @@ def fetch(
     overwrite: Overwrite = False,
 ) -> None:
     """Download the public corpora and lexicons, and verify them by SHA-256."""
-    from ..corpora import fetch
+    from ..corpora.public import fetch
 
     folder = Path(mirror).expanduser() if mirror else None
     fetch.fetch(assets, folder, typer.echo, collection.value, overwrite)
@@ -53,8 +53,8 @@ def prepare(
     overwrite: Overwrite = False,
 ) -> None:
     """Convert the fetched corpora to .spacy files and raw text."""
-    from ..corpora.prepare import prepare
-    from ..corpora.prepare_prose import prepare_prose
+    from ..corpora.public.prepare import prepare
+    from ..corpora.public.prepare_prose import prepare_prose
 
     convert = prepare if collection is Collection.core else prepare_prose
     convert(assets, output, typer.echo, overwrite)

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from ..annotations.corpus import read_documents
 from ..annotations.segmentation import find_sentences
 from ..boundaries.splitters import RULES, Splitter
-from ..corpora.ewt import read_ewt_text
+from ..corpora.public.ewt import read_ewt_text
 from ..corpora.running_text import spoken_form, written_form
 from ..scoring.counts import Counts
 

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from ..annotations.corpus import read_corpus, read_documents
 from ..annotations.segmentation import marked_sentences
 from ..annotations.store import make_doc, read_frames, read_sentences
-from ..corpora.ewt import read_ewt_text
+from ..corpora.public.ewt import read_ewt_text
 from ..corpora.running_text import RunningText, written_form
 from ..scoring.counts import Counts
 from ..scoring.roles import score_frame

@@ -7,7 +7,7 @@ import spacy
 
 from ..annotations.corpus import read_documents
 from ..boundaries.tokeniser import make_tokeniser
-from ..corpora.ewt import read_ewt_text
+from ..corpora.public.ewt import read_ewt_text
 from ..models.storage import write_folder
 from ..training.boundaries.fitting import fit_splitter
 from ..training.boundaries.material import Material

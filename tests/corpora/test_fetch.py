@@ -7,9 +7,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from spacy_ssprpn.corpora import fetch as fetching
-from spacy_ssprpn.corpora.fetch import fetch
-from spacy_ssprpn.corpora.manifest import digest, read_manifest, verified_downloads
+from spacy_ssprpn.corpora.public import fetch as fetching
+from spacy_ssprpn.corpora.public.fetch import fetch
+from spacy_ssprpn.corpora.public.manifest import digest, read_manifest, verified_downloads
 from spacy_ssprpn.errors import InputError
 
 ASSETS = Path(__file__).parents[2] / "assets"

@@ -1,8 +1,8 @@
 import pytest
 
-from spacy_ssprpn.corpora.frame_examples import example_sentences
 from spacy_ssprpn.corpora.frame_files import Example, ExampleArgument, Roleset, read_rolesets
 from spacy_ssprpn.corpora.overlap import HeldOut
+from spacy_ssprpn.corpora.public.frame_examples import example_sentences
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.sentences import Sentence

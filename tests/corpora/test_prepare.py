@@ -1,8 +1,8 @@
 import pytest
 
 from spacy_ssprpn.annotations.corpus import read_corpus
-from spacy_ssprpn.corpora.prepare import prepare
-from spacy_ssprpn.corpora.prepare_prose import prepare_prose
+from spacy_ssprpn.corpora.public.prepare import prepare
+from spacy_ssprpn.corpora.public.prepare_prose import prepare_prose
 from spacy_ssprpn.errors import SettingError
 
 

@@ -1,14 +1,14 @@
 import pytest
 
 from spacy_ssprpn.annotations.notation import bracket_string
-from spacy_ssprpn.corpora.frame_examples import cropped
 from spacy_ssprpn.corpora.frame_files import Alias, Role, Roleset, VerbNetLink
-from spacy_ssprpn.corpora.marked import read_marked
+from spacy_ssprpn.corpora.public.frame_examples import cropped
+from spacy_ssprpn.corpora.public.marked import read_marked
+from spacy_ssprpn.corpora.public.treebanks import read_craft, read_masc_trees
 from spacy_ssprpn.corpora.reshaping.constructions import Reshaper
 from spacy_ssprpn.corpora.reshaping.drafts import Draft
 from spacy_ssprpn.corpora.reshaping.foreign import foreign_sentences
 from spacy_ssprpn.corpora.reshaping.verbs import VerbStock
-from spacy_ssprpn.corpora.treebanks import read_craft, read_masc_trees
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.sentences import Sentence

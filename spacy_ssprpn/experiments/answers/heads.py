@@ -5,8 +5,8 @@ from pathlib import Path
 
 from ...answers.heads import head_of
 from ...answers.syntax import Syntax
-from ...corpora.ewt import listed_documents
 from ...corpora.lines import numbered_lines
+from ...corpora.public.ewt import listed_documents
 from ...structures.sentences import Sentence
 
 # For each sentence's words: each word's governor, or None for punctuation.

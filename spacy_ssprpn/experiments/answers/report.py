@@ -11,8 +11,8 @@ from spacy.tokens import Doc
 from ...annotations.extensions import get_events, get_triples
 from ...annotations.segmentation import mark_one_sentence
 from ...annotations.store import read_sentences
-from ...corpora.ewt import read_ewt
 from ...corpora.lines import numbered_lines
+from ...corpora.public.ewt import read_ewt
 from ...pipelines import keep_only_trees, load_pipeline
 from .carb import Extraction, from_frames, read_gold, score_curve
 from .heads import judge_heads, read_governors

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ..structures.sentences import Sentence
-from ..structures.trees import Bracket, Tree
-from .penn import EMPTY_TAG, Malformed, TreeBuilder, unescape
+from ...structures.sentences import Sentence
+from ...structures.trees import Bracket, Tree
+from ..penn import EMPTY_TAG, Malformed, TreeBuilder, unescape
 
 PHRASES = frozenset(
     """

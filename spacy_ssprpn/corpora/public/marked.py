@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..errors import InputError
-from ..structures.frames import Frame
-from ..structures.sentences import Sentence
-from ..structures.trees import Bracket
-from .lines import numbered_lines
-from .propositions import make_frame
+from ...errors import InputError
+from ...structures.frames import Frame
+from ...structures.sentences import Sentence
+from ...structures.trees import Bracket
+from ..lines import numbered_lines
+from ..propositions import make_frame
 
 _PIECE = re.compile(r"\[(\S+) ([^\[\]]+)\]|\S+")
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..structures.sentences import Sentence
-from .columns import read_columns
-from .lines import numbered_lines
-from .running_text import RunningText, read_conllu_text
+from ...structures.sentences import Sentence
+from ..columns import read_columns
+from ..lines import numbered_lines
+from ..running_text import RunningText, read_conllu_text
 
 SPLITS = ("train", "dev", "test")
 SHIFTED_RUN = 3

@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from ..annotations.corpus import write_corpus
-from ..files import atomic_path, check_outputs_in
-from ..structures.sentences import Sentence
-from .convert import Tally, in_documents
+from ...annotations.corpus import write_corpus
+from ...files import atomic_path, check_outputs_in
+from ...structures.sentences import Sentence
+from ..convert import Tally, in_documents
+from ..frame_files import read_rolesets
+from ..lines import numbered_lines
+from ..overlap import HeldOut
 from .ewt import SPLITS, read_ewt
 from .frame_examples import example_sentences
-from .frame_files import read_rolesets
-from .lines import numbered_lines
 from .manifest import verified_downloads
 from .masc import read_masc
-from .overlap import HeldOut
 from .samples import read_brown, read_conll2000, read_wsj_sample
 
 HELD_OUT_SETS = ("ewt-dev", "ewt-test", "masc-dev", "masc-test", "wsj-sample")

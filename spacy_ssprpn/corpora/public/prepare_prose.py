@@ -7,21 +7,21 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
-from ..annotations.corpus import read_corpus
-from ..files import atomic_path, check_outputs_in
-from ..structures.sentences import Sentence
-from .convert import in_documents
+from ...annotations.corpus import read_corpus
+from ...files import atomic_path, check_outputs_in
+from ...structures.sentences import Sentence
+from ..convert import in_documents
+from ..frame_files import read_rolesets
+from ..lines import numbered_lines
+from ..overlap import HeldOut
+from ..reshaping.constructions import Reshaper
+from ..reshaping.foreign import foreign_sentences
+from ..reshaping.verbs import VerbStock
 from .frame_examples import cropped
-from .frame_files import read_rolesets
-from .lines import numbered_lines
 from .manifest import verified_downloads
 from .marked import read_marked
-from .overlap import HeldOut
 from .prepare import HELD_OUT_SETS, write_set
 from .prose import GENRES, read_carb_sentences, read_foreign, read_genre
-from .reshaping.constructions import Reshaper
-from .reshaping.foreign import foreign_sentences
-from .reshaping.verbs import VerbStock
 from .treebanks import read_craft, read_masc_trees
 
 RESHAPED_SENTENCES = 24_000

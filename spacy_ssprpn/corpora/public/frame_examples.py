@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from ..structures.frames import Argument, Frame
-from ..structures.sentences import Sentence
-from .frame_files import Example, Roleset
-from .penn import unescape
+from ...structures.frames import Argument, Frame
+from ...structures.sentences import Sentence
+from ..frame_files import Example, Roleset
+from ..penn import unescape
 
 SHORT_EXAMPLE_WORDS = 9
 MAX_CROPPED_WORDS = 20

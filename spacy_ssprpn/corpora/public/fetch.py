@@ -15,7 +15,7 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from tqdm import tqdm
 
-from ..errors import InputError
+from ...errors import InputError
 from .manifest import Source, digest, find_fault, read_manifest
 
 MAX_EXTRACTED_BYTES = 200_000_000

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import InputError
+from ...errors import InputError
 
 MANIFEST_VERSION = 1
 # The corpora that most workflows need, and the much larger set that only distillation does.

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from ..structures.sentences import Sentence
-from .brackets import read_trees
-from .lines import numbered_lines
-from .penn import unescape
+from ...structures.sentences import Sentence
+from ..brackets import read_trees
+from ..lines import numbered_lines
+from ..penn import unescape
 
 
 def read_wsj_sample(downloads: Path) -> Iterator[list[Sentence]]:

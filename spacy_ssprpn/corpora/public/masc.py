@@ -6,10 +6,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from ..structures.sentences import Sentence
-from .columns import read_columns
-from .lines import numbered_lines
-from .penn import EMPTY_TAG, unescape
+from ...structures.sentences import Sentence
+from ..columns import read_columns
+from ..lines import numbered_lines
+from ..penn import EMPTY_TAG, unescape
 
 _LEAF = re.compile(r"\(([^()\s]+)\s+([^()\s]+)\)")
 _TREE_FILE_NAMES = {"sw2014-ms98-a-trans": "sw2014-UTF16-ms98-a-trans"}
