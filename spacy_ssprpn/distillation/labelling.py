@@ -12,8 +12,9 @@ from ..structures.frames import UNKNOWN_ROLESET, Frame, Query, ScoredFrame
 from ..structures.sentences import Sentence
 from ..structures.trees import Tree
 
-# A span's odds of being an argument are multiplied by this if it is a phrase, and else divided.
-PHRASE_ODDS = 2.0
+# A span's odds of being an argument are multiplied by this if a given tree has it as a phrase, and
+# else divided. The teacher's own trees tell its labeller nothing new.
+_PHRASE_ODDS = 10.0
 # Penn tags these as verbs, but PropBank treats them as prepositions.
 _PREPOSITIONS = frozenset({"according", "concerning", "following", "including", "regarding"})
 
@@ -23,6 +24,7 @@ def complete(sentences: Sequence[Sentence], parser: Parser, labeller: Labeller) 
     states: States = {}
     keep = states if parser.encoder is labeller.encoder else None
     parsed = parser.parse([sentence.words for sentence in sentences], keep=keep)
+    given_trees = [sentence.tree for sentence in sentences]
     sentences = [
         sentence if sentence.tree else replace(sentence, tree=replace(tree, probabilities=None))
         for sentence, tree in zip(sentences, parsed, strict=True)
@@ -32,12 +34,13 @@ def complete(sentences: Sequence[Sentence], parser: Parser, labeller: Labeller) 
         Query(sentence.words, _missed_verbs(sentence, frames, labeller))
         for sentence, frames in zip(sentences, found, strict=True)
     ]
-    return [
-        _with_frames(sentence, [*first, *second], labeller)
-        for sentence, first, second in zip(
-            sentences, found, labeller.label(missed, states), strict=True
-        )
-    ]
+    completed = []
+    for sentence, given, first, second in zip(
+        sentences, given_trees, found, labeller.label(missed, states), strict=True
+    ):
+        scored = [_favouring_phrases(each, given) if given else each for each in first + second]
+        completed.append(_with_frames(sentence, scored, labeller))
+    return completed
 
 
 def _missed_verbs(
@@ -56,12 +59,9 @@ def _missed_verbs(
 def _with_frames(sentence: Sentence, scored: list[ScoredFrame], labeller: Labeller) -> Sentence:
     if sentence.frames is not None and sentence.all_predicates:
         return sentence
-    assert sentence.tree is not None
     index, frames = labeller.rolesets, dict[int, Frame]()
     for each in scored:
-        frame = decode_frame(
-            _favouring_phrases(each, sentence.tree), index.core_roles(each.roleset)
-        )
+        frame = decode_frame(each, index.core_roles(each.roleset))
         # A guess must not enter the student's lexicon, or the student would never meet a new verb.
         roleset = frame.roleset if frame.roleset in index.rolesets else UNKNOWN_ROLESET
         frames[frame.predicate] = replace(frame, roleset=roleset)
@@ -76,7 +76,7 @@ def _favouring_phrases(frame: ScoredFrame, tree: Tree) -> ScoredFrame:
     for (start, end), roles in frame.spans.items():
         # One-word arguments such as "not" are seldom phrases, so they keep their odds.
         odds = (
-            1 if end - start == 1 else PHRASE_ODDS if (start, end) in phrases else 1 / PHRASE_ODDS
+            1 if end - start == 1 else _PHRASE_ODDS if (start, end) in phrases else 1 / _PHRASE_ODDS
         )
         scale = odds / (1 + (odds - 1) * min(1.0, sum(roles.values())))
         spans[start, end] = {role: scale * probability for role, probability in roles.items()}

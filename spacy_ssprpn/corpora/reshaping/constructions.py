@@ -127,7 +127,8 @@ class Reshaper:
         words = clause.root.leaves()
         if not 3 <= len(words) <= 9 or any(word.label in ("PRP", "DT") for word in words):
             return None
-        style = self.chance.choices([str.title, str.upper, str], [0.7, 0.12, 0.18])[0]
+        styles: list[Callable[[str], str]] = [str.title, str.upper, str]
+        style = self.chance.choices(styles, [0.7, 0.12, 0.18])[0]
         for word in words:
             if style is str.upper or not (word.label in _SMALL_WORDS or word.word.isupper()):
                 word.word = style(word.word)
