@@ -25,7 +25,7 @@ from ..pipelines import load_pipeline
 from ..structures.sentences import Sentence
 from ..training.sources import digest
 from ..unsupervised.records import file_digest
-from .models import freeze_models, weights_in
+from .models import quantise_pipeline, weights_in
 from .raw_text import text_files
 
 SHARD_WORDS = 10_000
@@ -109,5 +109,5 @@ def _load_teacher(name: str) -> tuple[Language, Parser, Labeller]:
     models = {type(weights.get()): weights for weights in weights_in(nlp)}
     if models.keys() != {Parser, Labeller}:
         raise SettingError(f"{name}: a teacher needs both a parser and a role labeller")
-    freeze_models([weights.get() for weights in models.values()])
+    quantise_pipeline(nlp)
     return nlp, models[Parser].ready(), models[Labeller].ready()

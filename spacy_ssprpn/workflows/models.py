@@ -61,7 +61,7 @@ def thawed(nlp: Language, sentences: Sequence[Sentence]) -> Iterator[list[Model]
     for model in frozen:
         model.encoder = copies[model.encoder]
     yield models
-    freeze_models(frozen)
+    _freeze(frozen)
 
 
 def _share_parser(nlp: Language, models: Sequence[Model]) -> None:
@@ -83,7 +83,7 @@ def calibrate(nlp: Language, gold: Sequence[Sentence]) -> None:
         labeller.settings["calibration"] = list(fit_calibration(found))
 
 
-def freeze_models(models: list[Model]) -> None:
+def _freeze(models: list[Model]) -> None:
     """Shrink for inference: int8 in the encoder, and head weights rounded to float16."""
     copies = {encoder: encoder.frozen_copy() for encoder in {model.encoder for model in models}}
     for model in models:
@@ -105,7 +105,10 @@ def save_trained(nlp: Language, output: Path) -> None:
 
 
 def quantise_pipeline(nlp: Language) -> None:
-    freeze_models([weights.get() for weights in weights_in(nlp)])
+    _freeze([weights.get() for weights in weights_in(nlp)])
+    # Float encoders are loaded apart. Read again, those that are the same become one.
+    for weights in weights_in(nlp):
+        weights.restore(weights.get().to_files())
 
 
 def write_bundle(nlp: Language, output: Path) -> None:

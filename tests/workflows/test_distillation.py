@@ -48,6 +48,11 @@ def test_from_teacher_to_bundle(run, configs, tiny_settings, teacher, text, toy_
         assert model_score(model.from_files(Folder(tmp_path / "bundle")), toy_treebank) == 100
 
 
+def test_a_teacher_saved_in_float_labels_in_one_encoder_pass(teacher):
+    _, parser, labeller = labelling._load_teacher.__wrapped__(str(teacher))
+    assert parser.encoder.frozen and parser.encoder is labeller.encoder
+
+
 def test_labelling_resumes_and_keeps_finished_shards(run, teacher, text, tmp_path, monkeypatch):
     run("label", teacher, text, "-o", tmp_path / "whole")
     complete, calls = labelling.complete, []
