@@ -18,7 +18,7 @@ vars:
   unsupervised_model: "training/unsupervised-model"
   # For `label`: a folder of .txt files, such as your own domain's, and how many words to label.
   distil_text: "corpus/text"
-  distil_words: 750000
+  distil_words: 1200000
   processes: 2
   # For `few-shot`: a bracket file or a .spacy file.
   trees: ""
