@@ -50,3 +50,14 @@ def test_a_boundary_model_of_format_1():
     """Its weights were set to start a sentence at a "then" that opens a line."""
     splitter = read_splitter(Folder(HERE / "boundaries-1"), "boundaries-1")
     assert list(splitter.starts(spacy.blank("en")("Go. Stay then\nrest\nthen go"))) == [7]
+
+
+def test_a_pipeline_and_docs_of_format_2():
+    """They add function tags and probabilities, and a calibration that makes every score 0.5."""
+    nlp = spacy.load(HERE / "pipeline-2")
+    (stored,) = DocBin().from_disk(HERE / "docs-2.spacy").get_docs(nlp.vocab)
+    for doc in (nlp("They want to give it up"), stored):
+        check(doc)
+        subject = doc._.constituents[1]
+        assert subject._.functions == ("SBJ",) and subject._.probability > 0.5
+        assert {argument.score for argument in doc._.frames[0].arguments} == {0.5}
