@@ -1,10 +1,11 @@
 """AdamW with a slower rate for pretrained encoders, and what else shapes a training step."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 import torch
-from torch import nn
+from torch import Tensor, nn
+from torch.nn.utils import parametrize
 
 from ..errors import SettingError
 from ..networks.device import has_fast_bfloat16, has_fast_int8
@@ -83,3 +84,32 @@ def scale_dropout(models: Iterable[nn.Module], scale: float) -> Iterator[None]:
     finally:
         for (part, name), value in (rates | shares).items():
             setattr(part, name, value)
+
+
+class _ScaledRows(nn.Module):
+    def __init__(self, scales: Tensor) -> None:
+        super().__init__()
+        self.scales = scales  # [rows, 1]
+
+    def forward(self, stored: Tensor) -> Tensor:
+        return stored * self.scales
+
+    def right_inverse(self, weight: Tensor) -> Tensor:
+        return weight / self.scales
+
+
+@contextmanager
+def hasten_rows(first_rows: Mapping[nn.Linear, int], factor: float) -> Iterator[None]:
+    """Train each layer's rows from its `first_rows` on at `factor` times the rate.
+
+    AdamW's steps have the same size at any scale, so storing a row smaller makes it move faster.
+    """
+    for layer, first in first_rows.items():
+        scales = torch.ones_like(layer.weight[:, :1])
+        scales[first:] = factor
+        parametrize.register_parametrization(layer, "weight", _ScaledRows(scales))
+    try:
+        yield
+    finally:
+        for layer in first_rows:
+            parametrize.remove_parametrizations(layer, "weight")

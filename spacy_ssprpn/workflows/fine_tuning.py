@@ -8,6 +8,7 @@ from pathlib import Path
 
 from spacy.language import Language
 from spacy.util import fix_random_seed
+from torch import nn
 
 from ..annotations.corpus import read_corpus
 from ..corpora.convert import read_any
@@ -20,7 +21,7 @@ from ..pipelines import load_pipeline
 from ..structures.frames import Query
 from ..structures.sentences import Sentence
 from ..training.loop import Schedule
-from ..training.optimiser import scale_dropout
+from ..training.optimiser import hasten_rows, scale_dropout
 from ..training.reporting import describe_scores
 from ..training.sources import cycled
 from ..training.supervised import train_models
@@ -31,6 +32,8 @@ REHEARSAL = Path(__file__).parent.parent / "bundled" / "rehearsal" / "sentences.
 REHEARSED_PER_SENTENCE = 2
 EPOCHS = 8
 RATE = 4e-4
+# A new tag or label starts far behind the trained ones, and would never catch up at that rate.
+NEW_LABEL_RATE = 2e-2
 BATCH_WORDS = 400
 # A handful of sentences is repeated within each epoch, to make up this many.
 MIN_EPOCH_SENTENCES = 100
@@ -61,11 +64,28 @@ def fine_tune(
         sources.append(cycled(rehearsed, wanted / len(rehearsed)))
     fix_random_seed(0)
     extend_models(nlp, corrected)
-    with thawed(nlp, corrected + rehearsed) as models, scale_dropout(models, 0.0):
+    new_rows = _new_rows(models, [weights.get() for weights in weights_in(nlp)])
+    with (
+        thawed(nlp, corrected + rehearsed) as models,
+        scale_dropout(models, 0.0),
+        hasten_rows(new_rows, NEW_LABEL_RATE / RATE),
+    ):
         schedule = Schedule(EPOCHS, RATE, warm_up=0.15, weight_decay=0.0)
         train_models(models, sources, schedule, BATCH_WORDS, output / CHECKPOINT)
     report(f"after, on {name}: {describe_scores(models, scored)}")
     save_trained(nlp, output)
+
+
+def _new_rows(before: Sequence[Model], after: Sequence[Model]) -> dict[nn.Linear, int]:
+    """The output layers that have grown or are new, with the number of rows that they had."""
+    found = {}
+    for old, new in zip(before, after, strict=True):
+        sizes = {name: len(value) for name, value in old.head.state_dict().items()}
+        for name, layer in new.head.named_modules():
+            had = sizes.get(f"{name}.weight", 0)
+            if isinstance(layer, nn.Linear) and layer.out_features > had:
+                found[layer] = had
+    return found
 
 
 def _read(path: Path) -> list[Sentence]:

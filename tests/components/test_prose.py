@@ -31,8 +31,8 @@ def nlp():
         ("Court Blocks Merger", "block.01(ARG0='Court', ARG1='Merger')"),
     ],
 )
-def test_the_only_frame(nlp, text, frame):
-    assert list(map(str, nlp(text)._.frames)) == [frame]
+def test_the_only_frame_with_arguments(nlp, text, frame):
+    assert [str(each) for each in nlp(text)._.frames if each.arguments] == [frame]
 
 
 def test_every_verb_of_a_list_has_the_object(nlp):

@@ -1,16 +1,17 @@
 import subprocess
 import sys
 
-# Two spans compete for ARG0, so every call goes to the solver.
+# Two spans tie for ARG0, so every call goes to the solver.
 SOLVE_UNTIL_INTERRUPTED = """
-import signal, sys, threading
+import signal, threading
+from spacy_ssprpn.decoding import solver
 from spacy_ssprpn.decoding.roles import decode_frame
 from spacy_ssprpn.structures.frames import ScoredFrame
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
-scored = ScoredFrame(1, "see.01", {(0, 1): {"ARG0": 0.9}, (2, 3): {"ARG0": 0.8}})
+scored = ScoredFrame(1, "see.01", {(0, 1): {"ARG0": 0.9}, (2, 3): {"ARG0": 0.9}})
 decode_frame(scored)
-assert "ortools" in sys.modules
+assert solver._worker_of.cache_info().currsize
 try:
     threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
     while True:
