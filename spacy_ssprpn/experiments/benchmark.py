@@ -127,7 +127,7 @@ def _against_bert(sentences: Sequence[Sentence]) -> Comparison:
             bert(ids, attention_mask=ids != 0)
 
     queries = [Query(sentence.words) for sentence in sentences]
-    labeller.frames(queries)  # uses up what a parser may have left for it
+    labeller.frames(queries)  # warm up
     seconds = _fastest({"ours": partial(labeller.frames, queries), "bert": run_bert})
     ours = sum(map(len, sentences)) / seconds["ours"]
     theirs = sum(map(len, sample)) / seconds["bert"]
