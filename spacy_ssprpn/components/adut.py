@@ -32,7 +32,7 @@ from ..structures.frames import Frame, Query, RoleLabeller
 from .adut_bases import StoredLabeller, StoredModel, primed, stored_parts
 from .adut_trees import TreeFinder
 from .examples import score_frames
-from .labeller import given_queries
+from .labeller import given_queries, tags_of
 from .runtime import (
     BATCH_TOKENS,
     InEveryProcess,
@@ -245,7 +245,8 @@ class AdutSrl(Pipe):
         if not left and self.engine.transformations and self.labellers[0].path is None:
             asked = [index for index, query in enumerate(queries) if query.predicates != ()]
             finder.find(asked, encoder, known)
-        return self.engine.with_base(primed(self.base, encoder, known)).label(queries, finder)
+        base = primed(self.base, encoder, known, finder.tags() or tags_of(sentences))
+        return self.engine.with_base(base).label(queries, finder)
 
     def _tree_finder(self, sentences: list[list[Token]]) -> TreeFinder:
         fallback = self.own_parser if self._is_english else None

@@ -12,6 +12,7 @@ from ..errors import ModelError
 from ..models.base import Model
 from ..models.bundled import ENGLISH
 from ..models.labeller import Labeller
+from ..models.labeller.decode import KnownTags
 from ..models.states import KnownStates
 from ..networks.encoders.base import Encoder
 from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
@@ -54,23 +55,25 @@ class StoredLabeller(StoredModel[Labeller]):
 
 
 class PrimedLabeller:
-    """A stored labeller, with the states that its encoder has already given."""
+    """A stored labeller, with the states and tags that the parser has already given."""
 
-    def __init__(self, stored: StoredLabeller, known: KnownStates) -> None:
+    def __init__(self, stored: StoredLabeller, known: KnownStates, tags: KnownTags) -> None:
         self.name, self.finish = stored.name, stored.finish
         self.is_undescribed = stored.is_undescribed
-        self._labeller, self._known = stored.ready(), known
+        self._labeller, self._known, self._tags = stored.ready(), known, tags
 
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
-        return self._labeller.label(queries, self._known)
+        return self._labeller.label(queries, self._known, self._tags)
 
 
-def primed(base: RoleLabeller, encoder: Encoder, known: KnownStates) -> RoleLabeller:
+def primed(
+    base: RoleLabeller, encoder: Encoder, known: KnownStates, tags: KnownTags
+) -> RoleLabeller:
     """`base`, with each of its labellers on `encoder` spared the sentences in `known`."""
     if isinstance(base, CombinedLabeller):
-        return CombinedLabeller([primed(member, encoder, known) for member in base.bases])
+        return CombinedLabeller([primed(member, encoder, known, tags) for member in base.bases])
     if isinstance(base, StoredLabeller) and base.ready().encoder is encoder:
-        return PrimedLabeller(base, known)
+        return PrimedLabeller(base, known, tags)
     return base
 
 

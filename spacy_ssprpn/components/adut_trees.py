@@ -59,6 +59,10 @@ class TreeFinder:
             )
             self._trees.update(zip(missing, parsed, strict=True))
 
+    def tags(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        """Those of the trees found so far, by their words."""
+        return {model_words(self.sentences[k]): tree.tags for k, tree in self._trees.items()}
+
     def _words(self, indices: Sequence[int]) -> list[tuple[str, ...]]:
         return [model_words(self.sentences[index]) for index in indices]
 

@@ -8,8 +8,8 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 from spacy.training import Example
 
-from ..annotations.segmentation import find_sentences, model_words
-from ..annotations.store import write_frames
+from ..annotations.segmentation import find_sentences, marked_sentences, model_words
+from ..annotations.store import read_tree, write_frames
 from ..corpora.frame_files import read_rolesets
 from ..errors import InputError
 from ..models.labeller import Labeller
@@ -67,10 +67,16 @@ class LabellerPipe(ModelPipe[Labeller]):
     ) -> list[tuple[Frame, ...]]:
         labeller = self.model.ready()
         known = self.sharing.take(docs, labeller.encoder)
-        return labeller.frames([Query(words) for words in sentences], known)
+        tags = tags_of(tokens for doc in docs for tokens in marked_sentences(doc[:]))
+        return labeller.frames([Query(words) for words in sentences], known, tags)
 
     def _write(self, tokens: list[Token], analysis: tuple[Frame, ...]) -> None:
         write_frames(tokens, analysis)
+
+
+def tags_of(sentences: Iterable[Sequence[Token]]) -> dict[tuple[str, ...], tuple[str, ...]]:
+    """The tags of those sentences that have a tree, by their words."""
+    return {model_words(tokens): tree.tags for tokens in sentences if (tree := read_tree(tokens))}
 
 
 def given_queries(sentences: Sequence[Sequence[Token]], predicates: Iterable[int]) -> list[Query]:

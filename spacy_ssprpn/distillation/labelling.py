@@ -15,8 +15,6 @@ from ..structures.trees import Tree
 # A span's odds of being an argument are multiplied by this if a given tree has it as a phrase, and
 # else divided. The teacher's own trees tell its labeller nothing new.
 _PHRASE_ODDS = 10.0
-# Penn tags these as verbs, but PropBank treats them as prepositions.
-_PREPOSITIONS = frozenset({"according", "concerning", "following", "including", "regarding"})
 
 
 def complete(sentences: Sequence[Sentence], parser: Parser, labeller: Labeller) -> list[Sentence]:
@@ -29,31 +27,13 @@ def complete(sentences: Sequence[Sentence], parser: Parser, labeller: Labeller) 
         sentence if sentence.tree else replace(sentence, tree=replace(tree, probabilities=None))
         for sentence, tree in zip(sentences, parsed, strict=True)
     ]
-    found = labeller.label([Query(sentence.words) for sentence in sentences], states)
-    missed = [
-        Query(sentence.words, _missed_verbs(sentence, frames, labeller))
-        for sentence, frames in zip(sentences, found, strict=True)
-    ]
+    tags = {sentence.words: sentence.tree.tags for sentence in sentences if sentence.tree}
+    found = labeller.label([Query(sentence.words) for sentence in sentences], states, tags)
     completed = []
-    for sentence, given, first, second in zip(
-        sentences, given_trees, found, labeller.label(missed, states), strict=True
-    ):
-        scored = [_favouring_phrases(each, given) if given else each for each in first + second]
+    for sentence, given, frames in zip(sentences, given_trees, found, strict=True):
+        scored = [_favouring_phrases(each, given) if given else each for each in frames]
         completed.append(_with_frames(sentence, scored, labeller))
     return completed
-
-
-def _missed_verbs(
-    sentence: Sentence, frames: Sequence[ScoredFrame], labeller: Labeller
-) -> tuple[int, ...]:
-    assert sentence.tree is not None
-    taken = {frame.predicate for frame in frames}
-    return tuple(
-        position
-        for position, (word, tag) in enumerate(zip(sentence.words, sentence.tree.tags, strict=True))
-        if tag.startswith("VB") and position not in taken and word.lower() not in _PREPOSITIONS
-        if not labeller.rolesets.opens_compound(sentence.words, position)
-    )
 
 
 def _with_frames(sentence: Sentence, scored: list[ScoredFrame], labeller: Labeller) -> Sentence:

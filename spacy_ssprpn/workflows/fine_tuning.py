@@ -34,6 +34,7 @@ EPOCHS = 8
 RATE = 4e-4
 # A new tag or label starts far behind the trained ones, and would never catch up at that rate.
 NEW_LABEL_RATE = 2e-2
+NEW_LABEL_REPEATS = 5
 BATCH_WORDS = 400
 # A handful of sentences is repeated within each epoch, to make up this many.
 MIN_EPOCH_SENTENCES = 100
@@ -60,7 +61,11 @@ def fine_tune(
     repeats = max(1.0, MIN_EPOCH_SENTENCES / len(corrected))
     sources = [cycled(corrected, repeats)]
     wanted = round(REHEARSED_PER_SENTENCE * repeats * len(corrected))
-    if rehearsed := _rehearsal(nlp, models, EPOCHS * wanted):
+    relabelled = [_words_with_new_labels(sentence, models) for sentence in corrected]
+    if novel := [sentence for sentence, words in zip(corrected, relabelled, strict=True) if words]:
+        sources.append(cycled(novel, min(NEW_LABEL_REPEATS, len(corrected) / len(novel))))
+    # The model's own labels for those words would teach it the opposite.
+    if rehearsed := _rehearsal(nlp, models, EPOCHS * wanted, set().union(*relabelled)):
         sources.append(cycled(rehearsed, wanted / len(rehearsed)))
     fix_random_seed(0)
     extend_models(nlp, corrected)
@@ -74,6 +79,19 @@ def fine_tune(
         train_models(models, sources, schedule, BATCH_WORDS, output / CHECKPOINT)
     report(f"after, on {name}: {describe_scores(models, scored)}")
     save_trained(nlp, output)
+
+
+def _words_with_new_labels(sentence: Sentence, models: Sequence[Model]) -> set[str]:
+    """In lower case, the words whose tag or roleset the models do not have."""
+    positions: list[int] = []
+    for model in models:
+        if isinstance(model, Parser) and sentence.tree:
+            tags = enumerate(sentence.tree.tags)
+            positions += (k for k, tag in tags if tag not in model.known.tag_ids)
+        elif isinstance(model, Labeller):
+            frames = sentence.frames or ()
+            positions += (f.predicate for f in frames if f.roleset not in model.rolesets.rolesets)
+    return {sentence.words[position].lower() for position in positions}
 
 
 def _new_rows(before: Sequence[Model], after: Sequence[Model]) -> dict[nn.Linear, int]:
@@ -92,10 +110,15 @@ def _read(path: Path) -> list[Sentence]:
     return list(read_corpus(path) if path.suffix.lower() == ".spacy" else read_any(path))
 
 
-def _rehearsal(nlp: Language, models: Sequence[Model], count: int) -> list[Sentence]:
+def _rehearsal(
+    nlp: Language, models: Sequence[Model], count: int, avoided: set[str]
+) -> list[Sentence]:
     if nlp.lang != "en":
         return []
     lines = gzip.decompress(REHEARSAL.read_bytes()).decode().splitlines()
+    # Where nearly every word has a new tag, rehearsing too much is better than not at all.
+    clear = [line for line in lines if avoided.isdisjoint(line.lower().split())]
+    lines = clear if len(clear) > len(lines) / 2 else lines
     words = [tuple(line.split()) for line in random.Random(0).sample(lines, min(count, len(lines)))]
     sentences = list(map(Sentence, words))
     states: dict[object, States] = {model.encoder: {} for model in models}

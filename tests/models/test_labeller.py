@@ -113,3 +113,11 @@ def test_extending_a_model_changes_none_of_its_answers(overfitted, toy_treebank)
     assert [*map(without_scores, extended.frames(queries))] == [
         *map(without_scores, labeller.frames(queries))
     ]
+
+
+def test_a_word_tagged_as_a_verb_is_a_predicate(overfitted, toy_treebank):
+    words = toy_treebank[0].words
+    tags = {words: ("NNP", "VBD", "DT", "VBN", "NN", ".")}
+    for known_tags, predicates in ((None, [1]), (tags, [1, 3])):
+        (frames,) = overfitted[1].frames([Query(words)], tags=known_tags)
+        assert [frame.predicate for frame in frames] == predicates

@@ -1,6 +1,6 @@
 """From the labeller's scores to a role distribution for each candidate span."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from torch import Tensor
 
@@ -9,6 +9,11 @@ from ...structures.frames import ScoredFrame
 from ...structures.trees import Extent
 from .scores import LabellerHead, Place
 
+# The words of a sentence -> their Penn tags
+KnownTags = Mapping[tuple[str, ...], Sequence[str]]
+
+# Penn tags these as verbs, but PropBank treats them as prepositions.
+_PREPOSITIONS = frozenset({"according", "concerning", "following", "including", "regarding"})
 _MIN_PROBABILITY = 0.005
 _SCORE_DIGITS = 4
 # Predicates times words in one call of the head. Larger calls are no faster and fragment the heap.
@@ -16,9 +21,13 @@ _FRAME_WORDS = 2048
 
 
 def find_predicates(
-    head: LabellerHead, sentences: Sequence[Words], states: Tensor
+    head: LabellerHead, sentences: Sequence[Words], states: Tensor, tags: KnownTags
 ) -> list[list[int]]:
+    """What the head detects, and every word that `tags` calls a verb."""
     detected = (head.score_predicates(sentences, states) > 0).tolist()
+    for words, row in zip(sentences, detected, strict=True):
+        for position, tag in enumerate(tags.get(tuple(words), ())):
+            row[position] |= tag.startswith("VB") and words[position].lower() not in _PREPOSITIONS
     return [
         [k for k in range(len(words)) if row[k] and not head.index.opens_compound(words, k)]
         for words, row in zip(sentences, detected, strict=True)
