@@ -31,7 +31,7 @@ from .models import CHECKPOINT, check_model_output, extend_models, save_trained,
 REHEARSAL = Path(__file__).parent.parent / "bundled" / "rehearsal" / "sentences.txt.gz"
 REHEARSED_PER_SENTENCE = 2
 EPOCHS = 8
-RATE = 4e-4
+RATE = 2.5e-4
 # A new tag or label starts far behind the trained ones, and would never catch up at that rate.
 NEW_LABEL_RATE = 2e-2
 NEW_LABEL_REPEATS = 5
@@ -51,6 +51,9 @@ def fine_tune(
 ) -> None:
     check_model_output(output, [corpus, dev, model], overwrite)
     corrected = _read(corpus)
+    if _marks_only_verbs(corrected):
+        # Or the model would learn that nouns and adjectives are never predicates.
+        corrected = [replace(sentence, all_predicates=False) for sentence in corrected]
     scored, name = (_read(dev), str(dev)) if dev else (corrected, "the training sentences")
     nlp = load_pipeline(model, device)
     models = [weights.ready() for weights in weights_in(nlp)]
@@ -79,6 +82,12 @@ def fine_tune(
         train_models(models, sources, schedule, BATCH_WORDS, output / CHECKPOINT)
     report(f"after, on {name}: {describe_scores(models, scored)}")
     save_trained(nlp, output)
+
+
+def _marks_only_verbs(sentences: Sequence[Sentence]) -> bool:
+    """As MASC and CoNLL-2005 do. In EWT, a fifth of the predicates are not verbs."""
+    tags = [s.tree.tags[frame.predicate] for s in sentences if s.tree for frame in s.frames or ()]
+    return len(tags) >= 50 and sum(tag.startswith("VB") for tag in tags) > 0.95 * len(tags)
 
 
 def _words_with_new_labels(sentence: Sentence, models: Sequence[Model]) -> set[str]:
