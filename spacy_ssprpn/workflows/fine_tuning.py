@@ -29,7 +29,7 @@ from .models import CHECKPOINT, check_model_output, extend_models, save_trained,
 
 # General English, which the model labels for itself before it changes.
 REHEARSAL = Path(__file__).parent.parent / "bundled" / "rehearsal" / "sentences.txt.gz"
-REHEARSED_PER_SENTENCE = 2
+REHEARSED_PER_SENTENCE = 4
 EPOCHS = 8
 RATE = 2.5e-4
 # A new tag or label starts far behind the trained ones, and would never catch up at that rate.
