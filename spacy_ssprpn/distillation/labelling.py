@@ -55,9 +55,9 @@ def _favouring_phrases(frame: ScoredFrame, tree: Tree) -> ScoredFrame:
     spans = {}
     for (start, end), roles in frame.spans.items():
         # One-word arguments such as "not" are seldom phrases, so they keep their odds.
-        odds = (
-            1 if end - start == 1 else _PHRASE_ODDS if (start, end) in phrases else 1 / _PHRASE_ODDS
-        )
+        odds = 1.0
+        if end - start > 1:
+            odds = _PHRASE_ODDS if (start, end) in phrases else 1 / _PHRASE_ODDS
         scale = odds / (1 + (odds - 1) * min(1.0, sum(roles.values())))
         spans[start, end] = {role: scale * probability for role, probability in roles.items()}
     return replace(frame, spans=spans)

@@ -3,14 +3,9 @@
 from pathlib import Path
 
 from .labeller import Labeller
-from .parser import Parser
 from .storage import Folder
 
 ENGLISH = Path(__file__).parent.parent / "bundled" / "en"
-
-
-def load_parser(device: str = "cpu") -> Parser:
-    return Parser.from_files(Folder(ENGLISH), device)
 
 
 def load_labeller(device: str = "cpu") -> Labeller:
