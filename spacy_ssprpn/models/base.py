@@ -1,18 +1,24 @@
 """What the parser and the labeller have in common: an encoder under a head."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
-import torch
+import numpy as np
 from torch import Tensor, nn
 
 from ..networks.device import resolve_device
 from ..networks.encoders.base import Encoder
-from ..networks.layers import Dropout
+from ..networks.layers import Array, Dropout, to_device
 from ..structures.sentences import Sentence
 from . import storage
 
 M = TypeVar("M", bound="Model")
+
+
+class Targets(NamedTuple):
+    rows: Array  # the sentences of the batch that a model learns from
+    size: int  # the longest of them
+    values: Any
 
 
 class Model(nn.Module):
@@ -26,16 +32,24 @@ class Model(nn.Module):
         self.encoder, self.settings = encoder, settings
         self.dropout = Dropout(settings["dropout"])
 
-    def loss(self, sentences: Sequence[Sentence], states: Tensor | None = None) -> Tensor:
-        """`states` is the encoder's output for `sentences`, where the caller has it already."""
-        if states is None:
-            states = self.encoder([sentence.words for sentence in sentences])
+    def loss(self, sentences: Sequence[Sentence]) -> Tensor:
+        states = self.encoder([sentence.words for sentence in sentences])
+        return self.loss_against(self.targets(sentences), states)
+
+    def targets(self, sentences: Sequence[Sentence]) -> Targets | None:
+        """The part of `loss` that needs no weights, which training does in the background."""
         rows = [row for row, sentence in enumerate(sentences) if self.learns_from(sentence)]
         if not rows:
-            return 0 * states.sum()
+            return None
         annotated = [sentences[row] for row in rows]
-        states = states.index_select(0, torch.tensor(rows, device=states.device))
-        return self._loss(annotated, self.dropout(states[:, : max(map(len, annotated))]))
+        return Targets(np.array(rows), max(map(len, annotated)), self._targets(annotated))
+
+    def loss_against(self, targets: Targets | None, states: Tensor) -> Tensor:
+        """The rest of `loss`, from the encoder's output. It never waits for the device."""
+        if targets is None:
+            return 0 * states.sum()
+        rows, size, values = to_device(targets, states.device)
+        return self._loss(self.dropout(states.index_select(0, rows)[:, :size]), values)
 
     @staticmethod
     def learns_from(sentence: Sentence) -> bool:
@@ -63,7 +77,10 @@ class Model(nn.Module):
         """The settings that list labels, with those of `sentences` added at the end."""
         raise NotImplementedError
 
-    def _loss(self, sentences: Sequence[Sentence], states: Tensor) -> Tensor:
+    def _targets(self, sentences: Sequence[Sentence]) -> Any:
+        raise NotImplementedError
+
+    def _loss(self, states: Tensor, targets: Any) -> Tensor:
         raise NotImplementedError
 
     def to_files(self) -> dict[str, bytes]:

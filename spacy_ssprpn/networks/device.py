@@ -1,8 +1,13 @@
 """Choosing where torch runs, and what the processor is fast at."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import torch
 
 from ..errors import SettingError
+
+_narrow_types = {"cpu"}
 
 
 def resolve_device(name: str) -> torch.device:
@@ -25,6 +30,22 @@ def check_device(name: str) -> None:
             f'device is "{name}", but torch {torch.__version__} sees '
             f'{torch.cuda.device_count()} CUDA GPUs. Install a CUDA build of torch, or use "cpu".'
         )
+
+
+def is_wide(device: torch.device) -> bool:
+    """Whether operator calls and waits for the host cost more than arithmetic, as on a GPU."""
+    return device.type not in _narrow_types
+
+
+@contextmanager
+def as_if_wide() -> Iterator[None]:
+    """Run the GPU's code on the CPU, to test it and to count its calls."""
+    before = set(_narrow_types)
+    _narrow_types.clear()
+    try:
+        yield
+    finally:
+        _narrow_types.update(before)
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:

@@ -1,20 +1,47 @@
 """Small building blocks that several networks share."""
 
 from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from .device import is_wide
+
 IGNORED = -100  # the target that torch's cross-entropy skips
+
+Arrays = TypeVar("Arrays")
+# A numpy array, which a worker process can make, until `to_device` turns it into a tensor.
+Array = Any
+
+
+def padded(rows: Sequence[Sequence[int]], fill: int = 0) -> Array:
+    """[rows, longest row]"""
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    table = np.full((len(rows), lengths.max()), fill, dtype=np.int64)
+    table[np.arange(table.shape[1]) < lengths[:, None]] = list(chain.from_iterable(rows))
+    return table
+
+
+def to_device(value: Arrays, device: torch.device) -> Arrays:
+    """Make tensors of an array, or of those within named tuples. The host does not wait."""
+    moved: Any = value
+    if isinstance(value, np.ndarray):
+        moved = torch.from_numpy(value)
+        if device.type == "cuda":
+            return moved.pin_memory().to(device, non_blocking=True)
+        moved = moved.to(device)
+    elif isinstance(value, tuple) and hasattr(value, "_fields"):
+        moved = type(value)(*(to_device(part, device) for part in value))
+    return moved
 
 
 def pad_ids(rows: Sequence[Sequence[int]], device: torch.device, fill: int = 0) -> Tensor:
     """[rows, longest row]"""
-    padded = np.full((len(rows), max(map(len, rows))), fill, dtype=np.int64)
-    for target, row in zip(padded, rows, strict=True):
-        target[: len(row)] = row
-    return torch.from_numpy(padded).to(device)
+    return to_device(padded(rows, fill), device)
 
 
 def length_mask(lengths: Tensor, size: int) -> Tensor:
@@ -43,8 +70,8 @@ class Linear(nn.Linear):
         if not torch.is_autocast_enabled("cpu"):
             return super().forward(inputs)
         rows = inputs.flatten(0, -2).bfloat16()
-        padded = nn.functional.pad(rows, (0, 0, 0, filler_rows(len(rows))))
-        return super().forward(padded)[: len(rows)].view(*inputs.shape[:-1], self.out_features)
+        filled = nn.functional.pad(rows, (0, 0, 0, filler_rows(len(rows))))
+        return super().forward(filled)[: len(rows)].view(*inputs.shape[:-1], self.out_features)
 
 
 class Dropout(nn.Module):
@@ -60,6 +87,8 @@ class Dropout(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         if not self.training or not self.cut:
             return values
+        if is_wide(values.device):
+            return nn.functional.dropout(values, self.cut / 256)
         draws = torch.empty(values.numel() // 8 + 1, dtype=torch.int64, device=values.device)
         noise = draws.random_(-(2**63), None).view(torch.uint8)[: values.numel()]
         keep = (noise >= self.cut).view(torch.uint8).view(values.shape).to(values.dtype)
@@ -87,8 +116,16 @@ class BiLstm(nn.Module):
         def reverse(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, mirror).view(batch, size, -1)
 
-        leftward = reverse(self.leftward(reverse(inputs))[0])
-        return torch.cat([self.rightward(inputs)[0], leftward], dim=-1)
+        leftward = reverse(self._run(self.leftward, reverse(inputs)))
+        return torch.cat([self._run(self.rightward, inputs), leftward], dim=-1)
+
+    @staticmethod
+    def _run(lstm: nn.LSTM, inputs: Tensor) -> Tensor:
+        if not torch.is_autocast_enabled("cuda"):
+            return lstm(inputs)[0]
+        # cuDNN would compute in float16, in which small gradients vanish.
+        with torch.autocast("cuda", enabled=False):
+            return lstm(inputs.float())[0]
 
 
 def pick(states: Tensor, rows: Tensor, positions: Tensor) -> Tensor:
@@ -99,8 +136,12 @@ def pick(states: Tensor, rows: Tensor, positions: Tensor) -> Tensor:
 
 def distance_bucket(distances: Tensor) -> Tensor:
     """0..7 stay as they are; from there each doubling takes two buckets, up to bucket 15."""
-    edges = torch.tensor([1, 2, 3, 4, 5, 6, 7, 8, 11, 16, 23, 32, 45, 64, 90])
-    return torch.bucketize(distances, edges.to(distances.device), right=True)
+    return torch.bucketize(distances, _bucket_edges(distances.device), right=True)
+
+
+@cache
+def _bucket_edges(device: torch.device) -> Tensor:
+    return to_device(np.array([1, 2, 3, 4, 5, 6, 7, 8, 11, 16, 23, 32, 45, 64, 90]), device)
 
 
 DISTANCE_BUCKETS = 16

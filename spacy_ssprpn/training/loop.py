@@ -5,17 +5,20 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from ..networks.device import is_wide
 from .checkpoint import Position, load_checkpoint, save_checkpoint
-from .optimiser import make_optimiser, mixed_precision, take_step
+from .feeding import feed
+from .optimiser import check_finite, make_optimiser, mixed_precision, take_step
 
-Batch = TypeVar("Batch")
 CHECKPOINT_SECONDS = 120
+# A GPU can finish an epoch sooner than it can be scored and saved.
+WIDE_REPORT_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -41,19 +44,23 @@ class Schedule:
 
 def fit(
     module: nn.Module,
-    batches: Callable[[int], Sequence[Batch]],
-    loss: Callable[[Batch], Tensor],
+    batches: Callable[[int], Sequence[Any]],
+    loss: Callable[[Any], Tensor],
     schedule: Schedule,
     checkpoint: Path | None = None,
     run: str = "",
     report: Callable[[], str] | None = None,
     title: str = "training",
+    prepare: Callable[[Any], Any] | None = None,
 ) -> None:
     """Train `module` in place, and leave it in evaluation mode.
 
     `batches(epoch)` must give the same batches whenever it is asked. `run` identifies the data
     and settings beyond `schedule`. `report` adds scores to the line printed after each epoch.
+    `prepare` turns a batch into what `loss` takes. Beside a GPU, other processes run it.
     """
+    device = next(module.parameters()).device
+    wide = is_wide(device)
     optimiser = make_optimiser(module, schedule.weight_decay, schedule.betas)
     run = f"{run} {asdict(schedule)}"
     start = Position()
@@ -61,35 +68,62 @@ def fit(
         start = load_checkpoint(checkpoint, run, module, optimiser)
         _say(f"{title}: resuming after {start.epoch} epochs and {start.batch} batches")
 
+    norms = torch.zeros((), device=device)
+    epochs = range(start.epoch, schedule.epochs)
+    saved = time.monotonic()
+    tally = _Tally(device)
+
     def save(position: Position) -> float:
+        check_finite(norms, schedule.rate)
         if checkpoint:
             save_checkpoint(checkpoint, run, position, module, optimiser)
         return time.monotonic()
 
-    saved = time.monotonic()
-    for epoch in range(start.epoch, schedule.epochs):
-        began, total = time.process_time(), 0.0
-        data = batches(epoch)
-        steps = range(start.batch if epoch == start.epoch else 0, len(data))
+    fed = feed(batches, prepare, epochs, start.batch, in_background=wide)
+    for epoch, (count, left) in zip(epochs, fed, strict=True):
+        first = start.batch if epoch == start.epoch else 0
         heading = f"{title}: epoch {epoch + 1}/{schedule.epochs}"
         module.train()
-        for step in tqdm(steps, heading, unit="batch", leave=False, disable=None):
+        shown = tqdm(left, heading, count - first, unit="batch", leave=False, disable=None)
+        for step, batch in enumerate(shown, first):
             if time.monotonic() - saved > CHECKPOINT_SECONDS:
                 saved = save(Position(epoch, step))
             # Seeding each step makes dropout the same with and without an interruption.
             torch.manual_seed(hash((schedule.seed, epoch, step)) % 2**32)
             with mixed_precision(module, schedule.bfloat16):
-                value = loss(data[step])
+                value = loss(batch)
             value.backward()
-            progress = (epoch + (step + 0.5) / len(data)) / schedule.epochs
-            take_step(optimiser, schedule.rate_at(progress), schedule.max_norm)
-            total += value.item()
-        saved = save(Position(epoch + 1, 0))
-        module.eval()
-        line = f"{heading}, loss {total / max(1, len(steps)):.3f}, "
-        line += f"{time.process_time() - began:.0f} CPU s"
-        _say(f"{line}, {report()}" if report else line)
+            rate = schedule.rate_at((epoch + (step + 0.5) / count) / schedule.epochs)
+            norms += take_step(optimiser, rate, schedule.max_norm, wait=not wide)
+            tally.add(value)
+        if not wide:
+            saved = save(Position(epoch + 1, 0))
+        if not wide or epoch == epochs[-1] or tally.seconds > WIDE_REPORT_SECONDS:
+            check_finite(norms, schedule.rate)
+            module.eval()
+            line = f"{heading}, {tally}"
+            _say(f"{line}, {report()}" if report else line)
+            tally = _Tally(device)
     module.eval()
+
+
+class _Tally:
+    """The mean loss and the time since the last report. The sum stays on the device."""
+
+    def __init__(self, device: torch.device) -> None:
+        self.total, self.steps = torch.zeros((), device=device), 0
+        self.began = time.monotonic()
+
+    def add(self, loss: Tensor) -> None:
+        self.total += loss.detach()
+        self.steps += 1
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self.began
+
+    def __str__(self) -> str:
+        return f"loss {self.total.item() / max(1, self.steps):.3f}, {self.seconds:.0f} s"
 
 
 def _say(line: str) -> None:

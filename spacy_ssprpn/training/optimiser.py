@@ -40,19 +40,29 @@ def make_optimiser(
     )
 
 
-def take_step(optimiser: torch.optim.Optimizer, rate: float, max_norm: float = 1.0) -> None:
-    """Apply and clear the gradients."""
+def take_step(
+    optimiser: torch.optim.Optimizer, rate: float, max_norm: float = 1.0, wait: bool = True
+) -> Tensor:
+    """Apply and clear the gradients. Without `wait`, the caller checks the norm returned."""
     for group in optimiser.param_groups:
         group["lr"] = rate * group["scale"]
     parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
-    if not nn.utils.clip_grad_norm_(parameters, max_norm).isfinite():
+    norm = nn.utils.clip_grad_norm_(parameters, max_norm)
+    try:
+        if wait:
+            check_finite(norm, rate)
+        optimiser.step()
+    finally:
         optimiser.zero_grad()
+    return norm
+
+
+def check_finite(norm: Tensor, rate: float) -> None:
+    if not norm.isfinite():
         raise SettingError(
             f"Training has diverged: at a rate of {rate:.2g} the gradient is not a finite number. "
             "No model was saved. Lower the rate, and train again into a new folder."
         )
-    optimiser.step()
-    optimiser.zero_grad()
 
 
 def mixed_precision(module: nn.Module, wanted: bool = True) -> torch.autocast:

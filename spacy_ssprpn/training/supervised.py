@@ -3,16 +3,28 @@
 import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from ..models.base import Model
+from ..models.base import Model, Targets
 from ..models.batching import length_batches
+from ..networks.device import is_wide
+from ..networks.encoders.base import Encoder
+from ..networks.layers import to_device
 from ..structures.sentences import Sentence
 from .augment import augment
 from .loop import Schedule, fit
 from .sources import Source, digest
+
+_FEWEST_BATCH_WORDS, _MOST_BATCH_WORDS = 700, 8000
+_ENOUGH_STEPS = 1500
+
+
+class PreparedBatch(NamedTuple):
+    inputs: list[Any]  # for each distinct encoder
+    targets: list[Targets | None]  # for each model
 
 
 def shuffled_batches(
@@ -25,30 +37,58 @@ def shuffled_batches(
     return batches
 
 
-def joint_loss(models: Sequence[Model], sentences: Sequence[Sentence]) -> Tensor:
-    """The sum of the models' losses, with one pass of each distinct encoder."""
+def prepare_batch(models: Sequence[Model], sentences: Sequence[Sentence]) -> PreparedBatch:
     words = [sentence.words for sentence in sentences]
-    states = {encoder: encoder(words) for encoder in dict.fromkeys(m.encoder for m in models)}
-    return torch.stack([model.loss(sentences, states[model.encoder]) for model in models]).sum()
+    inputs = [encoder.prepare(words) for encoder in _encoders(models)]
+    return PreparedBatch(inputs, [model.targets(sentences) for model in models])
+
+
+def joint_loss(models: Sequence[Model], batch: PreparedBatch) -> Tensor:
+    """The sum of the models' losses, with one pass of each distinct encoder."""
+    states = {
+        encoder: encoder.run(to_device(inputs, encoder.device))
+        for encoder, inputs in zip(_encoders(models), batch.inputs, strict=True)
+    }
+    pairs = zip(models, batch.targets, strict=True)
+    return torch.stack([m.loss_against(targets, states[m.encoder]) for m, targets in pairs]).sum()
 
 
 def train_models(
     models: Sequence[Model],
     sources: Sequence[Source],
     schedule: Schedule,
-    batch_words: int = 700,
+    batch_words: int | None = None,
     checkpoint: Path | None = None,
     report: Callable[[], str] | None = None,
 ) -> None:
     """Each epoch mixes one portion of each source."""
+    wide = is_wide(models[0].encoder.device)
+    size = batch_words or (_wide_batch(sources, schedule) if wide else _FEWEST_BATCH_WORDS)
 
     def batches(epoch: int) -> list[list[Sentence]]:
         chance = random.Random(f"{schedule.seed} {epoch}")
         drawn = (augment(sentence, chance) for each in sources for sentence in each.portion(epoch))
         useful = [s for s in drawn if any(model.learns_from(s) for model in models)]
-        return shuffled_batches(useful, batch_words, chance)
+        return shuffled_batches(useful, size, chance)
 
     described = [(model.settings, model.encoder.settings()) for model in models]
-    run = digest((described, [source.identity for source in sources], batch_words))
-    module = nn.ModuleList(models)
-    fit(module, batches, lambda batch: joint_loss(models, batch), schedule, checkpoint, run, report)
+    fit(
+        nn.ModuleList(models),
+        batches,
+        lambda batch: joint_loss(models, batch),
+        schedule,
+        checkpoint,
+        digest((described, [source.identity for source in sources], size)),
+        report,
+        prepare=lambda sentences: prepare_batch(models, sentences),
+    )
+
+
+def _wide_batch(sources: Sequence[Source], schedule: Schedule) -> int:
+    """As many words as leave the run enough steps to learn in."""
+    words = schedule.epochs * sum(len(each) for source in sources for each in source.portion(0))
+    return min(max(words // _ENOUGH_STEPS, _FEWEST_BATCH_WORDS), _MOST_BATCH_WORDS)
+
+
+def _encoders(models: Sequence[Model]) -> list[Encoder]:
+    return list(dict.fromkeys(model.encoder for model in models))

@@ -28,7 +28,7 @@ from .models import CHECKPOINT, calibrate, check_model_output, extend_models, sa
 class Recipe:
     """What `[schedule]` holds besides the loop's own `Schedule`."""
 
-    batch_words: int = 700
+    batch_words: int | None = None
     train_share: float = 1.0
     extra_share: float | list[float] = 0.0
     dropout_scale: float = 1.0

@@ -90,12 +90,12 @@ def test_the_report_has_its_tables_and_plots(taught, tmp_path, monkeypatch):
 def test_an_interrupted_run_goes_on_to_the_same_trees(smoke, taught, tmp_path, monkeypatch):
     run, take_step, steps = smoke(tmp_path), loop.take_step, []
 
-    def step_until_killed(*arguments):
+    def step_until_killed(*arguments, **options):
         if list(tmp_path.glob("teachers/pcfg-*/grammar*")):
             steps.append(1)
             if len(steps) == 3:
                 raise MemoryError
-        take_step(*arguments)
+        return take_step(*arguments, **options)
 
     with monkeypatch.context() as patch, pytest.raises(MemoryError):
         patch.setattr(loop, "CHECKPOINT_SECONDS", -1)

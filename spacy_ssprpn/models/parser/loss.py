@@ -1,22 +1,16 @@
 """distance_weight (α L(D_g) + (1 - α) L(D_l)) + span_weight L(spans) + L(labels) + L(tags)"""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from ...decoding.distances import gap_heights, latent_distances
 from ...networks.heads.distances import rank_loss
 from ...networks.heads.spans import span_mask
-from ...networks.layers import IGNORED, pad_ids
-from ...structures.trees import Extent, Tree, right_binarise
-from .decode import decode_chart
-from .labels import TreeLabels
-from .scores import ParserHead, ParserScores, span_index
-
-_PLAUSIBLE_LOGIT = -2.0
+from ..spans import span_table, spans_at
+from .scores import ParserHead, ParserScores
+from .targets import DistanceTargets, ParserTargets
 
 
 class LossWeights(NamedTuple):
@@ -26,72 +20,44 @@ class LossWeights(NamedTuple):
 
 
 def parser_loss(
-    head: ParserHead,
-    scores: ParserScores,
-    trees: Sequence[Tree],
-    labels: TreeLabels,
-    weights: LossWeights,
+    head: ParserHead, states: Tensor, targets: ParserTargets, labelled: bool, weights: LossWeights
 ) -> Tensor:
-    chains = [tree.chains() for tree in trees]
-    binary = [right_binarise(len(t), c) for t, c in zip(trees, chains, strict=True)]
-    tags = [[labels.tag_ids.get(tag, IGNORED) for tag in tree.tags] for tree in trees]
-    tag_ids = pad_ids(tags, scores.tags.device, IGNORED).flatten()
-    loss = cross_entropy(scores.tags.flatten(0, 1), tag_ids, reduction="sum")
-    if weights.spans or labels.labelled:
-        loss += _span_loss(head, scores, chains, binary, labels, weights.spans)
-    if labels.has_functions and any(tree.functions for tree in trees):
-        loss += _function_loss(head, scores, trees, labels)
-    loss = loss / sum(scores.lengths)
-    if weights.distances:
-        loss += weights.distances * _distance_loss(head, scores, binary, weights.alpha)
+    scores = head(states, targets.lengths)
+    batch, size = scores.real.shape
+    real = span_mask(scores.real.sum(dim=1), size)
+    loss = cross_entropy(scores.tags.flatten(0, 1), targets.tags.flatten(), reduction="sum")
+    if weights.spans:
+        is_phrase = span_table(targets.spans, (targets.chains != 0).float(), batch, size)
+        loss += weights.spans * binary_cross_entropy_with_logits(
+            scores.phrases, is_phrase, real.float(), reduction="sum"
+        )
+    if labelled:
+        loss += _chain_loss(head, scores, targets, real)
+    if tagged := targets.functions:
+        logits = head.functions(states, scores.real, spans_at(tagged.spans, size), tagged.phrases)
+        loss += cross_entropy(logits, tagged.functions, reduction="sum")
+    loss = loss / sum(targets.lengths)
+    if targets.distances:
+        loss += weights.distances * _distance_loss(head, scores, targets.distances, weights.alpha)
     return loss
 
 
+def _chain_loss(
+    head: ParserHead, scores: ParserScores, targets: ParserTargets, real: Tensor
+) -> Tensor:
+    """The classifier must also reject what a decoder may wrongly offer: the likeliest others."""
+    others = scores.phrases.detach().masked_fill(~real, -torch.inf).flatten()
+    others.index_fill_(0, targets.spans, -torch.inf)
+    available = sum(n * (n + 1) // 2 for n in targets.lengths) - len(targets.spans)
+    rivals = others.topk(min(sum(targets.lengths), available), sorted=False).indices
+    spans = spans_at(torch.cat([targets.spans, rivals]), real.shape[1])
+    chains = torch.cat([targets.chains, torch.zeros_like(rivals)])
+    return cross_entropy(head.chains(scores.starts, scores.ends, spans), chains, reduction="sum")
+
+
 def _distance_loss(
-    head: ParserHead, scores: ParserScores, binary: list[set[Extent]], alpha: float
+    head: ParserHead, scores: ParserScores, targets: DistanceTargets, alpha: float
 ) -> Tensor:
     latent, heights = head.distances(scores.states)
-    latent_targets = [latent_distances(len(tree) + 1, tree) for tree in binary]
-    height_targets = [gap_heights(len(tree) + 1, tree) for tree in binary]
-    latent_loss = rank_loss(latent, pad_ids(latent_targets, latent.device), scores.real)
-    height_loss = rank_loss(heights, pad_ids(height_targets, latent.device), scores.real[:, 1:])
-    return alpha * height_loss + (1 - alpha) * latent_loss
-
-
-def _span_loss(
-    head: ParserHead,
-    scores: ParserScores,
-    chains: list[dict[Extent, tuple[str, ...]]],
-    binary: list[set[Extent]],
-    labels: TreeLabels,
-    weight: float,
-) -> Tensor:
-    logits, device = scores.phrases, scores.phrases.device
-    real = span_mask(scores.real.sum(dim=1), logits.shape[1])
-    targets = torch.zeros_like(logits, dtype=torch.long)
-    chain_ids = [labels.chain_ids.get(c, IGNORED) for tree in chains for c in tree.values()]
-    targets[span_index(chains, device).unbind(1)] = targets.new_tensor(chain_ids)
-    loss = weight * binary_cross_entropy_with_logits(
-        logits, (targets != 0).float(), weight=real.float(), reduction="sum"
-    )
-    if not labels.labelled:
-        return loss
-    # The classifier must also learn to reject what a decoder may wrongly offer it.
-    offered = (targets != 0) | torch.eye(logits.shape[1], dtype=torch.bool, device=device)
-    offered |= logits > _PLAUSIBLE_LOGIT
-    for trees in (binary, decode_chart(logits.detach().sigmoid(), scores.lengths)):
-        offered[span_index(trees, device).unbind(1)] = True
-    spans = (offered & real).nonzero()
-    chain_logits = head.chains(scores.starts, scores.ends, spans)
-    return loss + cross_entropy(chain_logits, targets[spans.unbind(1)], reduction="sum")
-
-
-def _function_loss(
-    head: ParserHead, scores: ParserScores, trees: Sequence[Tree], labels: TreeLabels
-) -> Tensor:
-    tagged = [tree.brackets if tree.functions else () for tree in trees]
-    spans = span_index([[each[:2] for each in tree] for tree in tagged], scores.states.device)
-    phrases = [labels.phrase_ids.get(each.label, 0) for tree in tagged for each in tree]
-    right = [labels.function_ids.get(f, IGNORED) for tree in trees for f in tree.functions or ()]
-    logits = head.functions(scores.states, scores.real, spans, spans.new_tensor(phrases))
-    return cross_entropy(logits, spans.new_tensor(right), reduction="sum")
+    height_loss = rank_loss(heights, targets.heights, scores.real[:, 1:])
+    return alpha * height_loss + (1 - alpha) * rank_loss(latent, targets.latent, scores.real)

@@ -17,6 +17,7 @@ from .decode import check_decoder_name, decode_trees, join_windows
 from .labels import TreeLabels
 from .loss import LossWeights, parser_loss
 from .scores import ParserHead
+from .targets import ParserTargets, parser_targets
 
 
 class Parser(Model):
@@ -84,10 +85,12 @@ class Parser(Model):
     def _settings_for(self, sentences: Sequence[Sentence]) -> dict[str, Any]:
         return self.known.extended([s.tree for s in sentences if s.tree]).settings()
 
-    def _loss(self, sentences: Sequence[Sentence], states: Tensor) -> Tensor:
+    def _targets(self, sentences: Sequence[Sentence]) -> ParserTargets:
         trees = [sentence.tree for sentence in sentences if sentence.tree]
-        scores = self.head(states, [len(tree) for tree in trees])
-        return parser_loss(self.head, scores, trees, self.known, self.weights)
+        return parser_targets(trees, self.known, distances=bool(self.weights.distances))
+
+    def _loss(self, states: Tensor, targets: ParserTargets) -> Tensor:
+        return parser_loss(self.head, states, targets, self.labelled, self.weights)
 
     @torch.inference_mode()
     def parse(

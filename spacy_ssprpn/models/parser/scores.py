@@ -39,7 +39,7 @@ class ParserHead(nn.Module):
             self.functions = FunctionClassifier(encoder.width, width, *counts, dropout)
 
     def forward(self, states: Tensor, lengths: list[int]) -> ParserScores:
-        real = length_mask(torch.tensor(lengths, device=states.device), states.shape[1])
+        real = length_mask(pad_ids([lengths], states.device)[0], states.shape[1])
         starts, ends = self.edges(states, real)
         phrases, tags = self.spans(starts, ends), self.tags(states).float()
         return ParserScores(states, lengths, real, starts, ends, phrases, tags)

@@ -61,6 +61,14 @@ class Encoder(nn.Module):
     def forward(self, sentences: Sequence[Words]) -> Tensor:
         raise NotImplementedError
 
+    def prepare(self, sentences: Sequence[Words]) -> Any:
+        """The part of `forward` that needs no weights, which training does in the background."""
+        return sentences
+
+    def run(self, prepared: Any) -> Tensor:
+        """The rest of `forward`, from what `prepare` gave, with its arrays on the device."""
+        return self(prepared)
+
     def frozen_copy(self) -> "Encoder":
         """A smaller, faster form for inference, where the encoder has one."""
         return self

@@ -3,12 +3,13 @@
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..layers import BiLstm, Dropout, length_mask, pad_ids
+from ..layers import Array, BiLstm, Dropout, length_mask, padded, to_device
 from .base import Encoder, Words, letter_case, plain_form
 from .vocabulary import UNKNOWN, Vocabulary, word_key
 
@@ -22,6 +23,13 @@ def _spelling_ids(word: str) -> tuple[int, ...]:
     features = [f"^{key[:1]}", f"^{key[:3]}", *(f"{key[-n:]}${n}" for n in (1, 2, 3, 4))]
     features.append(f"case {letter_case(word)} {'-' in key}")
     return tuple(zlib.crc32(f.encode(errors="replace")) % _SPELLING_ROWS for f in features)
+
+
+class _WordBatch(NamedTuple):
+    lengths: Array  # [batch]
+    ids: Array  # [batch, words]
+    spellings: Array  # [distinct words, features]
+    forms: Array  # [batch, words]: rows of `spellings`
 
 
 class LstmEncoder(Encoder):
@@ -63,15 +71,26 @@ class LstmEncoder(Encoder):
         }
 
     def forward(self, sentences: Sequence[Words]) -> Tensor:
-        device = self.device
-        lengths = torch.tensor([len(words) for words in sentences], device=device)
-        ids = pad_ids([self.vocabulary.ids(words) for words in sentences], device)
+        return self.run(to_device(self.prepare(sentences), self.device))
+
+    def prepare(self, sentences: Sequence[Words]) -> _WordBatch:
+        rows: dict[str, int] = {}
+        forms = padded([[rows.setdefault(w, len(rows)) for w in words] for words in sentences])
+        return _WordBatch(
+            np.array([len(words) for words in sentences]),
+            padded([self.vocabulary.ids(words) for words in sentences]),
+            padded([_spelling_ids(plain_form(word)) for word in rows]),
+            forms,
+        )
+
+    def run(self, prepared: _WordBatch) -> Tensor:
+        lengths, ids, spellings, forms = prepared
         real = length_mask(lengths, ids.shape[1])  # [batch, words]
         if self.training:
-            ids = ids.masked_fill(torch.rand(ids.shape, device=device) < self.word_dropout, UNKNOWN)
-        spellings = [_spelling_ids(plain_form(word)) for words in sentences for word in words]
-        spelled = self.spelling(pad_ids(spellings, device)).sum(dim=1)  # [all words, embedding]
-        states = self.input_norm(self.embedding(ids).index_put((real,), spelled, accumulate=True))
+            hidden = torch.rand(ids.shape, device=ids.device) < self.word_dropout
+            ids = ids.masked_fill(hidden, UNKNOWN)
+        spelled = nn.functional.embedding(forms, self.spelling(spellings).sum(dim=1))
+        states = self.input_norm(self.embedding(ids) + spelled)
         for index, layer in enumerate(self.layers):
             update = layer(self.dropout(states), lengths)
             states = states + update if index else update

@@ -45,14 +45,16 @@ class RolesetChooser(nn.Module):
             self.features.weight.mul_(0.02)
         self.query = Linear(input_width, _ROLESET_WIDTH)
 
-    def forward(self, predicates: Tensor, choices: Tensor) -> tuple[Tensor, Tensor]:
-        """`predicates` is [frames, input_width] and `choices` is [frames, rolesets, features].
-
-        Returns logits [frames, rolesets] and the expected roleset vector [frames, roleset width].
-        """
-        vectors = self.features(choices).sum(dim=2)
+    def forward(
+        self,
+        predicates: Tensor,  # [frames, input_width]
+        features: Tensor,  # [distinct choices, features]; the first row is padding
+        choices: Tensor,  # [frames, rolesets]: rows of `features`
+    ) -> tuple[Tensor, Tensor]:
+        """Logits [frames, rolesets], and the expected roleset vector [frames, roleset width]."""
+        vectors = nn.functional.embedding(choices, self.features(features).sum(dim=1))
         logits = (vectors * self.query(predicates)[:, None]).sum(dim=-1)
-        logits = logits.masked_fill(choices[..., 0] == 0, IMPOSSIBLE)
+        logits = logits.masked_fill(choices == 0, IMPOSSIBLE)
         return logits, (logits.softmax(dim=1).detach()[..., None] * vectors).sum(dim=1)
 
 

@@ -1,0 +1,63 @@
+"""Self-attention over sentences whose pieces lie end to end, as [all pieces, width]."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.nn.functional import scaled_dot_product_attention
+
+from ..layers import Array
+
+# cuDNN's attention is left out, since it compiles a kernel for each new shape.
+_KERNELS = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+_ALIGNMENT = 8
+
+
+class Packed(NamedTuple):
+    """One call for each run of equally long sentences, and no padding: best on a CPU."""
+
+    runs: list[tuple[int, int]]  # (sentences, pieces in each)
+
+    @classmethod
+    def of(cls, sizes: Sequence[int]) -> "Packed":
+        return cls([(len(list(same)), size) for size, same in groupby(sizes)])
+
+    def attend(self, projected: Tensor, heads: int) -> Tensor:
+        """[all pieces, 3 width] -> [all pieces, width]"""
+        blocks = projected.float().split([count * length for count, length in self.runs])
+        # Attention in bfloat16 is slower than in float32 at these lengths.
+        with torch.autocast(projected.device.type, enabled=False):
+            return torch.cat(
+                [_attend(block, run, heads) for block, run in zip(blocks, self.runs, strict=True)]
+            )
+
+
+class Padded(NamedTuple):
+    """One masked call for the whole batch: best on a GPU."""
+
+    real: Array  # [batch, 1, 1, most pieces]
+    slots: Array  # [all pieces]: where each lies in the padded batch
+
+    @classmethod
+    def of(cls, sizes: Sequence[int]) -> "Padded":
+        real = np.arange(max(sizes) + -max(sizes) % _ALIGNMENT) < np.array(sizes)[:, None]
+        return cls(real[:, None, None], np.flatnonzero(real))
+
+    def attend(self, projected: Tensor, heads: int) -> Tensor:
+        """[all pieces, 3 width] -> [all pieces, width]"""
+        count, _, _, length = self.real.shape
+        block = projected.new_zeros(count * length, projected.shape[1])
+        block.index_copy_(0, self.slots, projected)
+        with sdpa_kernel(_KERNELS):
+            return _attend(block, (count, length), heads, self.real).index_select(0, self.slots)
+
+
+def _attend(block: Tensor, run: tuple[int, int], heads: int, real: Tensor | None = None) -> Tensor:
+    parts = block.view(*run, 3, heads, -1).unbind(2)
+    query, key, value = (part.transpose(1, 2) for part in parts)  # [count, heads, length, d]
+    attended = scaled_dot_product_attention(query, key, value, real)
+    return attended.transpose(1, 2).reshape(len(block), -1)
