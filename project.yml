@@ -65,6 +65,14 @@ commands:
     deps: [assets/prose-manifest.json, assets/everyday.txt, corpus/ewt-train.spacy]
     outputs: [corpus/held-out.spacy, corpus/reshaped.spacy, corpus/text]
 
+  - name: languages-data
+    help: "Download and convert the Japanese, Indonesian and Icelandic treebanks and raw text"
+    script:
+      - 'python -m spacy_ssprpn fetch languages "--mirror=${vars.mirror}"'
+      - "python -m spacy_ssprpn prepare languages --overwrite"
+    deps: [assets/languages-manifest.json]
+    outputs: [corpus/raw/ja, corpus/raw/id, corpus/raw/is]
+
   - name: prime
     help: "Train the bundled model further on the gold data alone, and bundle the result"
     script:

@@ -24,9 +24,13 @@ class CorpusFormat(str, Enum):
 class Collection(str, Enum):
     core = "core"
     prose = "prose"
+    languages = "languages"
 
 
-Which = Annotated[Collection, typer.Argument(help="`prose` is what distillation needs besides.")]
+Which = Annotated[
+    Collection,
+    typer.Argument(help="`prose` is for distillation; `languages` has three besides English."),
+]
 
 
 @app.command()
@@ -54,10 +58,11 @@ def prepare(
 ) -> None:
     """Convert the fetched corpora to .spacy files and raw text."""
     from ..corpora.public.prepare import prepare
+    from ..corpora.public.prepare_languages import prepare_languages
     from ..corpora.public.prepare_prose import prepare_prose
 
-    convert = prepare if collection is Collection.core else prepare_prose
-    convert(assets, output, typer.echo, overwrite)
+    converters = {"core": prepare, "prose": prepare_prose, "languages": prepare_languages}
+    converters[collection.value](assets, output, typer.echo, overwrite)
 
 
 @app.command()

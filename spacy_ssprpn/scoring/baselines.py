@@ -1,19 +1,55 @@
 """Trivial parsers for `sentence_f1`. Each parses the gold words without their punctuation."""
 
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress, pairwise
+from typing import Literal
 
 from ..structures.sentences import Sentence
 from ..structures.trees import Extent, Tree, right_binarise
-from .brackets import tree_of, without_punctuation
+from ..structures.words import JOINERS, is_punctuation
+from .brackets import scored_words, tree_of, without_punctuation
+
+Side = Literal["left", "right"]
 
 
 def right_branching(gold: Iterable[Sentence]) -> list[Sentence]:
-    return _parse(gold, lambda tree: ((start, len(tree)) for start in range(len(tree) - 1)))
+    return _parse(gold, lambda tree: _branching(range(len(tree) + 1), "right"))
 
 
 def left_branching(gold: Iterable[Sentence]) -> list[Sentence]:
-    return _parse(gold, lambda tree: ((0, end) for end in range(2, len(tree))))
+    return _parse(gold, lambda tree: _branching(range(len(tree) + 1), "left"))
+
+
+def cut_at_punctuation(gold: Iterable[Sentence], side: Side) -> list[Sentence]:
+    """Each stretch between punctuation marks branches to that side, and so do the stretches."""
+    parsed = []
+    for sentence in gold:
+        edges = _stretch_edges(sentence)
+        extents = set(_branching(edges, side))
+        for start, end in pairwise(edges):
+            extents.update(_branching(range(start, end + 1), side))
+        parsed.append(_over_words(without_punctuation(sentence), extents))
+    return parsed
+
+
+def _stretch_edges(gold: Sentence) -> list[int]:
+    """Counted in scored words. A currency sign or a lone hyphen parts nothing."""
+    positions = list(compress(range(len(gold)), scored_words(gold)))
+    gaps = (gold.words[before + 1 : after] for before, after in pairwise(positions))
+    inner = (
+        edge
+        for edge, gap in enumerate(gaps, 1)
+        if any(map(is_punctuation, gap)) and "".join(gap) not in JOINERS
+    )
+    return [0, *inner, len(positions)]
+
+
+def _branching(edges: Sequence[int], side: Side) -> Iterator[Extent]:
+    """Over the units that lie between `edges`."""
+    if side == "right":
+        return ((start, edges[-1]) for start in edges[:-2])
+    return ((edges[0], end) for end in edges[2:])
 
 
 def random_branching(gold: Iterable[Sentence], seed: int = 0) -> list[Sentence]:
@@ -38,9 +74,8 @@ def best_binary(gold: Iterable[Sentence]) -> list[Sentence]:
 
 
 def _parse(gold: Iterable[Sentence], extents: Callable[[Tree], Iterable[Extent]]) -> list[Sentence]:
-    return [
-        Sentence(bare.words, Tree.unlabelled(len(bare), extents(tree_of(bare))))
-        if bare.words
-        else bare
-        for bare in map(without_punctuation, gold)
-    ]
+    return [_over_words(bare, extents(tree_of(bare))) for bare in map(without_punctuation, gold)]
+
+
+def _over_words(bare: Sentence, extents: Iterable[Extent]) -> Sentence:
+    return Sentence(bare.words, Tree.unlabelled(len(bare), extents)) if bare.words else bare

@@ -42,7 +42,7 @@ def evalb_by_sentence(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -
     counts = []
     for wanted, found in pairs(gold, predicted):
         require_same_length(wanted, found)
-        kept = _is_word(wanted, EVALB_PUNCTUATION)
+        kept = scored_words(wanted, EVALB_PUNCTUATION)
         counts.append(Counts.matching(_evalb_brackets(wanted, kept), _evalb_brackets(found, kept)))
     return counts
 
@@ -82,7 +82,7 @@ def sentence_f1(
     """
     values = []
     for wanted, found in pairs(gold, predicted):
-        kept = _is_word(wanted)
+        kept = scored_words(wanted)
         length = sum(kept)
         if length < 2:
             continue
@@ -100,7 +100,7 @@ def sentence_f1(
 
 def without_punctuation(gold: Sentence) -> Sentence:
     """The words and tree that `sentence_f1` scores. No word may be left."""
-    kept = _is_word(gold)
+    kept = scored_words(gold)
     return Sentence(tuple(compress(gold.words, kept)), _keep_words(tree_of(gold), kept))
 
 
@@ -110,7 +110,7 @@ def tree_of(sentence: Sentence) -> Tree:
     return sentence.tree
 
 
-def _is_word(gold: Sentence, deleted: frozenset[str] = PUNCTUATION) -> list[bool]:
+def scored_words(gold: Sentence, deleted: frozenset[str] = PUNCTUATION) -> list[bool]:
     """Penn's tags decide for themselves. In other tag sets the characters do too."""
     return [
         tag not in deleted

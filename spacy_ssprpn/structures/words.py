@@ -5,6 +5,8 @@ from functools import lru_cache
 
 # Unicode files these under punctuation, but they are read aloud as words.
 _SPOKEN = frozenset("%‰&@#§％＆＠＃")
+# Alone between two words, these join them more often than they part them.
+JOINERS = frozenset("-‐‑/־・")
 
 
 @lru_cache(maxsize=50_000)

@@ -5,10 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ..structures.trees import Extent
-from ..structures.words import is_punctuation
-
-# Alone between two words, these join them more often than they part them.
-_JOINERS = frozenset("-‐‑/־・")
+from ..structures.words import JOINERS, is_punctuation
 
 
 @dataclass(frozen=True)
@@ -33,7 +30,7 @@ class Line:
     def breaks(self) -> list[bool]:
         """For the gaps 0..n, whether punctuation or the sentence's edge lies there."""
         inner = (
-            after - before > 2 or (after - before == 2 and self.tokens[after - 1] not in _JOINERS)
+            after - before > 2 or (after - before == 2 and self.tokens[after - 1] not in JOINERS)
             for before, after in zip(self.positions, self.positions[1:], strict=False)
         )
         return [True, *inner, True]

@@ -10,14 +10,10 @@ from joblib import Parallel, delayed
 from spacy.language import Language
 
 from ..annotations.corpus import read_corpus, write_corpus
-from ..annotations.segmentation import find_sentences, model_words
-from ..boundaries.splitters import default_splitter
-from ..corpora.lines import numbered_lines
 from ..corpora.overlap import HeldOut
 from ..distillation.labelling import complete
 from ..distillation.shards import ShardFolder
 from ..errors import InputError, SettingError
-from ..inputs.passages import read_paragraphs
 from ..models.batching import MAX_WINDOW_WORDS
 from ..models.labeller import Labeller
 from ..models.parser import Parser
@@ -26,7 +22,7 @@ from ..structures.sentences import Sentence
 from ..training.sources import digest
 from ..unsupervised.records import file_digest
 from .models import quantise_pipeline, weights_in
-from .raw_text import text_files
+from .raw_text import sentences_in, text_files
 
 SHARD_WORDS = 10_000
 
@@ -70,15 +66,9 @@ def label_corpus(
 
 
 def _read(path: Path, nlp: Language) -> Iterator[Sentence]:
-    if path.suffix.lower() == ".spacy":
-        yield from (s for s in read_corpus(path) if len(s) <= MAX_WINDOW_WORDS)
-        return
-    splitter = default_splitter(nlp.vocab.lang)
-    for passage in read_paragraphs(str(path), numbered_lines(path)):
-        # The zone lets spaCy forget each passage's new words.
-        with nlp.memory_zone():
-            found = list(map(model_words, find_sentences(passage.make_doc(nlp), splitter)))
-        yield from (Sentence(words) for words in found if len(words) <= MAX_WINDOW_WORDS)
+    is_corpus = path.suffix.lower() == ".spacy"
+    sentences = read_corpus(path) if is_corpus else map(Sentence, sentences_in(path, nlp))
+    return (sentence for sentence in sentences if len(sentence) <= MAX_WINDOW_WORDS)
 
 
 def _in_shards(sentences: Iterable[Sentence], limit: int | None) -> Iterator[list[Sentence]]:

@@ -5,12 +5,13 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import spacy
 from spacy.language import Language
 
-from ..annotations.segmentation import find_sentences
+from ..annotations.segmentation import find_sentences, model_words
+from ..boundaries.languages import blank_pipeline
+from ..boundaries.splitters import default_splitter
 from ..corpora.lines import numbered_lines
-from ..errors import InputError, SettingError
+from ..errors import InputError
 from ..inputs.passages import READERS
 from ..unsupervised.records import file_digest
 from ..unsupervised.text import Text, TextSettings, write_text
@@ -19,21 +20,20 @@ from ..unsupervised.text import Text, TextSettings, write_text
 def read_sentences(settings: TextSettings) -> Iterator[Sequence[str]]:
     nlp = blank_pipeline(settings.lang)
     for file in text_files(settings.paths):
-        for passage in READERS[settings.format](str(file), numbered_lines(file)):
-            if passage.words:
-                yield passage.words
-                continue
-            # The zone lets spaCy forget each passage's new words.
-            with nlp.memory_zone():
-                found = [[t.text for t in words] for words in find_sentences(passage.make_doc(nlp))]
-            yield from found
+        yield from sentences_in(file, nlp, settings.format)
 
 
-def blank_pipeline(lang: str) -> Language:
-    try:
-        return spacy.blank(lang.lower())
-    except ImportError as error:
-        raise SettingError(f'spaCy cannot tokenise the language "{lang}": {error}') from None
+def sentences_in(file: Path, nlp: Language, text_format: str = "text") -> Iterator[tuple[str, ...]]:
+    """The words of each sentence, as a parser in `nlp` would be given them."""
+    splitter = default_splitter(nlp.vocab.lang)
+    for passage in READERS[text_format](str(file), numbered_lines(file)):
+        if passage.words:
+            yield tuple(passage.words)
+            continue
+        # The zone lets spaCy forget each passage's new words.
+        with nlp.memory_zone():
+            found = list(map(model_words, find_sentences(passage.make_doc(nlp), splitter)))
+        yield from found
 
 
 def text_files(paths: Sequence[Path]) -> list[Path]:

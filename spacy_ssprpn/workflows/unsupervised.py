@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from ..boundaries.languages import blank_pipeline
 from ..components import encoders  # noqa: F401 (registers the student's encoders)
 from ..components.parser import ParserPipe
 from ..errors import InputError, SettingError
@@ -17,7 +18,6 @@ from ..unsupervised.run import Run
 from ..unsupervised.settings import check_settings, config_values, read_config
 from ..unsupervised.text import TEXT_FILE, Text, write_text
 from .raw_text import (
-    blank_pipeline,
     describe_source,
     read_sentences,
     source_changes,

@@ -52,7 +52,7 @@ DOWNLOADS = {
     "propbank-frames/frames/go.xml": frame_file("Cats purr", "Cows moo", "Shares fell"),
     "treebank/combined/wsj_0001.mrg": "( (S (NNS Shares) (VBD fell)))",
     "conll2000/train.txt": "-LRB- ( O\nUp RB O\n\nDown RB O\n",
-    "conll2000/test.txt": "Flat JJ O\n",
+    "conll2000/test.txt": "Flat JJ O\n\nShares NNS O\nfell VBD O\n",
     "brown/ca01": "\n\t``/`` and/or/cc\n",
 }
 
@@ -92,7 +92,7 @@ def test_examples_avoid_the_evaluation_sets(corpus):
     assert texts(corpus / "frame-examples.spacy") == ["Cows moo"]
 
 
-def test_raw_text(corpus):
+def test_raw_text_avoids_the_evaluation_sets(corpus):
     assert {path.stem: path.read_text() for path in (corpus / "raw").iterdir()} == {
         "ewt-train": "Dogs bark\nHi\n",
         "conll2000": "( Up\nDown\nFlat\n",

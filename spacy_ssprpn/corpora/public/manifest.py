@@ -9,8 +9,12 @@ from typing import NamedTuple
 from ...errors import InputError
 
 MANIFEST_VERSION = 1
-# The corpora that most workflows need, and the much larger set that only distillation does.
-MANIFESTS = {"core": "manifest.json", "prose": "prose-manifest.json"}
+# What most workflows need, the much larger set for distillation, and the other languages.
+MANIFESTS = {
+    "core": "manifest.json",
+    "prose": "prose-manifest.json",
+    "languages": "languages-manifest.json",
+}
 
 
 class Group(NamedTuple):

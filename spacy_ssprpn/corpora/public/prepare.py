@@ -43,12 +43,12 @@ def prepare(
     for name, converted in sets.items():
         write_set(corpus / f"{name}.spacy", converted, report)
     raw = {
-        "ewt-train": list(chain(*sets["ewt-train"])),
-        "conll2000": list(read_conll2000(downloads)),
-        "brown": list(read_brown(downloads)),
+        "ewt-train": chain(*sets["ewt-train"]),
+        "conll2000": read_conll2000(downloads),
+        "brown": read_brown(downloads),
     }
     for name, sentences in raw.items():
-        _write_raw(corpus / "raw" / f"{name}.txt", sentences, report)
+        write_raw(corpus / "raw" / f"{name}.txt", (s.words for s in sentences), held_out, report)
     _write_lines(corpus / "left-out.txt", left_out)
     report(f"{corpus / 'left-out.txt'}: {len(left_out)} documents or sentences that do not join")
 
@@ -61,10 +61,17 @@ def write_set(
     report(f"{path}: {tally}")
 
 
-def _write_raw(path: Path, sentences: Sequence[Sentence], report: Callable[[str], None]) -> None:
-    tally = Tally()
-    _write_lines(path, (" ".join(sentence.words) for sentence in tally.add(sentences)))
-    report(f"{path}: {tally.sentences:,} sentences, {tally.words:,} words")
+def write_raw(
+    path: Path, sentences: Iterable[Sequence[str]], held_out: HeldOut, report: Callable[[str], None]
+) -> None:
+    """A tokenised sentence a line, without those that a dev or test set has too."""
+    found = list(filter(None, sentences))
+    kept = [words for words in found if not held_out.overlaps(words)]
+    _write_lines(path, map(" ".join, kept))
+    report(
+        f"{path}: {len(kept):,} sentences, {sum(map(len, kept)):,} words; "
+        f"{len(found) - len(kept):,} left out that overlap a dev or test set"
+    )
 
 
 def _write_lines(path: Path, lines: Iterable[str]) -> None:
