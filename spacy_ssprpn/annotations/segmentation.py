@@ -8,7 +8,7 @@ from spacy.attrs import IS_SPACE, SENT_START
 from spacy.tokens import Doc, Span, Token
 
 from ..boundaries.splitters import RULES, Splitter
-from ..boundaries.tokeniser import word_of
+from ..boundaries.tokeniser import SOFT_HYPHEN, word_of
 from ..structures.words import composed
 
 
@@ -17,16 +17,15 @@ def find_sentences(doc: Doc, splitter: Splitter = RULES) -> list[list[Token]]:
 
     As with spaCy's own segmenters, True and False stay as they are.
     """
-    marks = doc.to_array(SENT_START).astype(np.int64)
-    undecided = marks == 0
-    if undecided.any() and not doc.has_annotation("DEP"):
-        marks[undecided] = -1
+    marks, is_space = doc.to_array([SENT_START, IS_SPACE]).view(np.int64).T
+    if not marks.all() and not doc.has_annotation("DEP"):
+        marks[marks == 0] = -1
         marks[list(splitter.starts(doc))] = 1
         _set_marks(doc, marks)
     if not doc.lang_:
         return marked_sentences(doc[:])
     # The same, without asking each token for its text and its mark.
-    tokens, is_text = list(doc), (doc.to_array(IS_SPACE) == 0).tolist()
+    tokens, is_text = list(doc), (is_space == 0).tolist()
     edges = pairwise([0, *np.flatnonzero(marks == 1).tolist(), len(doc)])
     sentences = (list(compress(tokens[a:b], is_text[a:b])) for a, b in edges)
     return [words for words in sentences if words]
@@ -58,6 +57,10 @@ def marked_sentences(span: Span) -> list[list[Token]]:
 
 def model_words(tokens: Sequence[Token]) -> tuple[str, ...]:
     """The words as the models and lexicons are to see them."""
+    texts = tuple([token.text for token in tokens])
+    joined = " ".join(texts)
+    if SOFT_HYPHEN not in joined and composed(joined) == joined:
+        return texts
     return tuple([composed(word_of(token)) for token in tokens])
 
 

@@ -60,6 +60,14 @@ def read_tree(tokens: Sequence[Token]) -> Tree | None:
     return merge.tree(_tree_of(record)) if merge else None
 
 
+def read_tags(tokens: Sequence[Token]) -> tuple[str, ...] | None:
+    """Those of `read_tree`, without the cost of its brackets."""
+    if record := _read(tokens, _TREE):
+        return tuple(record[0])
+    tree = read_tree(tokens)
+    return tree.tags if tree else None
+
+
 def _tree_of(record: Sequence[Any]) -> Tree:
     # Version 1 ends after the brackets.
     tags, brackets = record[:2]

@@ -14,6 +14,8 @@ from .accents import as_if_composed
 
 SOFT_HYPHEN = "\u00ad"
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_ssprpn.Tokenizer.v1"}}}
+# spaCy keeps the first 10,000 that it meets, and searches every other one anew each time.
+_CACHED_CHUNKS = 50_000
 
 # Where a word really was broken, the line break after the hyphen belongs to the word too.
 _BREAK_POINT = re.compile(r"(?<=[^\s\xad])\xad+(?:[ \t]*(?:\r\n?|\n)[ \t]*(?=\w))?")
@@ -87,6 +89,7 @@ def make_tokeniser(nlp: Language) -> ProseTokeniser:
         infix_finditer=compile_infix_regex(defaults.infixes or ()).finditer,
         token_match=defaults.token_match,
         url_match=defaults.url_match,
+        max_cache_size=_CACHED_CHUNKS,
     )
 
 

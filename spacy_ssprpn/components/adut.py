@@ -38,6 +38,7 @@ from .runtime import (
     InEveryProcess,
     Lazy,
     annotate_stream,
+    batch_tokens,
     guard_fork,
     language_problem,
 )
@@ -168,7 +169,7 @@ class AdutSrl(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        return annotate_stream(self, self._annotate, stream, batch_size)
+        return annotate_stream(self, self._annotate, stream, batch_size, self.own_parser.device)
 
     def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
         """Annotate `doc` for exactly the predicates at these token indices."""
@@ -220,10 +221,10 @@ class AdutSrl(Pipe):
         encoder = self.labellers[0].ready().encoder if self.labellers and sentences else None
         left = self.sharing.take(docs, encoder) if encoder else {}
         frames: list[tuple[Frame, ...]] = []
-        words = 0
+        words, most = 0, batch_tokens(encoder.device) if encoder else BATCH_TOKENS
         for end, tokens in enumerate(sentences, 1):
             words += len(tokens)
-            if words >= BATCH_TOKENS or end == len(sentences):
+            if words >= most or end == len(sentences):
                 stretch = slice(len(frames), end)
                 frames += self._label_stretch(sentences[stretch], queries[stretch], encoder, left)
                 words = 0
@@ -245,7 +246,7 @@ class AdutSrl(Pipe):
         if not left and self.engine.transformations and self.labellers[0].path is None:
             asked = [index for index, query in enumerate(queries) if query.predicates != ()]
             finder.find(asked, encoder, known)
-        base = primed(self.base, encoder, known, finder.tags() or tags_of(sentences))
+        base = primed(self.base, encoder, known, tags_of(sentences, queries, finder.trees))
         return self.engine.with_base(base).label(queries, finder)
 
     def _tree_finder(self, sentences: list[list[Token]]) -> TreeFinder:

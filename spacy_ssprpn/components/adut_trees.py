@@ -24,13 +24,13 @@ class TreeFinder:
     fallback: Weights[Parser] | None
     others: Sequence[Weights[Parser]]
     dependencies: bool
-    _trees: dict[int, Tree] = field(default_factory=dict)
+    trees: dict[int, Tree] = field(default_factory=dict)
 
     def __call__(self, indices: Sequence[int]) -> list[list[Tree]]:
         self.find(indices)
         others = [parser.ready().parse(self._words(indices)) for parser in self.others]
         analyses = [
-            [self._trees[k], *rest] if k in self._trees else rest
+            [self.trees[k], *rest] if k in self.trees else rest
             for k, *rest in zip(indices, *others, strict=True)
         ]
         if not all(analyses):
@@ -48,20 +48,16 @@ class TreeFinder:
     ) -> None:
         """If the fallback has to parse, and does so on `encoder`, its states go into `keep`."""
         for index in indices:
-            tree = None if index in self._trees else read_tree(self.sentences[index])
+            tree = None if index in self.trees else read_tree(self.sentences[index])
             if tree and tree.tags[0] != UNLABELLED:
-                self._trees[index] = tree
-        missing = [index for index in indices if index not in self._trees]
+                self.trees[index] = tree
+        missing = [index for index in indices if index not in self.trees]
         if missing and self.fallback:
             parser = self.fallback.ready()
             parsed = parser.parse(
                 self._words(missing), keep=keep if parser.encoder is encoder else None
             )
-            self._trees.update(zip(missing, parsed, strict=True))
-
-    def tags(self) -> dict[tuple[str, ...], tuple[str, ...]]:
-        """Those of the trees found so far, by their words."""
-        return {model_words(self.sentences[k]): tree.tags for k, tree in self._trees.items()}
+            self.trees.update(zip(missing, parsed, strict=True))
 
     def _words(self, indices: Sequence[int]) -> list[tuple[str, ...]]:
         return [model_words(self.sentences[index]) for index in indices]

@@ -1,6 +1,6 @@
 """`role_labeller`: the base labeller as a component of its own."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -8,12 +8,14 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 from spacy.training import Example
 
-from ..annotations.segmentation import find_sentences, marked_sentences, model_words
-from ..annotations.store import read_tree, write_frames
+from ..annotations.segmentation import find_sentences, model_words
+from ..annotations.store import read_tags, write_frames
 from ..corpora.frame_files import read_rolesets
 from ..errors import InputError
 from ..models.labeller import Labeller
+from ..models.labeller.decode import KnownTags
 from ..structures.frames import Frame, Query
+from ..structures.trees import Tree
 from .encoders import EncoderBuilder
 from .examples import score_frames
 from .runtime import guard_fork
@@ -62,21 +64,27 @@ class LabellerPipe(ModelPipe[Labeller]):
             write_frames(tokens, frames, all_predicates=False)
         return doc
 
-    def _analyse(
-        self, docs: list[Doc], sentences: list[tuple[str, ...]]
-    ) -> list[tuple[Frame, ...]]:
+    def _analyse(self, docs: list[Doc], sentences: list[list[Token]]) -> list[tuple[Frame, ...]]:
         labeller = self.model.ready()
         known = self.sharing.take(docs, labeller.encoder)
-        tags = tags_of(tokens for doc in docs for tokens in marked_sentences(doc[:]))
-        return labeller.frames([Query(words) for words in sentences], known, tags)
+        queries = [Query(model_words(tokens)) for tokens in sentences]
+        return labeller.frames(queries, known, tags_of(sentences, queries))
 
     def _write(self, tokens: list[Token], analysis: tuple[Frame, ...]) -> None:
         write_frames(tokens, analysis)
 
 
-def tags_of(sentences: Iterable[Sequence[Token]]) -> dict[tuple[str, ...], tuple[str, ...]]:
-    """The tags of those sentences that have a tree, by their words."""
-    return {model_words(tokens): tree.tags for tokens in sentences if (tree := read_tree(tokens))}
+def tags_of(
+    sentences: Sequence[Sequence[Token]],
+    queries: Sequence[Query],
+    parsed: Mapping[int, Tree] | None = None,
+) -> KnownTags:
+    """Each sentence's tags by its query's words: from its tree in `parsed`, or else the Doc's."""
+    found = (
+        parsed[k].tags if parsed and k in parsed else read_tags(tokens)
+        for k, tokens in enumerate(sentences)
+    )
+    return {query.words: tags for query, tags in zip(queries, found, strict=True) if tags}
 
 
 def given_queries(sentences: Sequence[Sequence[Token]], predicates: Iterable[int]) -> list[Query]:

@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 from spacy.training import Example
 
+from ..annotations.segmentation import model_words
 from ..annotations.store import write_tree
 from ..models.parser import Parser, check_decoder_name
 from ..models.states import States
@@ -82,12 +83,12 @@ class ParserPipe(ModelPipe[Parser]):
         )
         self._initialize(get_examples, create, nlp)
 
-    def _analyse(self, docs: list[Doc], sentences: list[tuple[str, ...]]) -> list[Tree]:
-        parser = self.model.ready()
+    def _analyse(self, docs: list[Doc], sentences: list[list[Token]]) -> list[Tree]:
+        parser, words = self.model.ready(), list(map(model_words, sentences))
         if not (self.sharing.has_labeller and parser.encoder.frozen):
-            return parser.parse(sentences, self.decoder)
+            return parser.parse(words, self.decoder)
         states: States = {}
-        trees = parser.parse(sentences, self.decoder, keep=states)
+        trees = parser.parse(words, self.decoder, keep=states)
         self.sharing.leave(docs, parser.encoder, states)
         return trees
 

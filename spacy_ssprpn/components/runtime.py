@@ -11,9 +11,12 @@ import torch
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
+from ..networks.device import is_wide
+from .devices import working_device
+
 T = TypeVar("T")
 
-BATCH_TOKENS = 16_384
+BATCH_TOKENS, WIDE_BATCH_TOKENS = 16_384, 65_536
 
 _IMPORTING_PROCESS = os.getpid()
 _loading = threading.RLock()
@@ -45,14 +48,19 @@ class InEveryProcess:
         return InEveryProcess, (self.function,)
 
 
-def _batch_docs(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
-    """Consecutive Docs, closed at `most_docs` or once they hold BATCH_TOKENS tokens."""
+def batch_tokens(device: torch.device) -> int:
+    """How much text a component takes on at once, to sort its sentences by length."""
+    return WIDE_BATCH_TOKENS if is_wide(device) else BATCH_TOKENS
+
+
+def _batch_docs(docs: Iterable[Doc], most_docs: int, most_tokens: int) -> Iterator[list[Doc]]:
+    """Consecutive Docs, closed at `most_docs` or once they hold `most_tokens`."""
     batch: list[Doc] = []
     tokens = 0
     for doc in docs:
         batch.append(doc)
         tokens += len(doc)
-        if len(batch) >= most_docs or tokens >= BATCH_TOKENS:
+        if len(batch) >= most_docs or tokens >= most_tokens:
             yield batch
             batch, tokens = [], 0
     if batch:
@@ -60,11 +68,15 @@ def _batch_docs(docs: Iterable[Doc], most_docs: int) -> Iterator[list[Doc]]:
 
 
 def annotate_stream(
-    pipe: Pipe, annotate: Callable[[list[Doc]], None], docs: Iterable[Doc], most_docs: int
+    pipe: Pipe,
+    annotate: Callable[[list[Doc]], None],
+    docs: Iterable[Doc],
+    most_docs: int,
+    device: str,
 ) -> Iterator[Doc]:
     """A component's `pipe` method, with failures going to its error handler."""
     tokens = 0
-    for batch in _batch_docs(docs, most_docs):
+    for batch in _batch_docs(docs, most_docs, batch_tokens(working_device(device))):
         tokens += sum(map(len, batch))
         if tokens >= BATCH_TOKENS:
             _release_free_memory()

@@ -11,10 +11,10 @@ from spacy.tokens import Doc
 from ..models.states import KnownStates, States
 from ..models.storage import EncoderPool
 from ..networks.encoders.base import Encoder
-from .runtime import BATCH_TOKENS
+from .runtime import batch_tokens
 
 # A labeller's batch can reach into two of the parser's.
-HELD_TOKENS = 2 * BATCH_TOKENS
+_HELD_BATCHES = 2
 
 
 class Sharing:
@@ -33,10 +33,10 @@ class Sharing:
     def leave(self, docs: Sequence[Doc], encoder: Encoder, states: States) -> None:
         with self._lock:
             # States that nobody came for, as when the labeller is disabled, must not pile up.
-            tokens = 0
+            tokens, most = 0, _HELD_BATCHES * batch_tokens(encoder.device)
             for doc in reversed(list(self._held)):
                 tokens += len(doc)
-                if tokens > HELD_TOKENS:
+                if tokens > most:
                     del self._held[doc]
             self._held.update(dict.fromkeys(docs, (encoder, states)))
 

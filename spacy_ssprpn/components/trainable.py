@@ -14,7 +14,7 @@ from spacy.training import Example
 from thinc.api import Optimizer
 
 from ..annotations.extensions import register_extensions
-from ..annotations.segmentation import find_sentences, model_words
+from ..annotations.segmentation import find_sentences
 from ..annotations.store import read_sentences
 from ..boundaries.splitters import default_splitter, read_splitter
 from ..errors import ModelError
@@ -83,7 +83,7 @@ class ModelPipe(TrainablePipe, Generic[M]):
     def label_data(self) -> None:
         """Labels always come from the training data, so `spacy init labels` has none to store."""
 
-    def _analyse(self, docs: list[Doc], sentences: list[tuple[str, ...]]) -> Sequence[Any]:
+    def _analyse(self, docs: list[Doc], sentences: list[list[Token]]) -> Sequence[Any]:
         raise NotImplementedError
 
     def _write(self, tokens: list[Token], analysis: Any) -> None:
@@ -94,8 +94,7 @@ class ModelPipe(TrainablePipe, Generic[M]):
         guard_fork()
         docs = list(docs)
         sentences = [tokens for doc in docs for tokens in find_sentences(doc, self.splitter)]
-        words = [model_words(tokens) for tokens in sentences]
-        return list(zip(sentences, self._analyse(docs, words), strict=True))
+        return list(zip(sentences, self._analyse(docs, sentences), strict=True))
 
     def set_annotations(self, docs: Iterable[Doc], scores: list[tuple[list[Token], Any]]) -> None:
         for tokens, analysis in scores:
@@ -106,7 +105,7 @@ class ModelPipe(TrainablePipe, Generic[M]):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        return annotate_stream(self, self._annotate, stream, batch_size)
+        return annotate_stream(self, self._annotate, stream, batch_size, self.model.device)
 
     def _annotate(self, docs: list[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs))

@@ -30,20 +30,30 @@ class _Option(NamedTuple):
 
 def decode_frame(scored: ScoredFrame, allowed_core: Collection[str] | None = None) -> Frame:
     """The best valid frame. CP-SAT runs only where the free choice and the search both fail."""
-    options = _list_options(scored, allowed_core)
-    # The last write wins, which leaves each span with its best role.
-    free = {option[:2]: option for option in sorted(options, key=_gain) if option.gain > 0}
-    chosen = sorted(free.values())
+    banned = CORE_ROLES.difference(allowed_core) if allowed_core is not None else ()
+    chosen = _free_choice(scored, banned)
     if not _is_valid(chosen):
+        options = _list_options(scored, banned)
         found = _search(options)
-        chosen = _solve(options) if found is None else found
-    particles = [option for option in chosen if option.label == PARTICLE]
-    return Frame(
-        scored.predicate,
-        scored.roleset,
-        tuple(Argument(*option[:4]) for option in chosen if option.label != PARTICLE),
-        tuple(word for option in particles for word in range(option.start, option.end)),
-    )
+        chosen = [Argument(*each[:4]) for each in (_solve(options) if found is None else found)]
+    arguments = [each for each in chosen if each.label != PARTICLE]
+    particles = [k for each in chosen if each.label == PARTICLE for k in range(*each[:2])]
+    return Frame(scored.predicate, scored.roleset, tuple(arguments), tuple(particles))
+
+
+def _free_choice(scored: ScoredFrame, banned: Collection[str]) -> list[Argument]:
+    """Each span with its best role, if that beats null."""
+    chosen = []
+    for (start, end), roles in scored.spans.items():
+        null = 1.0 - sum(roles.values())
+        if null < 0.5 and not start <= scored.predicate < end:
+            best = (0, "")
+            for label, probability in roles.items():
+                if probability > null and label not in banned:
+                    best = max(best, (round((probability - null) * _GAIN_SCALE), label))
+            if best[0]:
+                chosen.append(Argument(start, end, best[1], roles[best[1]]))
+    return sorted(chosen)
 
 
 def _gain(option: _Option) -> int:
@@ -55,8 +65,7 @@ def _base_role(label: str) -> str | None:
     return label[2:] if label[:2] in ("R-", "C-") and label != PARTICLE else None
 
 
-def _list_options(scored: ScoredFrame, allowed_core: Collection[str] | None) -> list[_Option]:
-    banned = CORE_ROLES.difference(allowed_core) if allowed_core is not None else ()
+def _list_options(scored: ScoredFrame, banned: Collection[str]) -> list[_Option]:
     options = [
         _Option(start, end, label, probability, round((probability - null) * _GAIN_SCALE))
         for (start, end), roles in scored.spans.items()
@@ -76,17 +85,19 @@ def _licenses(option: _Option, dependent: _Option) -> bool:
     )
 
 
-def _is_valid(chosen: Sequence[_Option]) -> bool:
-    core = [option.label for option in chosen if option.label in CORE_ROLES]
-    return (
-        len(core) == len(set(core))
-        and all(left.end <= right.start for left, right in zip(chosen, chosen[1:], strict=False))
-        and all(
-            any(_licenses(option, dependent) for option in chosen)
-            for dependent in chosen
-            if _base_role(dependent.label)
-        )
-    )
+def _is_valid(chosen: Sequence[Argument]) -> bool:
+    """Of arguments in sentence order."""
+    held, owed, free_from = set(), set(), 0
+    for start, end, label, _ in chosen:
+        if start < free_from or (label in held and label in CORE_ROLES):
+            return False
+        if base := _base_role(label):
+            if label.startswith("C-") and base not in held:
+                return False
+            owed.add(base)
+        held.add(label)
+        free_from = end
+    return owed <= held
 
 
 class _Best(NamedTuple):

@@ -2,13 +2,22 @@
 
 from collections.abc import Iterator, Sequence
 
+import torch
+
+from ..networks.device import is_wide
 from ..networks.encoders.base import Words
 from ..structures.trees import Extent
 
 MAX_WINDOW_WORDS = 160
-BATCH_WORDS = 1024
+# A processor is fastest on what fits its cache. An accelerator waits for the host's next call.
+BATCH_WORDS, WIDE_BATCH_WORDS = 1024, 32_768
 
 _CUT_AFTER = {".": 3, "!": 3, "?": 3, "。": 3, ";": 2, ":": 2, ",": 1, "，": 1}
+
+
+def batch_words(device: torch.device) -> int:
+    """The words in one batch of inference, padding included."""
+    return WIDE_BATCH_WORDS if is_wide(device) else BATCH_WORDS
 
 
 def windows(words: Words) -> list[Extent]:

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
-from ..structures.frames import Frame
+from ..structures.frames import Argument, Frame
 from ..structures.sentences import Sentence
 
 BINS = 10
@@ -53,11 +52,11 @@ def fit_calibration(found: Sequence[Outcome]) -> tuple[float, float]:
 
 
 def calibrated(frame: Frame, slope: float, offset: float) -> Frame:
-    arguments = (
-        each._replace(score=round(1 / (1 + math.exp(-slope * _logit(each.score) - offset)), 4))
-        for each in frame.arguments
-    )
-    return replace(frame, arguments=tuple(arguments))
+    arguments = [
+        Argument(start, end, label, round(1 / (1 + math.exp(-slope * _logit(score) - offset)), 4))
+        for start, end, label, score in frame.arguments
+    ]
+    return Frame(frame.predicate, frame.roleset, tuple(arguments), frame.particles)
 
 
 def _logit(score: float) -> float:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
 from torch import Tensor
 
+from ...networks.device import is_wide
 from ...networks.encoders.base import Words
+from ...networks.layers import to_device
 from ...structures.frames import ScoredFrame
 from ...structures.trees import Extent
-from .scores import LabellerHead, Place
+from .scores import FrameScores, LabellerHead, Place
 
 # The words of a sentence -> their Penn tags
 KnownTags = Mapping[tuple[str, ...], Sequence[str]]
@@ -16,21 +19,28 @@ KnownTags = Mapping[tuple[str, ...], Sequence[str]]
 _PREPOSITIONS = frozenset({"according", "concerning", "following", "including", "regarding"})
 _MIN_PROBABILITY = 0.005
 _SCORE_DIGITS = 4
-# Predicates times words in one call of the head. Larger calls are no faster and fragment the heap.
-_FRAME_WORDS = 2048
+# Predicates times words in one call of the head. On a processor, larger calls are no faster and
+# fragment the heap.
+_FRAME_WORDS, _WIDE_FRAME_WORDS = 2048, 131_072
 
 
 def find_predicates(
     head: LabellerHead, sentences: Sequence[Words], states: Tensor, tags: KnownTags
 ) -> list[list[int]]:
     """What the head detects, and every word that `tags` calls a verb."""
-    detected = (head.score_predicates(sentences, states) > 0).tolist()
-    for words, row in zip(sentences, detected, strict=True):
-        for position, tag in enumerate(tags.get(tuple(words), ())):
-            row[position] |= tag.startswith("VB") and words[position].lower() not in _PREPOSITIONS
+    detected = [set(_verbs(words, tags.get(tuple(words), ()))) for words in sentences]
+    rows, positions = np.nonzero(head.score_predicates(sentences, states).cpu().numpy() > 0)
+    for row, position in zip(rows.tolist(), positions.tolist(), strict=True):
+        detected[row].add(position)
     return [
-        [k for k in range(len(words)) if row[k] and not head.index.opens_compound(words, k)]
-        for words, row in zip(sentences, detected, strict=True)
+        [k for k in sorted(found) if k < len(words) and not head.index.opens_compound(words, k)]
+        for words, found in zip(sentences, detected, strict=True)
+    ]
+
+
+def _verbs(words: Words, tags: Sequence[str]) -> list[int]:
+    return [
+        k for k, tag in enumerate(tags) if tag[:2] == "VB" and words[k].lower() not in _PREPOSITIONS
     ]
 
 
@@ -42,22 +52,41 @@ def decode_frames(
     roles: Sequence[str],
 ) -> Iterator[tuple[int, ScoredFrame]]:
     """The frame at each place, with its sentence's row. `places` are in the order of the rows."""
-    size = states.shape[1]
-    step = max(1, _FRAME_WORDS // size)
+    budget = _WIDE_FRAME_WORDS if is_wide(states.device) else _FRAME_WORDS
+    step = max(1, budget // states.shape[1])
     for chunk in (places[k : k + step] for k in range(0, len(places), step)):
-        used = slice(chunk[0][0], chunk[-1][0] + 1)
-        inside = [(row - used.start, position) for row, position in chunk]
-        scores = head.score_frames(sentences[used], states[used], inside)
-        probabilities = scores.arguments.roles.softmax(dim=-1)[..., 1:]
-        likely = probabilities > _MIN_PROBABILITY
-        spans: list[dict[Extent, dict[str, float]]] = [{} for _ in chunk]
-        candidates = scores.arguments.candidates.tolist()
-        for (frame, candidate, role), probability in zip(
-            likely.nonzero().tolist(), probabilities[likely].tolist(), strict=True
-        ):
-            first, last = divmod(candidates[frame][candidate], size)
-            of_span = spans[frame].setdefault((first, last + 1), {})
-            of_span[roles[role]] = round(probability, _SCORE_DIGITS)
-        best = scores.rolesets.argmax(dim=1).tolist()
+        scores = _score(head, sentences, states, chunk)
+        best, spans = scores.rolesets.argmax(dim=1).tolist(), _likely_roles(scores, roles)
         for (row, at), options, k, found in zip(chunk, scores.choices, best, spans, strict=True):
             yield row, ScoredFrame(at, options[k].roleset, found)
+
+
+def _score(
+    head: LabellerHead, sentences: Sequence[Words], states: Tensor, places: Sequence[Place]
+) -> FrameScores:
+    """The head works on every sentence that it is given, so it gets only those with a place."""
+    rows = {row: new for new, row in enumerate(dict(places))}
+    if len(rows) < len(sentences):
+        sentences = [sentences[row] for row in rows]
+        used = to_device(np.array(list(rows)), states.device)
+        states = states[:, : max(map(len, sentences))].index_select(0, used)
+    return head.score_frames(sentences, states, [(rows[row], at) for row, at in places])
+
+
+def _likely_roles(
+    scores: FrameScores, roles: Sequence[str]
+) -> list[dict[Extent, dict[str, float]]]:
+    # [frames, candidates, roles]
+    probabilities = scores.arguments.roles.softmax(dim=-1).cpu().numpy()[..., 1:]
+    likely = np.flatnonzero(probabilities > _MIN_PROBABILITY)
+    frames, candidates, labels = cells = np.unravel_index(likely, probabilities.shape)
+    chosen = scores.arguments.candidates.cpu().numpy()[frames, candidates]
+    first, last = np.divmod(chosen, scores.arguments.arguments.shape[1])
+    extents = zip(first.tolist(), (last + 1).tolist(), strict=True)
+    rounded = probabilities[cells].astype(float).round(_SCORE_DIGITS).tolist()
+    spans: list[dict[Extent, dict[str, float]]] = [{} for _ in range(len(probabilities))]
+    for frame, extent, label, probability in zip(
+        frames.tolist(), extents, labels.tolist(), rounded, strict=True
+    ):
+        spans[frame].setdefault(extent, {})[roles[label]] = probability
+    return spans

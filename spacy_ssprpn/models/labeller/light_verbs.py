@@ -26,15 +26,15 @@ def nouns_pointed_at(frames: Sequence[tuple[int, ScoredFrame]]) -> list[Place]:
 
 def without_stray_pointers(frames: Sequence[Frame]) -> list[Frame]:
     predicates = {frame.predicate for frame in frames}
+    strays = {
+        frame.predicate
+        for frame in frames
+        for start, end, label, _ in frame.arguments
+        if label == POINTER and predicates.isdisjoint(range(start, end))
+    }
+    return [_without_pointers(frame) if frame.predicate in strays else frame for frame in frames]
 
-    def cleaned(frame: Frame) -> Frame:
-        is_stray = any(
-            each.label == POINTER and predicates.isdisjoint(range(each.start, each.end))
-            for each in frame.arguments
-        )
-        if not is_stray:
-            return frame
-        kept = tuple(each for each in frame.arguments if not each.label.endswith(POINTER))
-        return replace(frame, arguments=kept)
 
-    return list(map(cleaned, frames))
+def _without_pointers(frame: Frame) -> Frame:
+    kept = tuple(each for each in frame.arguments if not each.label.endswith(POINTER))
+    return replace(frame, arguments=kept)

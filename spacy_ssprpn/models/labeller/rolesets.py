@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...lexicon.lookups import core_labels
 from ...morphology.lemmas import VerbLemmatiser, stems
 from ...networks.encoders.base import Words, plain_form
+from ...structures.memo import Memo
 
 WORD_CLASSES = "vnj"  # verb, noun, adjective
 # Features of the match between a word and a roleset. Index 0 is padding.
@@ -15,7 +16,6 @@ MATCH_FEATURES = ("", "any", "exact", "attested", "particle", "adjacent", *WORD_
 
 _VERB = 1 << WORD_CLASSES.index("v")
 _PARTICLE_REACH = 8
-_CACHED_WORDS = 50_000
 _HYPHENS = frozenset("-‐‑")
 # These make a new verb, whereas "US-based" is still a form of "base".
 _PREFIXES = frozenset("co counter cross de dis e mis out over post pre re sub un under".split())
@@ -27,7 +27,10 @@ class Choice(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    choices: list[tuple[Choice, str]]  # each with the particle that it needs, if any
+    """What a word is looked up as. Most words are no predicates, so choices are made later."""
+
+    key: str
+    lemmas: tuple[str, ...]  # those of its possible lemmas that have rolesets
     word_classes: int
     is_whole_verb: bool = False  # for a hyphenated word: whether its parts make one verb
 
@@ -60,23 +63,30 @@ class RolesetIndex:
         """
         self.features, self.rolesets, self.aliases = features, rolesets, aliases
         self.lemmas, self.core, self.whole_verbs = lemmas, core, whole_verbs
-        self._entries: dict[str, _Entry] = {}
+        self._entries, self._offered = Memo(self._entry), Memo(self._offer)
 
     def word_classes(self, words: Words) -> list[int]:
         """For each word, a bit each for the verb, noun and adjective predicates with its form."""
-        return [self._entry(self._whole(words, k)).word_classes for k in range(len(words))]
+        if not _HYPHENS.isdisjoint(words):
+            words = [self._whole(words, k) for k in range(len(words))]
+        return [self._entries[word].word_classes for word in words]
 
     def opens_compound(self, words: Words, position: int) -> bool:
         """True on "re" and on the hyphen in "re - elected", whose frame is on the last part."""
+        if _HYPHENS.isdisjoint(words[position : position + 2]):
+            return False
         lasts = range(position + 1, min(position + 3, len(words)))
         return any(self._whole(words, last) != words[last] for last in lasts)
 
     def choices(self, words: Words, position: int) -> list[Choice]:
         """Never empty: a word that the index lacks gets a guessed lemma and sense 01."""
         word, choices = self._whole(words, position), []
-        for choice, particle in self._entry(word).choices:
+        following: list[str] = []
+        for choice, particle in self._offered[word]:
             if particle:
-                following = [w.lower() for w in words[position + 1 : position + _PARTICLE_REACH]]
+                following = following or [
+                    each.lower() for each in words[position + 1 : position + _PARTICLE_REACH]
+                ]
                 if particle not in following:
                     continue
                 adjacent = [MATCH_FEATURES.index("adjacent")] * (following[0] == particle)
@@ -86,7 +96,7 @@ class RolesetIndex:
 
     def offers(self, word: str, roleset: str) -> bool:
         """Whether the word can have the roleset, given the right particle."""
-        return any(choice.roleset == roleset for choice, _ in self._entry(word).choices)
+        return any(choice.roleset == roleset for choice, _ in self._offered[word])
 
     def core_roles(self, roleset: str) -> Collection[str] | None:
         """The numbered roles of all senses of the lemma, as the sense may be wrong."""
@@ -100,7 +110,7 @@ class RolesetIndex:
         """The word, with the tokens before it if they are the start of a hyphenated verb."""
         if position > 1 and words[position - 1] in _HYPHENS:
             joined = f"{words[position - 2]}-{words[position]}"
-            if self._entry(joined).is_whole_verb:
+            if self._entries[joined].is_whole_verb:
                 return joined
         return words[position]
 
@@ -118,15 +128,8 @@ class RolesetIndex:
         )
 
     def _entry(self, word: str) -> _Entry:
-        entry = self._entries.get(word)
-        if entry is None:
-            if len(self._entries) >= _CACHED_WORDS:
-                self._entries.clear()
-            key = form_key(word)
-            entry = self._entries[word] = (
-                self._hyphenated(key) if "-" in key else self._look_up(key)
-            )
-        return entry
+        key = form_key(word)
+        return self._hyphenated(key) if "-" in key else self._look_up(key)
 
     def _hyphenated(self, key: str) -> _Entry:
         start, _, last = key.rpartition("-")
@@ -135,22 +138,29 @@ class RolesetIndex:
             for entry in (listed, self._look_up(start + last)):
                 if entry.word_classes & _VERB:
                     return entry._replace(is_whole_verb=True)
-            may_be_verb = by_last_part.word_classes & _VERB or not by_last_part.choices
-            if start in _PREFIXES and may_be_verb and not listed.choices:
-                return _Entry([], by_last_part.word_classes, is_whole_verb=True)
-        return listed if listed.choices else by_last_part
+            may_be_verb = by_last_part.word_classes & _VERB or not by_last_part.lemmas
+            if start in _PREFIXES and may_be_verb and not listed.lemmas:
+                return _Entry(key, (), by_last_part.word_classes, is_whole_verb=True)
+        return listed if listed.lemmas else by_last_part
 
     def _look_up(self, key: str) -> _Entry:
+        possible = dict.fromkeys([key, *self.lemmas.get(key, ()), *stems(key)])
+        lemmas = tuple(filter(self.aliases.get, possible))
+        present = "".join([entry[1] for lemma in lemmas for entry in self.aliases[lemma]])
+        bits = [1 << k for k, name in enumerate(WORD_CLASSES) if name in present]
+        return _Entry(key, lemmas, sum(bits))
+
+    def _offer(self, word: str) -> list[tuple[Choice, str]]:
+        """The word's choices, each with the particle that it needs, if any."""
+        key, lemmas, *_ = self._entries[word]
         attested = self.lemmas.get(key, [])
         matches: dict[tuple[str, str], set[str]] = {}
-        for lemma in dict.fromkeys([key, *attested, *stems(key)]):
-            for roleset, classes, particle in self.aliases.get(lemma, ()):
-                flags = {"exact": lemma == key, "attested": lemma in attested, "particle": particle}
-                features = matches.setdefault((roleset, particle), {"any"})
-                features.update(classes, (name for name, holds in flags.items() if holds))
-        choices = [
+        for lemma in lemmas:
+            flags = ["exact"] * (lemma == key) + ["attested"] * (lemma in attested)
+            for roleset, classes, particle in self.aliases[lemma]:
+                features = {"any", "particle"} if particle else {"any"}
+                matches.setdefault((roleset, particle), features).update(classes, flags)
+        return [
             (Choice(r, (*sorted(map(MATCH_FEATURES.index, names)), *self.rolesets[r])), particle)
             for (r, particle), names in matches.items()
         ]
-        present = set().union(*matches.values())
-        return _Entry(choices, sum(1 << k for k, c in enumerate(WORD_CLASSES) if c in present))

@@ -1,23 +1,32 @@
 """From the parser's scores to trees."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, repeat
+from typing import Any, NamedTuple
 
-import torch
-from torch import Tensor, nn
+import numpy as np
+from torch import nn
 
 from ...decoding.chart import best_trees
 from ...decoding.distances import split_biased, split_unbiased
 from ...errors import SettingError
-from ...structures.trees import Bracket, Extent, Tree
+from ...networks.layers import to_device
+from ...structures.trees import UNLABELLED, Bracket, Extent, Tree
 from .labels import TreeLabels
-from .scores import ParserHead, ParserScores, span_index
+from .scores import ParserHead, ParserScores
 
 DECODERS = ("chart", "gap", "latent", "latent_unbiased")
 _KEEP_PROBABILITY = 0.45
 _PROBABILITY_DIGITS = 3
 
-_Scored = list[tuple[Bracket, float]]
+
+class _Brackets(NamedTuple):
+    """Those of a whole batch, sentence by sentence and in pre-order."""
+
+    spans: np.ndarray  # [brackets, 3]: sentence, first word, last word
+    labels: Iterable[str]
+    probabilities: np.ndarray | None
+    functions: Iterable[tuple[str, ...]] | None = None
 
 
 def check_decoder_name(decoder: str) -> None:
@@ -28,27 +37,27 @@ def check_decoder_name(decoder: str) -> None:
 def decode_trees(
     head: ParserHead, scores: ParserScores, labels: TreeLabels, decoder: str
 ) -> list[Tree]:
-    phrases = scores.phrases.sigmoid() if decoder == "chart" else None
-    if phrases is not None:
-        binary = decode_chart(phrases, scores.lengths)
+    """The device scores whole batches. All that depends on a score is chosen in NumPy."""
+    lengths = scores.lengths
+    if decoder == "chart":
+        # Summing probabilities maximises the expected number of right brackets.
+        table = nn.functional.pad(scores.phrases.sigmoid(), (1, 0, 0, 1)).cpu().numpy()
+        binary = best_trees(table, lengths)
     else:
-        binary = _split_distances(head, scores, decoder)
-    tags = [
-        tuple([labels.tags[tag] for tag in row[:length]])
-        for row, length in zip(scores.tags.argmax(dim=-1).tolist(), scores.lengths, strict=True)
-    ]
-    if not labels.labelled:
-        return [
-            _unlabelled(tags[row], tree, None if phrases is None else phrases[row])
-            for row, tree in enumerate(binary)
-        ]
-    trees = list(map(_tree_of, tags, _label(head, scores, labels, phrases, binary)))
-    return _with_functions(head, scores, labels, trees) if labels.has_functions else trees
-
-
-def decode_chart(phrases: Tensor, lengths: Sequence[int]) -> list[list[Extent]]:
-    """Summing probabilities, [batch, first, last], maximises the expected right brackets."""
-    return best_trees(nn.functional.pad(phrases, (1, 0, 0, 1)).cpu().numpy(), lengths)
+        table, binary = None, _split_distances(head, scores, decoder)
+    # A one-word sentence has a root too.
+    spans = _nodes(binary, lengths if labels.labelled else [int(n == 1) for n in lengths])
+    row, first, last = spans.T
+    is_root = last - first + 1 == np.array(lengths)[row]
+    is_phrase = None if table is None else table[row, first, last + 1]
+    if labels.labelled:
+        brackets = _label(head, scores, labels, spans, is_root, is_phrase)
+    else:
+        probabilities = None if is_phrase is None else np.where(is_root, 1, is_phrase)
+        brackets = _Brackets(spans, repeat(UNLABELLED, len(spans)), probabilities)
+    best_tags = scores.tags.argmax(dim=-1).cpu().numpy()
+    tags = np.array(labels.tags, object)[best_tags].tolist()
+    return _trees([tuple(each[:n]) for each, n in zip(tags, lengths, strict=True)], brackets)
 
 
 def _split_distances(head: ParserHead, scores: ParserScores, name: str) -> list[list[Extent]]:
@@ -60,65 +69,66 @@ def _split_distances(head: ParserHead, scores: ParserScores, name: str) -> list[
     return [list(split_unbiased(d[: n - 1])) for d, n in zip(gaps, scores.lengths, strict=True)]
 
 
-def _unlabelled(tags: tuple[str, ...], binary: list[Extent], phrases: Tensor | None) -> Tree:
-    brackets = Tree.unlabelled(len(tags), binary).brackets
-    if phrases is None:
-        return Tree(tags, brackets)
-    table = phrases.cpu().numpy()
-    below_root = [(each, float(table[each.start, each.end - 1])) for each in brackets[1:]]
-    return _tree_of(tags, [(brackets[0], 1.0), *below_root])
+def _nodes(binary: list[list[Extent]], leaves: Sequence[int]) -> np.ndarray:
+    """[nodes, 3] in pre-order: each tree's multi-word nodes, and this many one-word ones."""
+    rows = np.arange(len(binary))
+    start, end = np.fromiter(chain.from_iterable(chain.from_iterable(binary)), int).reshape(-1, 2).T
+    leaf_rows, words = np.nonzero(np.arange(max(leaves)) < np.array(leaves)[:, None])
+    inner = rows.repeat([len(tree) for tree in binary]), start, end - 1
+    row, first, last = nodes = np.concatenate([inner, (leaf_rows, words, words)], axis=1)
+    return nodes.T[np.lexsort((-last, first, row))]
 
 
 def _label(
     head: ParserHead,
     scores: ParserScores,
     labels: TreeLabels,
-    phrases: Tensor | None,
-    binary: list[list[Extent]],
-) -> list[_Scored]:
+    spans: np.ndarray,
+    is_root: np.ndarray,
+    by_span_scorer: np.ndarray | None,
+) -> _Brackets:
     """Give each node and word its label chain. Dropping those with none makes trees n-ary.
 
     A bracket's probability is P(the span is a phrase) P(its chain has the label | a phrase).
     """
-    offered = [[*tree, *((k, k + 1) for k in range(len(tree) + 1))] for tree in binary]
-    spans = span_index(offered, scores.starts.device)
-    logits = head.chains(scores.starts, scores.ends, spans)
-    is_phrase = 1 - logits.softmax(dim=-1)[:, 0]
-    if phrases is not None:
-        is_phrase = (is_phrase + phrases[spans.unbind(1)]) / 2
-    roots = torch.tensor([len(tree) for tree in binary], device=spans.device)[spans[:, 0]]
-    is_phrase[spans[:, 2] - spans[:, 1] == roots] = 1
-    keep = is_phrase > _KEEP_PROBABILITY
-    chains = logits[keep, 1:].softmax(dim=-1)  # [kept spans, chains]
-    holds = torch.from_numpy(labels.chain_holds).to(chains.device)
-    of_label = (is_phrase[keep, None] * (chains @ holds)).tolist()  # [kept spans, labels]
-    found: list[_Scored] = [[] for _ in binary]
-    for (row, first, last), chain, probabilities in zip(
-        spans[keep].tolist(), chains.argmax(dim=-1).tolist(), of_label, strict=True
-    ):
-        found[row] += [
-            (Bracket(first, last + 1, label), probabilities[labels.phrase_ids[label]])
-            for label in labels.chains[1 + chain]
-        ]
-    return found
+    device = scores.states.device
+    logits = head.chains(scores.starts, scores.ends, to_device(spans, device))
+    chains = logits[:, 1:].softmax(dim=-1)  # [spans, chains]
+    of_label = (chains @ to_device(labels.chain_holds, device)).cpu().numpy()  # [spans, labels]
+    best_chains = chains.argmax(dim=-1).cpu().numpy()
+    is_phrase = 1 - logits.softmax(dim=-1)[:, 0].cpu().numpy()
+    if by_span_scorer is not None:
+        is_phrase = (is_phrase + by_span_scorer) / 2
+    is_phrase[is_root] = 1
+
+    offered = labels.chain_phrases[best_chains]  # [spans, longest chain]
+    kept, depths = np.nonzero((offered >= 0) & (is_phrase > _KEEP_PROBABILITY)[:, None])
+    spans, phrases = spans[kept], offered[kept, depths]
+    functions = None
+    if labels.has_functions:
+        places = to_device(spans, device), to_device(phrases, device)
+        best = head.functions(scores.states, scores.real, *places).argmax(dim=-1).tolist()
+        functions = map(labels.functions.__getitem__, best)
+    names = map(labels.phrases.__getitem__, phrases.tolist())
+    return _Brackets(spans, names, is_phrase[kept] * of_label[kept, phrases], functions)
 
 
-def _tree_of(tags: tuple[str, ...], scored: _Scored) -> Tree:
-    scored.sort(key=lambda pair: (pair[0].start, -pair[0].end))
-    probabilities = tuple([round(min(value, 1.0), _PROBABILITY_DIGITS) for _, value in scored])
-    return Tree(tags, tuple([bracket for bracket, _ in scored]), probabilities=probabilities)
+def _trees(tags: list[tuple[str, ...]], found: _Brackets) -> list[Tree]:
+    row, first, last = found.spans.T
+    counts = np.bincount(row, minlength=len(tags)).tolist()
 
+    def by_tree(values: Iterable[Any] | None) -> Iterator[Any]:
+        if values is None:
+            return repeat(None)
+        remaining = iter(values)
+        return (tuple(islice(remaining, count)) for count in counts)
 
-def _with_functions(
-    head: ParserHead, scores: ParserScores, labels: TreeLabels, trees: list[Tree]
-) -> list[Tree]:
-    spans = span_index([[each[:2] for each in t.brackets] for t in trees], scores.states.device)
-    phrases = spans.new_tensor([labels.phrase_ids[b.label] for t in trees for b in t.brackets])
-    best = iter(head.functions(scores.states, scores.real, spans, phrases).argmax(dim=-1).tolist())
-    return [
-        replace(tree, functions=tuple([labels.functions[next(best)] for _ in tree.brackets]))
-        for tree in trees
-    ]
+    brackets = map(Bracket, first.tolist(), (last + 1).tolist(), found.labels)
+    probabilities = None
+    if found.probabilities is not None:
+        capped = np.minimum(found.probabilities, 1, dtype=float)
+        probabilities = capped.round(_PROBABILITY_DIGITS).tolist()
+    return list(map(Tree, tags, *map(by_tree, (brackets, found.functions, probabilities))))
 
 
 def join_windows(parts: list[Tree]) -> Tree:

@@ -28,6 +28,10 @@ class TreeLabels:
         self.chain_holds = np.array(
             [[label in chain for label in self.phrases] for chain in self.chains[1:]], np.float32
         )
+        # [chains without the empty one, longest chain]: each chain's phrases, and then -1
+        self.chain_phrases = np.full((len(self.chains) - 1, max(map(len, self.chains))), -1)
+        for row, chain in zip(self.chain_phrases, self.chains[1:], strict=True):
+            row[: len(chain)] = [self.phrase_ids[label] for label in chain]
 
     @property
     def labelled(self) -> bool:

@@ -11,8 +11,8 @@ from ...networks.encoders.base import Encoder, Words
 from ...structures.sentences import Sentence
 from ...structures.trees import UNLABELLED, Tree
 from ..base import Model
-from ..batching import MAX_WINDOW_WORDS, length_batches, windows
-from ..states import States, by_sentence
+from ..batching import MAX_WINDOW_WORDS, batch_words, length_batches, windows
+from ..states import States, by_sentence, encode
 from .decode import check_decoder_name, decode_trees, join_windows
 from .labels import TreeLabels
 from .loss import LossWeights, parser_loss
@@ -102,9 +102,9 @@ class Parser(Model):
         cuts = [windows(words) for words in sentences]
         parts = [words[s:e] for words, cut in zip(sentences, cuts, strict=True) for s, e in cut]
         trees: dict[int, Tree] = {}
-        for batch in length_batches([len(words) for words in parts]):
+        for batch in length_batches(list(map(len, parts)), batch_words(self.encoder.device)):
             words = [parts[index] for index in batch]
-            states = self.encoder(words)
+            states = encode(self.encoder, words)
             if keep is not None:
                 keep.update(by_sentence(words, states))
             scores = self.head(states, list(map(len, words)))

@@ -1,16 +1,13 @@
 """The parser's head, and the scores that it gives to every word and span."""
 
-from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import torch
 from torch import Tensor, nn
 
 from ...networks.encoders.base import Encoder
 from ...networks.heads.distances import DistanceHead
 from ...networks.heads.spans import FunctionClassifier, SpanClassifier, SpanEdges, SpanScorer
 from ...networks.layers import length_mask, pad_ids
-from ...structures.trees import Extent
 from .labels import TreeLabels
 
 
@@ -43,11 +40,3 @@ class ParserHead(nn.Module):
         starts, ends = self.edges(states, real)
         phrases, tags = self.spans(starts, ends), self.tags(states).float()
         return ParserScores(states, lengths, real, starts, ends, phrases, tags)
-
-
-def span_index(trees: Sequence[Iterable[Extent]], device: torch.device) -> Tensor:
-    """[spans, 3]: sentence, first word, last word."""
-    flat = [
-        v for row, tree in enumerate(trees) for start, end in tree for v in (row, start, end - 1)
-    ]
-    return pad_ids([flat], device).view(-1, 3)

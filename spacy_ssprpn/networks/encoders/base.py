@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any, ClassVar
 
 import torch
@@ -22,7 +23,9 @@ def plain_form(word: str) -> str:
     """The word as the networks see it: one kind of quote and dash, and a bounded length."""
     if len(word) > MAX_WORD_CHARACTERS:
         word = word[: MAX_WORD_CHARACTERS // 2] + word[-MAX_WORD_CHARACTERS // 2 :]
-    return unicodedata.normalize("NFKC", word.translate(_PLAIN_MARKS)).replace("''", '"')
+    if not word.isascii() or "`" in word:
+        word = unicodedata.normalize("NFKC", word.translate(_PLAIN_MARKS))
+    return word.replace("''", '"')
 
 
 def letter_case(word: str) -> int:
@@ -78,4 +81,4 @@ class Encoder(nn.Module):
 
     @property
     def device(self) -> torch.device:
-        return next(self.parameters()).device
+        return next(chain(self.parameters(), self.buffers()), torch.empty(0)).device

@@ -1,9 +1,23 @@
 """Splitting words into the pieces of a pretrained tokenizer."""
 
-from .base import Words, plain_form
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from ...structures.memo import Memo
+from .base import Words, letter_case, plain_form
 
 MAX_WORD_PIECES = 8
-_CACHED_WORDS = 50_000
+
+
+class PackedPieces(NamedTuple):
+    """Sentences end to end, the shortest first, each between its start and end pieces."""
+
+    inputs: np.ndarray  # [3, all pieces]: the id, position and letter case of each
+    edges: np.ndarray  # [2, batch, words]: each word's first and last piece, and -1 on padding
+    sizes: list[int]  # the pieces of each sentence, in the packed order
 
 
 class PieceSplitter:
@@ -19,17 +33,41 @@ class PieceSplitter:
         self.start, self.end = self._tokenizer.encode("").ids
         self.unknown = self._special("[UNK]", "<unk>")
         self.mask = self._special("[MASK]", "<mask>")
-        self._cache: dict[str, list[int]] = {}
+        self._pieces, self._cases = Memo(self._split_word), Memo(letter_case)
 
     def _special(self, *spellings: str) -> int:
         return next(id_ for id_ in map(self._tokenizer.token_to_id, spellings) if id_ is not None)
 
     def split(self, words: Words) -> list[list[int]]:
-        pieces = [self._cache.get(word) or self._split_word(word) for word in words]
+        pieces = list(map(self._pieces.__getitem__, words))
         room = self.positions - 2
         if sum(map(len, pieces)) > room:
             pieces = [_shorten(ids, max(1, room // len(words))) for ids in pieces]
         return pieces
+
+    def pack(self, sentences: Sequence[Words]) -> PackedPieces:
+        split = [self.split(words) for words in sentences]
+        sizes = [2 + sum(map(len, pieces)) for pieces in split]
+        # The start and the end count as words here.
+        words: list[list[int]] = []
+        cases: list[int] = []
+        openings = [0] * len(sentences)
+        for row in sorted(range(len(sentences)), key=sizes.__getitem__):
+            openings[row] = len(words) + 1
+            words += [self.start], *split[row], [self.end]
+            cases += 0, *map(self._cases.__getitem__, sentences[row]), 0
+        sizes.sort()
+        ids = np.fromiter(chain.from_iterable(words), np.int64)
+        counts = np.fromiter(map(len, words), np.int64)
+        positions = np.arange(len(ids)) - (np.cumsum(sizes) - sizes).repeat(sizes)
+        ends = counts.cumsum()
+        lengths = np.fromiter(map(len, sentences), np.int64)[:, None]
+        steps = np.arange(lengths.max())
+        edges = np.array([ends - counts, ends - 1]).take(
+            np.add.outer(openings, steps), 1, mode="clip"
+        )
+        inputs = np.array([ids, positions, np.repeat(cases, counts)])
+        return PackedPieces(inputs, np.where(steps < lengths, edges, -1), sizes)
 
     def _split_word(self, word: str) -> list[int]:
         # Byte-level tokenizers mark the start of a word by the space before it.
@@ -37,10 +75,7 @@ class PieceSplitter:
         ids = self._tokenizer.encode(text, add_special_tokens=False).ids
         if not ids or {self.start, self.end, self.mask}.intersection(ids):
             ids = [self.unknown]
-        if len(self._cache) >= _CACHED_WORDS:
-            self._cache.clear()
-        pieces = self._cache[word] = _shorten(ids, MAX_WORD_PIECES)
-        return pieces
+        return _shorten(ids, MAX_WORD_PIECES)
 
 
 def _shorten(ids: list[int], limit: int) -> list[int]:
