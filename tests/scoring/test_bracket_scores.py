@@ -93,6 +93,17 @@ def test_baselines_against_every_binary_tree(length):
     assert {*baselines.left_branching(gold), *baselines.right_branching(gold)} <= set(every)
 
 
+@pytest.mark.parametrize(
+    ("side", "extents"),
+    [("right", {(0, 3), (1, 3), (3, 6), (3, 5)}), ("left", {(0, 2), (0, 3), (3, 5), (0, 5)})],
+)
+def test_the_baseline_is_cut_at_punctuation_but_not_at_a_hyphen_or_currency_sign(side, extents):
+    words = ("well", "-", "known", "men", ",", "paid", "$", "5", ";", "then", ".")
+    tags = ("RB", "HYPH", "VBN", "NNS", ",", "VBD", "$", "CD", ":", "RB", ".")
+    (found,) = baselines.cut_at_punctuation([Sentence(words, Tree(tags, ()))], side)
+    assert set(found.tree.chains()) == extents | {(0, 6)}
+
+
 @pytest.mark.parametrize("score", [evalb, sentence_f1, tag_accuracy])
 def test_misaligned_input_is_refused(score):
     gold = parsed("N V N")

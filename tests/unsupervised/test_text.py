@@ -46,9 +46,9 @@ def test_running_text_is_tokenised_however_it_was_saved(tmp_path):
     (tmp_path / "sub" / "b.txt").write_text("Ja, gut")
     (tmp_path / "picture.png").write_bytes(b"\x89PNG\0")
     assert list(read_sentences(TextSettings(paths=[tmp_path], lang="DE"))) == [
-        ["Der", "Hund", "schläft", "."],
-        ["Sie", "lacht", "!"],
-        ["Ja", ",", "gut"],
+        ("Der", "Hund", "schläft", "."),
+        ("Sie", "lacht", "!"),
+        ("Ja", ",", "gut"),
     ]
 
 
