@@ -19,6 +19,8 @@ from .optimiser import check_finite, make_optimiser, mixed_precision, take_step
 CHECKPOINT_SECONDS = 120
 # A GPU can finish an epoch sooner than it can be scored and saved.
 WIDE_REPORT_SECONDS = 30
+# Trains on a batch at a rate, and gives the loss and the gradient's norm.
+Step = Callable[[Any, float | Tensor], tuple[Tensor, Tensor]]
 
 
 @dataclass(frozen=True)
@@ -52,12 +54,14 @@ def fit(
     report: Callable[[], str] | None = None,
     title: str = "training",
     prepare: Callable[[Any], Any] | None = None,
+    launch: Callable[[Step], Step] = lambda step: step,
 ) -> None:
     """Train `module` in place, and leave it in evaluation mode.
 
     `batches(epoch)` must give the same batches whenever it is asked. `run` identifies the data
     and settings beyond `schedule`. `report` adds scores to the line printed after each epoch.
     `prepare` turns a batch into what `loss` takes. Beside a GPU, other processes run it.
+    `launch` may replace the step with a quicker way to take it.
     """
     device = next(module.parameters()).device
     wide = is_wide(device)
@@ -79,6 +83,13 @@ def fit(
             save_checkpoint(checkpoint, run, position, module, optimiser)
         return time.monotonic()
 
+    @launch
+    def learn(batch: Any, rate: float | Tensor) -> tuple[Tensor, Tensor]:
+        with mixed_precision(module, schedule.bfloat16):
+            value = loss(batch)
+        value.backward()
+        return value.detach(), take_step(optimiser, rate, schedule.max_norm, wait=not wide)
+
     fed = feed(batches, prepare, epochs, start.batch, in_background=wide)
     for epoch, (count, left) in zip(epochs, fed, strict=True):
         first = start.batch if epoch == start.epoch else 0
@@ -89,14 +100,12 @@ def fit(
             if time.monotonic() - saved > CHECKPOINT_SECONDS:
                 saved = save(Position(epoch, step))
             # Seeding each step makes dropout the same with and without an interruption.
-            torch.manual_seed(hash((schedule.seed, epoch, step)) % 2**32)
-            with mixed_precision(module, schedule.bfloat16):
-                value = loss(batch)
-            value.backward()
+            _seed(device, hash((schedule.seed, epoch, step)) % 2**32)
             rate = schedule.rate_at((epoch + (step + 0.5) / count) / schedule.epochs)
-            norms += take_step(optimiser, rate, schedule.max_norm, wait=not wide)
+            value, norm = learn(batch, rate)
+            norms += norm
             tally.add(value)
-        if not wide:
+        if not wide or epoch == epochs[-1]:
             saved = save(Position(epoch + 1, 0))
         if not wide or epoch == epochs[-1] or tally.seconds > WIDE_REPORT_SECONDS:
             check_finite(norms, schedule.rate)
@@ -105,6 +114,15 @@ def fit(
             _say(f"{line}, {report()}" if report else line)
             tally = _Tally(device)
     module.eval()
+
+
+def _seed(device: torch.device, seed: int) -> None:
+    """`torch.manual_seed` seeds every kind of device, which takes longer than a small step."""
+    torch.default_generator.manual_seed(seed)
+    if device.type == "cuda":
+        torch.cuda.default_generators[device.index].manual_seed(seed)
+    elif device.type != "cpu":
+        torch.manual_seed(seed)
 
 
 class _Tally:

@@ -41,16 +41,19 @@ def make_optimiser(
 
 
 def take_step(
-    optimiser: torch.optim.Optimizer, rate: float, max_norm: float = 1.0, wait: bool = True
+    optimiser: torch.optim.Optimizer, rate: float | Tensor, max_norm: float = 1.0, wait: bool = True
 ) -> Tensor:
-    """Apply and clear the gradients. Without `wait`, the caller checks the norm returned."""
+    """Apply and clear the gradients. Without `wait`, the caller checks the norm returned.
+
+    With a `rate` on the GPU, the step can be recorded in a CUDA graph.
+    """
     for group in optimiser.param_groups:
-        group["lr"] = rate * group["scale"]
+        group.update(lr=rate * group["scale"], capturable=isinstance(rate, Tensor))
     parameters = [parameter for group in optimiser.param_groups for parameter in group["params"]]
     norm = nn.utils.clip_grad_norm_(parameters, max_norm)
     try:
         if wait:
-            check_finite(norm, rate)
+            check_finite(norm, float(rate))
         optimiser.step()
     finally:
         optimiser.zero_grad()

@@ -20,6 +20,9 @@ from .staleness import result_folder, user_files
 from .teachers import Parse, Teacher, TeacherContext
 from .text import Text
 
+# Sentences parsed at a time. The more there are, the larger the batches of one length.
+_CHUNK, _GPU_CHUNK = 5000, 30_000
+
 
 @dataclass(frozen=True)
 class TeacherJob:
@@ -81,14 +84,15 @@ def list_jobs(settings: Settings, text: Text) -> list[TeacherJob]:
 
 def teach(job: TeacherJob, device: str) -> None:
     """Train one teacher, and have it parse the text."""
-    write_trees(job.trees, job.train(device), Text(job.settings.run.folder))
+    chunk_size = _CHUNK if device == "cpu" else _GPU_CHUNK
+    write_trees(job.trees, job.train(device), Text(job.settings.run.folder), chunk_size)
 
 
-def write_trees(path: Path, parse: Parse, lines: Iterable[Line]) -> None:
+def write_trees(path: Path, parse: Parse, lines: Iterable[Line], chunk_size: int = _CHUNK) -> None:
     """A record a line: the multi-word extents below the root."""
 
     def records() -> Iterator[list[Extent]]:
-        for chunk in chunks(lines):
+        for chunk in chunks(lines, chunk_size):
             for line, tree in zip(chunk, parse(chunk), strict=True):
                 if not all(0 <= start < end <= len(line) for start, end in tree):
                     raise SettingError(f"{path}: the phrases {tree} do not fit {line.words}")

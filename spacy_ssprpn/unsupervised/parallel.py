@@ -6,6 +6,7 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from multiprocessing.queues import SimpleQueue
 
 import torch
@@ -15,7 +16,9 @@ from ..errors import SettingError
 from ..networks.device import resolve_device
 from .jobs import TeacherJob, teach
 from .settings import RunSettings
+from .turns import side_by_side
 
+_TEACHERS_A_GPU = 16
 _worker_device = "cpu"
 
 
@@ -24,11 +27,14 @@ def teach_all(jobs: Sequence[TeacherJob], run: RunSettings) -> None:
         _teach_on_ray(jobs, run)
         return
     devices = worker_devices(run)[: len(jobs)]
-    if len(devices) == 1:
-        for job in jobs:
-            _teach(job, devices[0])
+    gpus = sorted(set(devices) - {"cpu"})
+    if len(gpus) == 1 or len(devices) == 1:
+        _teach_together(jobs, devices[0], len(devices))
+    elif gpus:
+        shares = [jobs[k :: len(gpus)] for k in range(len(gpus))]
+        _teach_in_processes(shares, gpus, devices.count(gpus[0]))
     else:
-        _teach_in_processes(jobs, devices)
+        _teach_in_processes([[job] for job in jobs], devices, 1)
 
 
 def worker_devices(run: RunSettings) -> list[str]:
@@ -36,8 +42,20 @@ def worker_devices(run: RunSettings) -> list[str]:
     device = resolve_device(run.device)
     if device.type == "cpu":
         return ["cpu"] * (run.workers or cpu_count(only_physical_cores=True))
+    if device.type != "cuda":
+        return [str(device)]
     gpus = range(torch.cuda.device_count()) if device.index is None else [device.index]
-    return [f"cuda:{gpus[worker % len(gpus)]}" for worker in range(run.workers or len(gpus))]
+    workers = run.workers or _TEACHERS_A_GPU * len(gpus)
+    return [f"cuda:{gpus[worker % len(gpus)]}" for worker in range(workers)]
+
+
+def _teach_together(jobs: Sequence[TeacherJob], device: str, at_once: int) -> None:
+    if at_once == 1:
+        for job in jobs:
+            _teach(job, device)
+    else:
+        tasks = [partial(teach, job, device) for job in jobs]
+        side_by_side(tasks, torch.device(device), min(at_once, _TEACHERS_A_GPU))
 
 
 def _teach(job: TeacherJob, device: str) -> None:
@@ -49,7 +67,10 @@ def _teach(job: TeacherJob, device: str) -> None:
         torch.set_flush_denormal(False)
 
 
-def _teach_in_processes(jobs: Sequence[TeacherJob], devices: list[str]) -> None:
+def _teach_in_processes(
+    shares: Sequence[Sequence[TeacherJob]], devices: list[str], at_once: int
+) -> None:
+    """A process for each device takes one share after another."""
     context = multiprocessing.get_context("spawn")
     free = context.SimpleQueue()
     for device in devices:
@@ -57,7 +78,7 @@ def _teach_in_processes(jobs: Sequence[TeacherJob], devices: list[str]) -> None:
     threads = max(1, torch.get_num_threads() // len(devices))
     pool = ProcessPoolExecutor(len(devices), context, _start_worker, (free, threads))
     try:
-        for done in as_completed([pool.submit(_teach_in_worker, job) for job in jobs]):
+        for done in as_completed([pool.submit(_teach_in_worker, s, at_once) for s in shares]):
             done.result()
     except BrokenProcessPool:
         raise SettingError(
@@ -82,9 +103,9 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _teach_in_worker(job: TeacherJob) -> None:
+def _teach_in_worker(jobs: Sequence[TeacherJob], at_once: int) -> None:
     try:
-        _teach(job, _worker_device)
+        _teach_together(jobs, _worker_device, at_once)
     except KeyboardInterrupt:
         # The pool would hand this worker the next teacher.
         os._exit(1)

@@ -5,17 +5,20 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 from torch import Tensor, nn
 
 from ..models.parser import Parser
+from ..networks.layers import Array
 from ..structures.sentences import Sentence
-from ..training.loop import Schedule, fit
-from .batches import training_batches
+from ..training.loop import Schedule
+from .batches import Rows, training_batches
+from .replay import fit_rows
 from .sections import Training
 from .teachers.prpn.network import Prpn
+from .teachers.prpn.numbered import NumberedText
 from .text import Text
 
 
@@ -49,21 +52,15 @@ class Multitask:
     sentences: int | None = None
 
 
-class Batch(NamedTuple):
-    supervised: bool
-    indices: np.ndarray
-
-
 def interleave(
-    unlabelled: list[np.ndarray],
-    supervised: Callable[[int], list[np.ndarray]],
+    unlabelled: list[Rows],
+    supervised: Callable[[int], list[Rows]],
     share: float,
     seed: Sequence[int],
-) -> list[Batch]:
+) -> list[Rows]:
     """All the text's batches, and passes over the trees' until those are `share` of the whole."""
     wanted = math.ceil(round(len(unlabelled) * share / (1 - share), 6))
-    with_trees = islice(chain.from_iterable(map(supervised, count())), wanted)
-    batches = [Batch(False, b) for b in unlabelled] + [Batch(True, b) for b in with_trees]
+    batches = [*unlabelled, *islice(chain.from_iterable(map(supervised, count())), wanted)]
     return [batches[k] for k in np.random.default_rng(seed).permutation(len(batches))]
 
 
@@ -78,23 +75,23 @@ def train_parser(
 ) -> None:
     """An epoch is one pass over the trees, or with `multitask` one over the text."""
     size = training.batch_size
+    text = multitask and NumberedText(multitask.network, (line.tokens for line in multitask.text))
 
-    def batches(epoch: int) -> list[Batch]:
-        def supervised(turn: int) -> list[np.ndarray]:
-            return training_batches(trees.lengths, size, (seed, epoch, turn + 1))
+    def batches(epoch: int) -> list[Rows]:
+        def supervised(turn: int) -> list[Rows]:
+            drawn = training_batches(trees.lengths, size, (seed, epoch, turn + 1))
+            return [Rows(None, numbers) for numbers in drawn]
 
-        if multitask is None:
-            return [Batch(True, indices) for indices in supervised(0)]
-        unlabelled = training_batches(multitask.text.lengths, size, (seed, epoch))
+        if multitask is None or text is None:
+            return supervised(0)
+        unlabelled = text.batches(size, (seed, epoch))
         if multitask.sentences:
             del unlabelled[math.ceil(multitask.sentences / size) :]
         return interleave(unlabelled, supervised, multitask.supervised_share, (seed, epoch))
 
-    def loss(batch: Batch) -> Tensor:
-        if multitask is None or batch.supervised:
-            return parser.loss(trees.fetch(batch.indices))
-        return multitask.network([line.tokens for line in multitask.text.fetch(batch.indices)])
+    def loss(length: int | None, numbers: Array) -> Tensor:
+        return text.loss(length, numbers) if text and length else parser.loss(trees.fetch(numbers))
 
     module = nn.ModuleList([parser, multitask.network] if multitask else [parser])
     schedule = Schedule(training.epochs, training.rate, seed=seed)
-    fit(module, batches, loss, schedule, checkpoint, title=title)
+    fit_rows(module, batches, loss, schedule, checkpoint, title)

@@ -61,4 +61,4 @@ def test_the_chunker_finds_a_pair_that_recurs_beside_breaks():
     words = np.stack([0 * verbs, nouns[0], verbs, 0 * verbs, nouns[1]], 1)
     breaks = np.tile([True, False, False, False, False, True], (200, 1))
     chunker = Chunker(9, [(words, breaks), (words[:, :2], breaks[:, [0, 1, 5]])])
-    assert np.argwhere(chunker.chart(words, breaks)[0]).tolist() == [[0, 2], [3, 5]]
+    assert chunker.ends(words, breaks)[0].tolist() == [False, True, True, False, True]

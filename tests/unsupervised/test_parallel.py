@@ -17,7 +17,7 @@ def test_workers_give_the_trees_of_one_process(smoke, taught, tmp_path):
 
 @pytest.mark.parametrize(
     ("device", "workers", "gpus"),
-    [("auto", 0, [0, 1]), ("cuda", 3, [0, 1, 0]), ("cuda:1", 2, [1, 1])],
+    [("auto", 0, [0, 1] * 16), ("cuda", 3, [0, 1, 0]), ("cuda:1", 2, [1, 1])],
 )
 def test_workers_share_out_the_gpus(monkeypatch, device, workers, gpus):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)

@@ -1,6 +1,5 @@
 from collections import Counter
 
-import numpy as np
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,6 +8,7 @@ from spacy_ssprpn.scoring.baselines import right_branching
 from spacy_ssprpn.scoring.brackets import sentence_f1
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import pre_order
+from spacy_ssprpn.unsupervised.batches import Rows
 from spacy_ssprpn.unsupervised.student import interleave
 from spacy_ssprpn.unsupervised.substitution import substituted
 
@@ -37,11 +37,10 @@ def test_substitution_ends_when_there_is_nothing_to_swap(toy_treebank):
 
 
 def test_few_supervised_batches_are_repeated_up_to_their_share():
-    unlabelled = [np.array([k]) for k in range(40)]
-    batches = interleave(unlabelled, lambda turn: [np.array([-1]), np.array([-2])], 0.2, (0,))
-    counts = Counter((batch.supervised, batch.indices[0]) for batch in batches)
-    assert counts == {(False, k): 1 for k in range(40)} | {(True, -1): 5, (True, -2): 5}
-    assert any(batch.supervised for batch in batches[:25])
+    unlabelled, supervised = [Rows(5, k) for k in range(40)], [Rows(None, 0), Rows(None, 1)]
+    batches = interleave(unlabelled, lambda turn: supervised, 0.2, (0,))
+    assert Counter(batches) == dict.fromkeys(unlabelled, 1) | dict.fromkeys(supervised, 5)
+    assert set(supervised) & set(batches[:25])
 
 
 def test_raw_text_alone_gives_a_parser_that_beats_right_branching(smoke, tmp_path, toy_language):

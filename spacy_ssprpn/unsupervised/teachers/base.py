@@ -5,16 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-import numpy as np
 import torch
+from torch import Tensor
 
 from ...decoding.chart import best_trees
 from ...structures.trees import Extent
-from ..batches import map_by_length
+from ..batches import CHART_CELLS, map_by_length
 from ..lines import Line
 from ..text import Text
+from ..turns import on_host
+from .table import WordTable
 
 Parse = Callable[[Sequence[Line]], list[list[Extent]]]
+# From a length n and the numbers of such sentences to [sentences, n + 1, n + 1], by start and end
+ScoreSpans = Callable[[int, Tensor], Tensor]
+_GPU_CHART_CELLS = 400_000
 
 
 @dataclass(frozen=True)
@@ -45,15 +50,20 @@ class Teacher:
         return ""
 
 
-def parse_by_chart(score_spans: Callable[[list[Line]], np.ndarray]) -> Parse:
-    """`score_spans` maps lines of one length n to [lines, n + 1, n + 1], by start and end."""
+def parse_by_chart(prepare: Callable[[WordTable], ScoreSpans], device: torch.device) -> Parse:
+    """`prepare` does what can be done for all of a table's words at once."""
 
+    @torch.no_grad()
     def parse(lines: Sequence[Line]) -> list[list[Extent]]:
-        def parse_batch(indices: list[int]) -> list[list[Extent]]:
-            batch = [lines[index] for index in indices]
-            with torch.no_grad():
-                return best_trees(score_spans(batch), [len(line) for line in batch])
+        table = WordTable.of(lines)
+        score_spans, lengths = prepare(table), table.lengths.tolist()
 
-        return map_by_length(parse_batch, [len(line) for line in lines])
+        def parse_batch(indices: list[int]) -> list[list[Extent]]:
+            length = lengths[indices[0]]
+            scores = score_spans(length, torch.tensor(indices, device=device))
+            return best_trees(on_host(scores), [length] * len(indices))
+
+        cells = CHART_CELLS if device.type == "cpu" else _GPU_CHART_CELLS
+        return map_by_length(parse_batch, lengths, cells)
 
     return parse

@@ -3,6 +3,8 @@
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from ....networks.layers import Dropout
+
 _WINDOW = 3
 
 
@@ -12,7 +14,7 @@ class BoundaryNetwork(nn.Module):
     def __init__(self, vocabulary_size: int, width: int, dropout: float) -> None:
         super().__init__()
         self.words = nn.Embedding(vocabulary_size, width)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.opens, self.closes = (
             nn.Sequential(nn.Conv1d(width, width, _WINDOW), nn.ReLU(), nn.Conv1d(width, 1, 1))
             for _ in range(2)
@@ -20,7 +22,13 @@ class BoundaryNetwork(nn.Module):
 
     def forward(self, words: Tensor) -> tuple[Tensor, Tensor]:
         """Logits, each [batch, n], that punctuation stands before and after each word."""
-        embedded = self.dropout(self.words(words)).transpose(1, 2)
-        opens = self.opens(F.pad(embedded, (0, _WINDOW - 1)))
-        closes = self.closes(F.pad(embedded, (_WINDOW - 1, 0)))
-        return opens.squeeze(1), closes.squeeze(1)
+        embedded = self.dropout(self.words(words))
+        opens = _convolve(self.opens, F.pad(embedded, (0, 0, 0, _WINDOW - 1)))
+        return opens, _convolve(self.closes, F.pad(embedded, (0, 0, _WINDOW - 1, 0)))
+
+
+def _convolve(layers: nn.Sequential, padded: Tensor) -> Tensor:
+    """As matrix products, since a convolution is planned anew for each shape."""
+    first, first_bias, second, second_bias = layers.parameters()
+    hidden = F.linear(padded.unfold(1, _WINDOW, 1).flatten(2), first.flatten(1), first_bias)
+    return F.linear(hidden.relu(), second.flatten(1), second_bias).squeeze(2)

@@ -1,6 +1,5 @@
 """The punctuation-boundary teacher: a phrase starts and ends where punctuation could stand."""
 
-from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -10,21 +9,19 @@ from spacy import registry
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid, pad
 
-from ....training.loop import Schedule, fit
-from ...batches import training_batches
-from ...lines import Line
+from ....training.loop import Schedule
+from ...batches import even_batches
+from ...replay import fit_rows
 from ...sections import Section, Share
-from ..base import Parse, Teacher, TeacherContext, parse_by_chart
-from ..vocabulary import TeacherVocabulary
+from ...turns import on_host
+from ..base import Parse, ScoreSpans, Teacher, TeacherContext, parse_by_chart
+from ..table import Columns, WordTable, table_of
+from ..vocabulary import TeacherVocabulary, shared_vocabulary
 from .network import BoundaryNetwork
 
 _WIDTH = 64
 _BATCH_SIZE = 64
 _LOWEST_LOG_PROBABILITY = -9.0
-
-
-def breaks_of(lines: Sequence[Line]) -> np.ndarray:
-    return np.array([line.breaks for line in lines])
 
 
 class Edges:
@@ -34,38 +31,42 @@ class Edges:
         self.vocabulary, self.device = vocabulary, context.device
         self.network = BoundaryNetwork(len(vocabulary), _WIDTH, dropout=0.2)
         self.network.words.weight.data = 6 * vocabulary.vectors(_WIDTH)
-        lengths = context.text.lengths
-        fit(
+        table = table_of(context.text)
+        columns = [vocabulary.ids(table), table.opens, table.closes]
+        sentences = Columns(table.lengths, columns, context.device)
+
+        def loss(length: int, numbers: Tensor) -> Tensor:
+            words, *breaks = sentences.take(length, numbers)
+            total = binary_cross_entropy_with_logits(
+                torch.stack(self.network(words)), torch.stack(breaks).float(), reduction="sum"
+            )
+            # A mean over the batch would count the many edges of short sentences too high.
+            return total / (16 * _BATCH_SIZE)
+
+        fit_rows(
             self.network.to(context.device),
-            lambda epoch: training_batches(lengths, _BATCH_SIZE, (context.seed, epoch), equal=True),
-            lambda batch: self._loss(context.text.fetch(batch)),
+            lambda epoch: even_batches(table.lengths, _BATCH_SIZE, (context.seed, epoch)),
+            loss,
             Schedule(epochs, 4e-3, final_share=0.2, bfloat16=False, seed=context.seed),
             context.folder / "boundary.safetensors",
-            title=f"{context.name}, boundaries",
+            f"{context.name}, boundaries",
         )
 
     @torch.no_grad()
-    def log_probabilities(self, lines: Sequence[Line]) -> tuple[np.ndarray, np.ndarray]:
-        """That a phrase may start, and may end, at each gap: [lines, n + 1], 0 at punctuation."""
-        opens, closes = (logsigmoid(v).clamp_min(_LOWEST_LOG_PROBABILITY) for v in self._run(lines))
-        free = ~breaks_of(lines)
-        return pad(opens, (0, 1)).cpu().numpy() * free, pad(closes, (1, 0)).cpu().numpy() * free
+    def log_probabilities(self, table: WordTable) -> tuple[np.ndarray, np.ndarray]:
+        """That a phrase may start, and may end, with each word: 0 beside punctuation."""
+        ids = torch.from_numpy(self.vocabulary.ids(table)).to(self.device)
+        logits = torch.empty(2, len(ids), device=self.device)
+        for batch in table.by_length():
+            places = torch.from_numpy(batch).to(self.device)
+            logits[:, places] = torch.stack(self.network(ids[places]))
+        opens, closes = on_host(logsigmoid(logits).clamp_min(_LOWEST_LOG_PROBABILITY))
+        return opens * ~table.opens, closes * ~table.closes
 
-    def chart(self, lines: Sequence[Line], opening_weight: float) -> np.ndarray:
-        opens, closes = self.log_probabilities(lines)
-        return opening_weight * opens[:, :, None] + closes[:, None, :]
 
-    def _run(self, lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
-        return self.network(torch.from_numpy(self.vocabulary.ids(lines)).to(self.device))
-
-    def _loss(self, lines: Sequence[Line]) -> Tensor:
-        breaks = torch.from_numpy(breaks_of(lines)).to(self.device, torch.float)
-        targets = torch.stack([breaks[:, :-1], breaks[:, 1:]])
-        total = binary_cross_entropy_with_logits(
-            torch.stack(self._run(lines)), targets, reduction="sum"
-        )
-        # A mean over the batch would count the many edges of short sentences too high.
-        return total / (16 * _BATCH_SIZE)
+def edge_chart(first: Tensor, last: Tensor) -> Tensor:
+    """[sentences, n + 1, n + 1]: the sum of what a span's first and last word score."""
+    return pad(first, (0, 1))[:, :, None] + pad(last, (1, 0))[:, None, :]
 
 
 class BoundaryTeacher(Section, Teacher):
@@ -77,8 +78,15 @@ class BoundaryTeacher(Section, Teacher):
     opening_weight: Share = 0.5
 
     def train(self, context: TeacherContext) -> Parse:
-        edges = Edges(context, TeacherVocabulary(context.text, self.vocabulary_size), self.epochs)
-        return parse_by_chart(lambda lines: edges.chart(lines, self.opening_weight))
+        vocabulary = shared_vocabulary(table_of(context.text), self.vocabulary_size)
+        edges = Edges(context, vocabulary, self.epochs)
+
+        def prepare(table: WordTable) -> ScoreSpans:
+            opens, closes = edges.log_probabilities(table)
+            words = Columns(table.lengths, [self.opening_weight * opens, closes], context.device)
+            return lambda length, numbers: edge_chart(*words.take(length, numbers))
+
+        return parse_by_chart(prepare, context.device)
 
 
 registry.misc.register("spacy_ssprpn.BoundaryTeacher.v1", func=BoundaryTeacher)

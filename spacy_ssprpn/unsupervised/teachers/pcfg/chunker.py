@@ -25,7 +25,8 @@ class Chunker:
             counts, first = np.zeros_like(self.steps), np.zeros_like(self.first)
             for words, breaks in batches:
                 posterior = self.posterior(words, breaks)
-                np.add.at(counts, words, posterior)
+                cells = words[..., None] * _ALLOWED.size + np.arange(_ALLOWED.size)
+                counts.flat += np.bincount(cells.ravel(), posterior.ravel(), counts.size)
                 first += posterior[breaks[:, :-1]].sum((0, 2))
             totals = counts.sum(0) + _SMOOTHING * _ALLOWED
             emissions = (counts + _SMOOTHING) / (totals + _SMOOTHING * size)
@@ -46,13 +47,9 @@ class Chunker:
         joint = forward[..., None] * steps * onward[:, :, None]
         return joint / joint.sum((2, 3), keepdims=True)
 
-    def chart(self, words: np.ndarray, breaks: np.ndarray) -> np.ndarray:
-        """[batch, n + 1, n + 1], true where a span of several words is a chunk."""
-        edges = np.ones_like(breaks)
-        edges[:, 1:] = self.posterior(words, breaks)[..., INSIDE].sum(-1) < 0.5
-        passed = edges.cumsum(1)
-        adjacent = passed[:, None, :] - passed[:, :, None] == 1
-        return np.triu(edges[:, :, None] & edges[:, None, :] & adjacent, 2)
+    def ends(self, words: np.ndarray, breaks: np.ndarray) -> np.ndarray:
+        """[batch, n], false where the next word goes on with this one's chunk."""
+        return self.posterior(words, breaks)[..., INSIDE].sum(-1) < 0.5
 
 
 def _rescaled(weights: np.ndarray) -> np.ndarray:

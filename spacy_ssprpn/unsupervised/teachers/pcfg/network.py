@@ -6,6 +6,11 @@ from torch import Tensor, nn
 from .inside import log_partition
 
 
+def pick_rows(table: Tensor, indices: Tensor) -> Tensor:
+    """table[indices], whose gradient a GPU finds without sorting."""
+    return table.index_select(0, indices.flatten()).unflatten(0, indices.shape)
+
+
 class _Residual(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
@@ -50,7 +55,7 @@ class Pcfg(nn.Module):
         rules = (children @ parents.T).softmax(0).flatten(1)  # [all symbols, 2 * nonterminals]
         root = self.as_root(parents).squeeze(1).softmax(0)
         emissions = self.words(self.as_preterminal(self.symbols[count:])).log_softmax(1)
-        emitted = emissions[:, words.T].permute(1, 2, 0)  # [n, batch, preterminals]
+        emitted = pick_rows(emissions.T, words.T)  # [n, batch, preterminals]
         leaves = emitted.softmax(-1) @ rules[count:]
         return log_partition(leaves, rules[:count], root, bonus) + emitted.logsumexp(-1).sum(0)
 

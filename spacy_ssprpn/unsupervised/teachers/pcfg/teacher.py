@@ -4,55 +4,21 @@ Left to itself, so small a grammar often settles on one branching direction for 
 Weights on spans that no such tree can collect keep it from that.
 """
 
-from collections.abc import Sequence
 from typing import ClassVar
 
-import numpy as np
-import torch
 from pydantic import NonNegativeFloat, PositiveInt
 from spacy import registry
 from torch import Tensor
 
-from ....training.loop import Schedule, fit
-from ...batches import training_batches
-from ...lines import Line
+from ....training.loop import Schedule
+from ...batches import Rows, even_batches
+from ...replay import fit_rows
 from ...sections import Section, Training
-from ..base import Parse, Teacher, TeacherContext, parse_by_chart
-from ..boundary.teacher import Edges, breaks_of
-from ..vocabulary import TeacherVocabulary
-from .chunker import Chunker
+from ..base import Parse, ScoreSpans, Teacher, TeacherContext, parse_by_chart
+from ..table import Columns, WordTable, table_of
+from ..vocabulary import shared_vocabulary
+from .guides import Cues, Guides
 from .network import Pcfg
-
-_CHUNKER_BATCHES, _CHUNKER_BATCH_SIZE = 120, 256
-
-
-class Guides:
-    """Log weights of spans, [lines, n + 1, n + 1], for lines of one length."""
-
-    def __init__(
-        self, context: TeacherContext, vocabulary: TeacherVocabulary, boundary_epochs: int
-    ) -> None:
-        self.vocabulary, self.edges = vocabulary, Edges(context, vocabulary, boundary_epochs)
-        self.usual_end = np.log(context.text.stats.break_rate)
-        batches = training_batches(
-            context.text.lengths, _CHUNKER_BATCH_SIZE, (context.seed,), equal=True
-        )
-        sample = map(context.text.fetch, batches[:_CHUNKER_BATCHES])
-        self.chunker = Chunker(len(vocabulary), [(vocabulary.ids(b), breaks_of(b)) for b in sample])
-
-    def for_training(self, lines: Sequence[Line], weight: float) -> np.ndarray:
-        """Reward chunks and spans between breaks; punish an end that is less likely than usual."""
-        breaks = breaks_of(lines)
-        doubt = (self.edges.log_probabilities(lines)[1] - self.usual_end).clip(-4, 0)[:, None, :]
-        chunks = self.chunker.chart(self.vocabulary.ids(lines), breaks) & (doubt > np.log(0.55))
-        return weight * (chunks + doubt) + (breaks[:, :, None] & breaks[:, None, :])
-
-    def for_parsing(self, lines: Sequence[Line]) -> np.ndarray:
-        """Add the boundary model, and punish a span that holds a break but ends at none."""
-        breaks = breaks_of(lines)
-        opens, closes, passed = breaks[:, :, None], breaks[:, None, :], breaks.cumsum(1)
-        adrift = (passed[:, None, :] > passed[:, :, None]) & ~opens & ~closes
-        return 0.5 * (self.edges.chart(lines, 0.5) + (opens & closes)) - 2 * adrift
 
 
 class PcfgTeacher(Section, Teacher):
@@ -66,27 +32,34 @@ class PcfgTeacher(Section, Teacher):
     training: Training = Training(epochs=3, rate=3e-3, batch_size=16)
 
     def train(self, context: TeacherContext) -> Parse:
-        vocabulary = TeacherVocabulary(context.text, self.vocabulary_size)
+        text = table_of(context.text)
+        vocabulary = shared_vocabulary(text, self.vocabulary_size)
         grammar = Pcfg(len(vocabulary), self.nonterminals, self.width)
         grammar.start_from(vocabulary.vectors(self.width), vocabulary.counts)
         guides = Guides(context, vocabulary, self.boundary_epochs)
         size = self.training.batch_size
 
-        def inputs(lines: Sequence[Line], bonus: np.ndarray) -> tuple[Tensor, Tensor]:
-            words = torch.from_numpy(vocabulary.ids(lines)).to(context.device)
-            return words, torch.from_numpy(bonus).to(context.device, torch.float)
+        def columns(table: WordTable) -> Columns:
+            values = [vocabulary.ids(table), *guides.cues(table)]
+            return Columns(table.lengths, values, context.device)
 
-        def batches(epoch: int) -> list[np.ndarray]:
-            seed = (context.seed, epoch)
-            return training_batches(context.text.lengths, size, seed, self.max_length, equal=True)
+        def batches(epoch: int) -> list[Rows]:
+            return even_batches(text.lengths, size, (context.seed, epoch), self.max_length)
 
-        def loss(batch: np.ndarray) -> Tensor:
-            lines = context.text.fetch(batch)
-            bonus = guides.for_training(lines, self.guide_weight)
-            return -grammar(*inputs(lines, bonus)).sum() / size
+        sentences = columns(text)
 
-        def marginals(lines: list[Line]) -> np.ndarray:
-            return grammar.span_marginals(*inputs(lines, guides.for_parsing(lines))).cpu().numpy()
+        def loss(length: int, numbers: Tensor) -> Tensor:
+            words, *cues = sentences.take(length, numbers)
+            return -grammar(words, guides.for_training(Cues(*cues), self.guide_weight)).sum() / size
+
+        def prepare(table: WordTable) -> ScoreSpans:
+            new = columns(table)
+
+            def marginals(length: int, numbers: Tensor) -> Tensor:
+                words, *cues = new.take(length, numbers)
+                return grammar.span_marginals(words, guides.for_parsing(Cues(*cues)))
+
+            return marginals
 
         schedule = Schedule(
             self.training.epochs,
@@ -100,9 +73,9 @@ class PcfgTeacher(Section, Teacher):
             seed=context.seed,
         )
         checkpoint = context.folder / "grammar.safetensors"
-        fit(grammar.to(context.device), batches, loss, schedule, checkpoint, title=context.name)
+        fit_rows(grammar.to(context.device), batches, loss, schedule, checkpoint, context.name)
         grammar.requires_grad_(False)
-        return parse_by_chart(marginals)
+        return parse_by_chart(prepare, context.device)
 
 
 registry.misc.register("spacy_ssprpn.PcfgTeacher.v1", func=PcfgTeacher)

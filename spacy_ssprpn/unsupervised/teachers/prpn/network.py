@@ -16,13 +16,15 @@ from ....networks.encoders.base import Words
 from ....networks.encoders.convolution import ConvolutionEncoder
 from ....networks.encoders.vocabulary import END, PADDING, START
 from ....networks.heads.distances import DistanceHead
-from ....networks.layers import Dropout, Linear, pad_ids
+from ....networks.layers import IGNORED, Dropout, Linear, pad_ids
 from .reading import ReadingLayer, gated_softmax
+
+_SHUT = 1e-30
 
 
 @dataclass(frozen=True)
 class PrpnSettings:
-    """`candidates` is how many words the softmax ranges over in training; 0 means all."""
+    """`candidates` is how many words the softmax ranges over on a CPU; 0 means all."""
 
     layers: int = 2
     slots: int = 15
@@ -36,9 +38,13 @@ class PrpnSettings:
 def attention_gates(own: Tensor, distances: Tensor, settings: PrpnSettings) -> Tensor:
     """G[b, t, p] = Π_{k=p..t} α(own[b, t] - distances[b, k]) for the `slots` rows p up to t."""
     lead = (own[:, :, None] - distances[:, None, :]) / settings.resolution
-    opening = (1 + lead).clamp(0, 1) if settings.gates == "hard" else (10 * lead + 5).sigmoid()
+    # A sum of logarithms, because the gradient of `cumprod` makes a GPU wait for the host.
+    if settings.gates == "hard":
+        opening = (1 + lead).clamp(_SHUT, 1).log()
+    else:
+        opening = nn.functional.logsigmoid(10 * lead + 5)
     window = _window(own.shape[1], settings.slots, own.device)
-    return opening.masked_fill(~window, 1).flip(-1).cumprod(-1).flip(-1) * window
+    return opening.masked_fill(~window, 0).flip(-1).cumsum(-1).flip(-1).exp() * window
 
 
 def _window(steps: int, slots: int, device: torch.device) -> Tensor:
@@ -81,7 +87,10 @@ class Prpn(nn.Module):
     def forward(self, sentences: Sequence[Words]) -> Tensor:
         """The mean cross-entropy of each next word, the end marker included."""
         rows = [[START, *self.encoder.vocabulary.ids(words), END] for words in sentences]
-        ids = pad_ids(rows, self.encoder.device)
+        return self.loss(pad_ids(rows, self.encoder.device))
+
+    def loss(self, ids: Tensor) -> Tensor:
+        """The same for [batch, steps + 1] word numbers, with their markers and padding."""
         embedded = self.encoder.embedding(ids[:, :-1])
         reading_gates, predict_gates = self.gates(embedded)
         states = embedded.transpose(0, 1)
@@ -89,9 +98,15 @@ class Prpn(nn.Module):
             states = layer(states, reading_gates)
         features = self._predict(states.transpose(0, 1), predict_gates).flatten(0, 1)
         targets = ids[:, 1:].flatten()
-        real = (targets != PADDING).nonzero()[:, 0]
-        hidden = self.merge_norm(features.index_select(0, real).to(states.dtype)).tanh()
-        return self._cross_entropy(self.dropout(hidden), targets[real])
+        hidden = self._normalise(features.to(states.dtype), targets != PADDING).tanh()
+        return self._cross_entropy(self.dropout(hidden), targets)
+
+    def _normalise(self, features: Tensor, real: Tensor) -> Tensor:
+        """Batch normalisation that leaves out the padding. The network serves only in training."""
+        shares, norm = (real / real.sum(dtype=features.dtype))[:, None], self.merge_norm
+        centred = features - (features * shares).sum(0)
+        variance = (centred.square() * shares).sum(0)
+        return centred * (norm.weight * (variance + norm.eps).rsqrt()) + norm.bias
 
     def _predict(self, states: Tensor, gates: Tensor) -> Tensor:
         """[batch, steps, width] -> [batch, steps, embedding_width]"""
@@ -105,17 +120,27 @@ class Prpn(nn.Module):
         return self.merge(self.dropout(torch.cat([states, summaries], -1)))
 
     def _cross_entropy(self, hidden: Tensor, targets: Tensor) -> Tensor:
-        """In training, a random sample stands in for the words that no target asks for."""
         weight: Tensor = self.output.weight
         bias: Tensor = self.output.bias
-        wanted, columns = targets.unique(return_inverse=True)
-        count = max(self.settings.candidates, 2 * len(wanted))
-        if self.training and self.settings.candidates and count < len(bias):
-            draws = torch.rand(len(bias), device=bias.device).index_fill_(0, wanted, -1)
-            sample = draws.topk(count - len(wanted), sorted=False).indices
-            stands_for = (len(bias) - len(wanted)) / len(sample)
-            weight = weight.index_select(0, torch.cat([wanted, sample]))
-            bias = torch.cat([bias[wanted], bias[sample] + math.log(stands_for)])
-            targets = columns
+        # On a GPU the full softmax is quicker than finding out which words a batch has.
+        if self.training and self.settings.candidates and hidden.device.type == "cpu":
+            real = (targets != PADDING).nonzero()[:, 0]
+            hidden, targets = hidden.index_select(0, real), targets[real]
+            weight, bias, targets = self._sample(targets)
+        else:
+            targets = targets.masked_fill(targets == PADDING, IGNORED)
         with torch.autocast(hidden.device.type, enabled=False):
             return nn.functional.cross_entropy(nn.functional.linear(hidden, weight, bias), targets)
+
+    def _sample(self, targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """A smaller output layer, in which a sample stands in for the words that are no target."""
+        weight, bias = self.output.weight, self.output.bias
+        wanted, columns = targets.unique(return_inverse=True)
+        count = max(self.settings.candidates, 2 * len(wanted))
+        if count >= len(bias):
+            return weight, bias, targets
+        draws = torch.rand(len(bias)).index_fill_(0, wanted, -1)
+        sample = draws.topk(count - len(wanted), sorted=False).indices
+        stands_for = (len(bias) - len(wanted)) / len(sample)
+        biases = torch.cat([bias[wanted], bias[sample] + math.log(stands_for)])
+        return weight.index_select(0, torch.cat([wanted, sample])), biases, columns

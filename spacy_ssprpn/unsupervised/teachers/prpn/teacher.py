@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import ClassVar, Literal
 
-import numpy as np
 from pydantic import PositiveInt
 from spacy import registry
 
@@ -11,12 +10,14 @@ from ....models.parser import Parser
 from ....networks.encoders.convolution import ConvolutionEncoder
 from ....networks.encoders.vocabulary import frequent_words
 from ....structures.trees import Extent
-from ....training.loop import Schedule, fit
-from ...batches import training_batches
+from ....training.loop import Schedule
+from ...batches import Rows
 from ...lines import Line
+from ...replay import fit_rows
 from ...sections import Section, Share, Training
 from ..base import Parse, Teacher, TeacherContext
 from .network import Prpn, PrpnSettings
+from .numbered import NumberedText
 
 
 class PrpnTeacher(Section, Teacher):
@@ -40,11 +41,10 @@ class PrpnTeacher(Section, Teacher):
         parser = Parser(encoder, decoder=self.decoder, span_weight=0.0).to(context.device)
         network = Prpn(encoder, parser.head.distances, self.language_model).to(context.device)
 
-        def batches(epoch: int) -> list[np.ndarray]:
-            size = self.training.batch_size
-            return training_batches(
-                context.text.lengths, size, (context.seed, epoch), self.max_length
-            )
+        text = NumberedText(network, (line.words for line in context.text))
+
+        def batches(epoch: int) -> list[Rows]:
+            return text.batches(self.training.batch_size, (context.seed, epoch), self.max_length)
 
         schedule = Schedule(
             self.training.epochs,
@@ -54,14 +54,8 @@ class PrpnTeacher(Section, Teacher):
             betas=(0.0, 0.999),
             seed=context.seed,
         )
-        fit(
-            network,
-            batches,
-            lambda batch: network([line.words for line in context.text.fetch(batch)]),
-            schedule,
-            context.folder / "prpn.safetensors",
-            title=context.name,
-        )
+        checkpoint = context.folder / "prpn.safetensors"
+        fit_rows(network, batches, text.loss, schedule, checkpoint, context.name)
         return parser.eval(), network
 
     def train(self, context: TeacherContext) -> Parse:
