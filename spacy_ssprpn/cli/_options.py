@@ -36,5 +36,5 @@ Model = Annotated[
     typer.Option(help="A spaCy pipeline's name or folder. Default: the bundled English one."),
 ]
 Device = Annotated[
-    str | None, typer.Option(help="auto, cpu, cuda or cuda:N. Default: the pipeline's own.")
+    str | None, typer.Option(help="auto, cpu, cuda, cuda:N or mps. Default: the pipeline's own.")
 ]

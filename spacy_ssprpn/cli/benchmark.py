@@ -25,6 +25,16 @@ def benchmark(
         print(line, flush=True)
     for comparison in compare_speeds(corpus):
         print(comparison, flush=True)
+    count_operators()
+
+
+@app.command()
+def count_operators() -> None:
+    """Count the operator calls and host waits of the GPU's code. This needs no GPU."""
+    from ..experiments.device_check.counts import count_without_gpu
+
+    for line in count_without_gpu():
+        print(line, flush=True)
 
 
 @app.command()
@@ -58,11 +68,14 @@ def evaluate_prose(
 
 @app.command()
 def check_device(
-    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
-    compile: Annotated[bool, typer.Option("--compile", help="Use torch.compile as well.")] = False,
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")] = "auto",
+    compile: Annotated[
+        bool, typer.Option("--compile", help="Use torch.compile for PRPN's steps.")
+    ] = False,
 ) -> None:
-    """Compare PRPN's values on a device with the plain version's on the CPU, and time both."""
-    from ..experiments import device_check
+    """Compare a device's values with the CPU's, and time inference, training and the teachers."""
+    from ..experiments.device_check import report
+    from ..experiments.device_check.trial import Trial
+    from ..networks.device import resolve_device
 
-    for line in device_check.check_device(device, compile):
-        print(line, flush=True)
+    report.check_device(Trial.of(resolve_device(device), compile), typer.echo)

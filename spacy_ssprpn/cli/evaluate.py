@@ -19,7 +19,7 @@ def evaluate(
     corpus: Annotated[Path, typer.Argument(help="A .spacy file, as `convert` writes.")],
     model: Annotated[str | None, typer.Option(help="A pipeline; default: the bundled one.")] = None,
     verbs_only: Annotated[bool, typer.Option(help="Score roles of verbs alone.")] = False,
-    device: Annotated[str, typer.Option(help="auto, cpu or cuda.")] = "auto",
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
     output: Annotated[Path | None, typer.Option(help="Also write the scores as JSON.")] = None,
     overwrite: Overwrite = False,
 ) -> None:

@@ -37,7 +37,7 @@ def finetune(
     output: Output,
     model: Annotated[str | None, typer.Option(help="A pipeline; default: the bundled one.")] = None,
     dev: Annotated[Path | None, typer.Option(help="Other sentences, to score on.")] = None,
-    device: Annotated[str | None, typer.Option(help="auto, cpu or cuda.")] = None,
+    device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or mps.")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Adapt a pipeline to a few corrected sentences. Its size, speed and components stay."""

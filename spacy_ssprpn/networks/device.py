@@ -11,7 +11,10 @@ _narrow_types = {"cpu"}
 
 
 def resolve_device(name: str) -> torch.device:
-    """`auto` is CUDA where torch sees a GPU. `cuda:1` names one of several."""
+    """`auto` is CUDA where torch sees a GPU. `cuda:1` names one of several.
+
+    Apple's `mps` has not been run, so it is taken only when it is named.
+    """
     check_device(name)
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
@@ -21,10 +24,14 @@ def resolve_device(name: str) -> torch.device:
 def check_device(name: str) -> None:
     """Counting GPUs does not start CUDA, whereas asking whether one is available does."""
     kind, _, index = name.partition(":")
-    if name not in ("auto", "cpu") and not (
+    if name not in ("auto", "cpu", "mps") and not (
         kind == "cuda" and (index.isdecimal() or name == "cuda")
     ):
-        raise SettingError(f'device must be "auto", "cpu" or "cuda", not "{name}"')
+        raise SettingError(f'device must be "auto", "cpu", "cuda" or "mps", not "{name}"')
+    if name == "mps" and not torch.backends.mps.is_available():
+        raise SettingError(
+            f'device is "mps", but torch {torch.__version__} sees no Apple GPU. Use "cpu".'
+        )
     if kind == "cuda" and int(index or 0) >= torch.cuda.device_count():
         raise SettingError(
             f'device is "{name}", but torch {torch.__version__} sees '
@@ -51,7 +58,7 @@ def as_if_wide() -> Iterator[None]:
 def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return _cpu_has("avx512_bf16", "_is_avx512_bf16_supported")
+    return device.type == "cpu" and _cpu_has("avx512_bf16", "_is_avx512_bf16_supported")
 
 
 def has_fast_int8(device: torch.device) -> bool:

@@ -32,8 +32,9 @@ def to_device(value: Arrays, device: torch.device) -> Arrays:
     if isinstance(value, np.ndarray):
         moved = torch.from_numpy(value)
         if device.type == "cuda":
-            return moved.pin_memory().to(device, non_blocking=True)
-        moved = moved.to(device)
+            moved = moved.pin_memory()
+        # Apple's GPU could read the array after it has been freed.
+        moved = moved.to(device, non_blocking=device.type != "mps")
     elif isinstance(value, tuple) and hasattr(value, "_fields"):
         moved = type(value)(*(to_device(part, device) for part in value))
     return moved

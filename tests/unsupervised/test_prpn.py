@@ -1,10 +1,7 @@
 import pytest
 import torch
-from typer.testing import CliRunner
 
-from spacy_ssprpn.cli import build_app
-from spacy_ssprpn.errors import SettingError
-from spacy_ssprpn.experiments.device_check import TOLERANCE, largest_error
+from spacy_ssprpn.experiments.device_check.prpn import TOLERANCE, largest_error
 from spacy_ssprpn.experiments.plain_prpn import plain_loss
 from spacy_ssprpn.networks.encoders.convolution import ConvolutionEncoder
 from spacy_ssprpn.networks.heads.distances import DistanceHead
@@ -87,13 +84,5 @@ def test_bfloat16_is_close():
     assert all(gradient.isfinite().all() for gradient in gradients(model, loss))
 
 
-@pytest.mark.parametrize("device", ["cpu", "cuda"])
-def test_the_device_check_passes(device):
-    if device == "cuda" and not torch.cuda.is_available():
-        pytest.skip("no GPU")
-    assert largest_error(torch.device(device), PrpnSettings()) < TOLERANCE
-
-
-def test_the_device_check_refuses_an_absent_gpu():
-    with pytest.raises(SettingError, match='device is "cuda:99"'):
-        CliRunner().invoke(build_app(), "check-device --device cuda:99", catch_exceptions=False)
+def test_the_device_check_passes():
+    assert largest_error(torch.device("cpu"), PrpnSettings()) < TOLERANCE

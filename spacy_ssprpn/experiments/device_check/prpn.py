@@ -1,4 +1,4 @@
-"""Whether a device gives PRPN's right values, and how fast.
+"""PRPN's network on a device.
 
 At the paper's size, it compares the tuned network on a device with the plain one on the CPU,
 and then times both on that device.
@@ -8,20 +8,19 @@ import copy
 import itertools
 import random
 import string
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import torch
 from torch import Tensor
 
-from ..errors import SettingError
-from ..networks.device import has_fast_bfloat16, resolve_device
-from ..networks.encoders.base import Words
-from ..networks.encoders.convolution import ConvolutionEncoder
-from ..networks.heads.distances import DistanceHead
-from ..unsupervised.teachers.prpn.network import Prpn, PrpnSettings
-from .plain_prpn import plain_loss
+from ...networks.device import has_fast_bfloat16
+from ...networks.encoders.base import Words
+from ...networks.encoders.convolution import ConvolutionEncoder
+from ...networks.heads.distances import DistanceHead
+from ...unsupervised.teachers.prpn.network import Prpn, PrpnSettings
+from ..plain_prpn import plain_loss
+from .trial import Difference, Finding, Trial
 
 TOLERANCE = 2e-3
 _WORDS = ["".join(w) for w in itertools.product(string.ascii_lowercase, repeat=3)][:10_000]
@@ -55,36 +54,29 @@ def largest_error(device: torch.device, settings: PrpnSettings) -> float:
     return torch.stack(errors).max().item()
 
 
-def words_per_second(network: Prpn, loss: Loss, device: torch.device, bfloat16: bool) -> float:
+def words_per_second(trial: Trial, network: Prpn, loss: Loss, bfloat16: bool) -> float:
     """Whole training steps on batches of 64, after one pass that warms up each shape."""
-    optimiser = torch.optim.Adam(network.to(device).parameters(), fused=True)
+    optimiser = torch.optim.Adam(network.to(trial.device).parameters(), fused=True)
     batches = random_batches([10, 20, 30], 64)
-    one_core = device.type == "cpu" and torch.get_num_threads() == 1
-    clock = time.process_time if one_core else time.perf_counter
-    times = []
-    for _ in range(3):
-        began = clock()
+
+    def train() -> None:
         for batch in batches:
-            with torch.autocast(device.type, torch.bfloat16, enabled=bfloat16):
+            with torch.autocast(trial.device.type, torch.bfloat16, enabled=bfloat16):
                 value = loss(network, batch)
             value.backward()
             optimiser.step()
             optimiser.zero_grad()
-            value.item()  # waits for the GPU
-        times.append(clock() - began)
+
+    times = [trial.seconds(train) for _ in range(3)]
     return sum(len(words) for batch in batches for words in batch) / min(times[1:])
 
 
-def check_device(name: str, compile: bool) -> Iterator[str]:
-    """A line for each finding, as it is made."""
-    device, settings = resolve_device(name), PrpnSettings(compile=compile)
-    error = largest_error(device, settings)
-    yield f"{device}, {torch.get_num_threads()} threads: largest relative error {error:.1e}"
-    if not error < TOLERANCE:
-        raise SettingError(f"{device} is over the tolerance of {TOLERANCE}; use another device")
-    plain = words_per_second(paper_network(settings), plain_loss, device, False)
-    yield f"plain, float32: {plain:,.0f} words/s"
-    for bfloat16 in sorted({False, has_fast_bfloat16(device)}):
-        speed = words_per_second(paper_network(settings), Prpn.__call__, device, bfloat16)
+def check_prpn(trial: Trial) -> Iterator[Finding]:
+    settings = PrpnSettings(compile=trial.compile)
+    yield Difference("PRPN, loss and gradients", largest_error(trial.device, settings), TOLERANCE)
+    plain = words_per_second(trial, paper_network(settings), plain_loss, False)
+    yield f"PRPN steps, plain, float32: {plain:,.0f} words/s"
+    for bfloat16 in sorted({False, has_fast_bfloat16(trial.device)}):
+        speed = words_per_second(trial, paper_network(settings), Prpn.__call__, bfloat16)
         kind = "bfloat16" if bfloat16 else "float32"
-        yield f"tuned, {kind}: {speed:,.0f} words/s, {speed / plain:.1f} times the plain one"
+        yield f"PRPN steps, tuned, {kind}: {speed:,.0f} words/s, {speed / plain:.1f} times plain"

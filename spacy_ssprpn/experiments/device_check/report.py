@@ -1,0 +1,51 @@
+"""The whole check. A part that fails does not keep the others from running."""
+
+import io
+import time
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stderr
+
+import torch
+
+from ...errors import SettingError
+from .counts import count_operators
+from .inference import check_inference
+from .prpn import check_prpn
+from .teachers import check_teachers
+from .training import check_training
+from .trial import Difference, Finding, Trial
+
+Part = Callable[[Trial], Iterator[Finding]]
+PARTS: dict[str, Part] = {
+    "inference": check_inference,
+    "training": check_training,
+    "teachers": check_teachers,
+    "PRPN": check_prpn,
+}
+
+
+def check_device(trial: Trial, say: Callable[[str], None]) -> None:
+    """Says each finding as it is made, and ends in an error if any was a failure."""
+    began, is_cuda = time.perf_counter(), trial.device.type == "cuda"
+    name = torch.cuda.get_device_name(trial.device) if is_cuda else trial.device.type
+    say(f"{name}, torch {torch.__version__}, CPU threads: {torch.get_num_threads()}")
+    parts = PARTS | {"counts": count_operators} if is_cuda else PARTS
+    # Training reports each epoch on standard error.
+    with redirect_stderr(io.StringIO()):
+        failed = [name for name, part in parts.items() if not _passes(name, part, trial, say)]
+    say(f"checked in {time.perf_counter() - began:.0f} s")
+    if failed:
+        raise SettingError(f"{trial.device} failed: {', '.join(failed)}. Use another device there.")
+
+
+def _passes(name: str, part: Part, trial: Trial, say: Callable[[str], None]) -> bool:
+    passes = True
+    try:
+        for finding in part(trial):
+            say(str(finding))
+            passes &= not isinstance(finding, Difference) or finding.passes
+    except (RuntimeError, TypeError) as error:
+        # As torch reports a want of memory, or an operator or type that the device lacks.
+        say(f"{name}: FAILED with {type(error).__name__}: {error}")
+        return False
+    return passes
