@@ -51,7 +51,7 @@ def label(
     teacher: Pipeline,
     inputs: Annotated[list[Path], typer.Argument(help="Text files, folders of them, or .spacy.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="Folder for the shards.")],
-    words: Annotated[int | None, typer.Option(min=1, help="Stop after this many.")] = None,
+    words: Annotated[int | None, typer.Option(min=1, help="Stop after about this many.")] = None,
     held_out: Annotated[
         list[Path] | None, typer.Option(help="A .spacy corpus whose sentences to leave out.")
     ] = None,

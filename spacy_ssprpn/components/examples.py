@@ -1,9 +1,9 @@
 """Gold data for spaCy's training loop, and the scores that it reports."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy import registry
 from spacy.language import Language
@@ -32,6 +32,16 @@ def _read_examples(path: Path | None, nlp: Language) -> Iterator[Example]:
 
 def make_example(nlp: Language, gold: Sentence) -> Example:
     return Example(make_doc(nlp.vocab, [Sentence(gold.words)]), make_doc(nlp.vocab, [gold]))
+
+
+class GoldCorpus(NamedTuple):
+    """A `get_examples` for `nlp.initialize`. Our components read it without making Docs."""
+
+    nlp: Language
+    sentences: Sequence[Sentence]
+
+    def __call__(self) -> Iterator[Example]:
+        return (make_example(self.nlp, sentence) for sentence in self.sentences)
 
 
 def score_trees(examples: Iterable[Example], **cfg: Any) -> dict[str, float | None]:

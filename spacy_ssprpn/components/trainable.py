@@ -26,6 +26,7 @@ from ..networks.encoders.base import Encoder
 from ..structures.sentences import Sentence
 from ..training.optimiser import make_optimiser, mixed_precision, take_step
 from .encoders import EncoderBuilder
+from .examples import GoldCorpus
 from .runtime import InEveryProcess, annotate_stream, guard_fork, language_problem
 from .sharing import sharing_in
 from .weights import Weights, bundled_folder
@@ -121,7 +122,10 @@ class ModelPipe(TrainablePipe, Generic[M]):
         if nlp is not None:
             # spaCy builds its optimiser without filling in variables such as ${schedule.rate}.
             nlp.config["training"]["optimizer"] = nlp.config.interpolate()["training"]["optimizer"]
-        sentences = _gold_sentences(get_examples())
+        if isinstance(get_examples, GoldCorpus):
+            sentences = get_examples.sentences
+        else:
+            sentences = _gold_sentences(get_examples())
         annotated = [s for s in sentences if self.model_class.learns_from(s)]
         if shared is not None:
             if not self.has_weights or self.network.encoder is not shared:

@@ -1,19 +1,24 @@
 """Streaming text or corpora through a teacher into a folder of shards."""
 
 import hashlib
+import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import zip_longest
+from itertools import accumulate, tee
 from pathlib import Path
 
 from joblib import Parallel, delayed
 from spacy.language import Language
 
 from ..annotations.corpus import read_corpus, write_corpus
+from ..components.weights import Weights
+from ..corpora.lines import numbered_lines
 from ..corpora.overlap import HeldOut
 from ..distillation.labelling import complete
 from ..distillation.shards import ShardFolder
 from ..errors import InputError, SettingError
+from ..inputs.passages import Passage, read_paragraphs
+from ..models.base import Model
 from ..models.batching import MAX_WINDOW_WORDS
 from ..models.labeller import Labeller
 from ..models.parser import Parser
@@ -25,6 +30,10 @@ from .models import quantise_pipeline, weights_in
 from .raw_text import sentences_in, text_files
 
 SHARD_WORDS = 10_000
+# Text is measured before it is tokenised, so that the workers can do that too.
+_CHARACTERS_A_WORD = 5
+
+_Item = Passage | Sentence
 
 
 def label_corpus(
@@ -39,19 +48,15 @@ def label_corpus(
 ) -> None:
     """The inputs take turns, so that a limit of `words` cuts the longest ones."""
     files = text_files(inputs)
-    excluded = HeldOut(sentence.words for path in held_out for sentence in read_corpus(path))
-    nlp, parser, labeller = _load_teacher(teacher)
-    weights = [model.to_files()[f"{model.file_stem}.json"] for model in (parser, labeller)]
-    origin = [hashlib.sha256(each).hexdigest() for each in weights]
+    origin = [_digest_of(weights.get()) for weights in _load_teacher(teacher)[1:]]
     origin += [file_digest(path) for path in (*files, *held_out)]
     folder = ShardFolder(output)
-    folder.begin(digest((origin, words)), [*inputs, *held_out, teacher], overwrite)
+    folder.begin(digest((origin, words, SHARD_WORDS)), [*inputs, *held_out, teacher], overwrite)
 
-    turns = zip_longest(*(_read(path, nlp) for path in files))
-    usable = (s for turn in turns for s in turn if s and not excluded.overlaps(s.words))
+    turns = heapq.merge(*(_with_offsets(_read(path)) for path in files), key=lambda pair: pair[0])
     jobs = (
-        delayed(_label_shard)(teacher, sentences, folder.shard(number))
-        for number, sentences in enumerate(_in_shards(usable, words))
+        delayed(_label_shard)(teacher, items, tuple(held_out), folder.shard(number))
+        for number, items in enumerate(_in_shards((item for _, item in turns), words))
     )
     count = total = 0
     try:
@@ -60,23 +65,38 @@ def label_corpus(
             report(f"{output}: {total:,} words")
     finally:
         _load_teacher.cache_clear()
-    if not count:
+        _load_held_out.cache_clear()
+    if not total:
         raise InputError("Nothing to label: the inputs have no sentences that are not held out.")
     folder.finish(count)
 
 
-def _read(path: Path, nlp: Language) -> Iterator[Sentence]:
-    is_corpus = path.suffix.lower() == ".spacy"
-    sentences = read_corpus(path) if is_corpus else map(Sentence, sentences_in(path, nlp))
-    return (sentence for sentence in sentences if len(sentence) <= MAX_WINDOW_WORDS)
+def _digest_of(model: Model) -> str:
+    return hashlib.sha256(model.to_files()[f"{model.file_stem}.json"]).hexdigest()
 
 
-def _in_shards(sentences: Iterable[Sentence], limit: int | None) -> Iterator[list[Sentence]]:
-    shard: list[Sentence] = []
-    size = total = 0
-    for sentence in sentences:
-        shard.append(sentence)
-        size, total = size + len(sentence), total + len(sentence)
+def _read(path: Path) -> Iterable[_Item]:
+    if path.suffix.lower() == ".spacy":
+        return read_corpus(path)
+    return read_paragraphs(str(path), numbered_lines(path))
+
+
+def _size(item: _Item) -> float:
+    return len(item) if isinstance(item, Sentence) else len(item.text) / _CHARACTERS_A_WORD
+
+
+def _with_offsets(items: Iterable[_Item]) -> Iterator[tuple[float, _Item]]:
+    """Each with the number of words before it."""
+    measured, passed = tee(items)
+    return zip(accumulate(map(_size, measured), initial=0.0), passed, strict=False)
+
+
+def _in_shards(items: Iterable[_Item], limit: int | None) -> Iterator[list[_Item]]:
+    shard: list[_Item] = []
+    size = total = 0.0
+    for item in items:
+        shard.append(item)
+        size, total = size + _size(item), total + _size(item)
         if limit is not None and total >= limit:
             break
         if size >= SHARD_WORDS:
@@ -86,18 +106,35 @@ def _in_shards(sentences: Iterable[Sentence], limit: int | None) -> Iterator[lis
         yield shard
 
 
-def _label_shard(teacher: str, sentences: list[Sentence], path: Path) -> int:
+def _label_shard(teacher: str, items: list[_Item], held_out: tuple[Path, ...], path: Path) -> int:
+    nlp, parser, labeller = _load_teacher(teacher)
+    excluded = _load_held_out(held_out)
+    sentences = [
+        sentence
+        for item in items
+        for sentence in _sentences(item, nlp)
+        if len(sentence) <= MAX_WINDOW_WORDS and not excluded.overlaps(sentence.words)
+    ]
     if not path.exists():
-        write_corpus(path, [complete(sentences, *_load_teacher(teacher)[1:])])
+        write_corpus(path, [complete(sentences, parser.ready(), labeller.ready())])
     return sum(map(len, sentences))
 
 
+def _sentences(item: _Item, nlp: Language) -> Iterable[Sentence]:
+    return [item] if isinstance(item, Sentence) else map(Sentence, sentences_in([item], nlp))
+
+
 @lru_cache(maxsize=1)
-def _load_teacher(name: str) -> tuple[Language, Parser, Labeller]:
+def _load_held_out(paths: tuple[Path, ...]) -> HeldOut:
+    return HeldOut(sentence.words for path in paths for sentence in read_corpus(path))
+
+
+@lru_cache(maxsize=1)
+def _load_teacher(name: str) -> tuple[Language, Weights[Parser], Weights[Labeller]]:
     """Once in each process, and in int8."""
     nlp = load_pipeline(name)
     models = {type(weights.get()): weights for weights in weights_in(nlp)}
     if models.keys() != {Parser, Labeller}:
         raise SettingError(f"{name}: a teacher needs both a parser and a role labeller")
     quantise_pipeline(nlp)
-    return nlp, models[Parser].ready(), models[Labeller].ready()
+    return nlp, models[Parser], models[Labeller]

@@ -17,6 +17,7 @@ from ..models.base import Model
 from ..models.labeller import Labeller
 from ..models.parser import Parser
 from ..models.storage import write_folder
+from ..networks.encoders.base import Encoder
 from ..scoring.calibration import fit_calibration, outcomes
 from ..structures.sentences import Sentence
 
@@ -44,10 +45,12 @@ def extend_models(nlp: Language, sentences: Sequence[Sentence]) -> None:
 
 
 @contextmanager
-def thawed(nlp: Language, sentences: Sequence[Sentence]) -> Iterator[list[Model]]:
+def thawed(
+    nlp: Language, sentences: Sequence[Sentence], int8: bool = False
+) -> Iterator[list[Model]]:
     """The models that can learn from `sentences`, ready to train. The others are left alone.
 
-    Shared encoders stay shared, and int8 ones end as int8.
+    Shared encoders stay shared, and int8 ones end as int8. With `int8`, all do.
     """
     learners = [
         each for each in weights_in(nlp) if any(map(each.model_class.learns_from, sentences))
@@ -61,7 +64,7 @@ def thawed(nlp: Language, sentences: Sequence[Sentence]) -> Iterator[list[Model]
     for model in frozen:
         model.encoder = copies[model.encoder]
     yield models
-    _freeze(frozen)
+    _freeze(models if int8 else frozen)
 
 
 def _share_parser(nlp: Language, models: Sequence[Model]) -> None:
@@ -85,11 +88,22 @@ def calibrate(nlp: Language, gold: Sequence[Sentence]) -> None:
 
 def _freeze(models: list[Model]) -> None:
     """Shrink for inference: int8 in the encoder, and head weights rounded to float16."""
-    copies = {encoder: encoder.frozen_copy() for encoder in {model.encoder for model in models}}
+    copies: dict[Encoder, Encoder] = {}
     for model in models:
-        model.encoder = copies[model.encoder]
+        # Float encoders are loaded apart, even those that were trained as one.
+        twin = next((each for each in copies if _are_equal(each, model.encoder)), model.encoder)
+        if twin not in copies:
+            copies[twin] = twin.frozen_copy()
+        model.encoder = copies[twin] if copies[twin].frozen else model.encoder
         model.head.half().float()
         model.eval()
+
+
+def _are_equal(one: Encoder, other: Encoder) -> bool:
+    if one is other or (one.kind, one.settings()) != (other.kind, other.settings()):
+        return one is other
+    pairs = zip(one.state_dict().values(), other.state_dict().values(), strict=True)
+    return all(first.equal(second.to(first.device)) for first, second in pairs)
 
 
 def check_model_output(output: Path, inputs: Iterable[Any], overwrite: bool) -> None:
@@ -106,9 +120,6 @@ def save_trained(nlp: Language, output: Path) -> None:
 
 def quantise_pipeline(nlp: Language) -> None:
     _freeze([weights.get() for weights in weights_in(nlp)])
-    # Float encoders are loaded apart. Read again, those that are the same become one.
-    for weights in weights_in(nlp):
-        weights.restore(weights.get().to_files())
 
 
 def write_bundle(nlp: Language, output: Path) -> None:

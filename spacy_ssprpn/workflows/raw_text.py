@@ -1,7 +1,7 @@
 """Reading the files that a raw-text run learns from, and noticing when they have changed."""
 
 import tempfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from ..boundaries.languages import blank_pipeline
 from ..boundaries.splitters import default_splitter
 from ..corpora.lines import numbered_lines
 from ..errors import InputError
-from ..inputs.passages import READERS
+from ..inputs.passages import READERS, Passage
 from ..unsupervised.records import file_digest
 from ..unsupervised.text import Text, TextSettings, write_text
 
@@ -20,13 +20,13 @@ from ..unsupervised.text import Text, TextSettings, write_text
 def read_sentences(settings: TextSettings) -> Iterator[Sequence[str]]:
     nlp = blank_pipeline(settings.lang)
     for file in text_files(settings.paths):
-        yield from sentences_in(file, nlp, settings.format)
+        yield from sentences_in(READERS[settings.format](str(file), numbered_lines(file)), nlp)
 
 
-def sentences_in(file: Path, nlp: Language, text_format: str = "text") -> Iterator[tuple[str, ...]]:
+def sentences_in(passages: Iterable[Passage], nlp: Language) -> Iterator[tuple[str, ...]]:
     """The words of each sentence, as a parser in `nlp` would be given them."""
     splitter = default_splitter(nlp.vocab.lang)
-    for passage in READERS[text_format](str(file), numbered_lines(file)):
+    for passage in passages:
         if passage.words:
             yield tuple(passage.words)
             continue

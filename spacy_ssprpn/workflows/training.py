@@ -11,7 +11,7 @@ from spacy.util import fix_random_seed, load_config, load_model_from_config
 
 from ..annotations.corpus import read_corpus
 from ..components.adut import AdutSrl
-from ..components.examples import make_example
+from ..components.examples import GoldCorpus
 from ..components.trainable import ModelPipe
 from ..distillation.shards import ShardFolder
 from ..errors import InputError, SettingError
@@ -32,6 +32,7 @@ class Recipe:
     train_share: float = 1.0
     extra_share: float | list[float] = 0.0
     dropout_scale: float = 1.0
+    train_pieces: bool = False
     int8: bool = False
 
 
@@ -72,10 +73,13 @@ def train_pipeline(
     if _only_continues(nlp):
         extend_models(nlp, samples)
     else:
-        nlp.initialize(lambda: (make_example(nlp, sentence) for sentence in samples))
-    with thawed(nlp, samples) as models, scale_dropout(models, recipe.dropout_scale):
-        for model in models if recipe.int8 else ():
-            multiply_in_int8(model)
+        nlp.initialize(GoldCorpus(nlp, samples))
+    with thawed(nlp, samples, recipe.int8) as models, scale_dropout(models, recipe.dropout_scale):
+        for model in models:
+            if recipe.int8:
+                multiply_in_int8(model)
+            if recipe.train_pieces:
+                model.encoder.requires_grad_(True)
         report = (lambda: f"dev {describe_scores(models, dev)}") if dev else None
         train_models(models, sources, schedule, recipe.batch_words, output / CHECKPOINT, report)
     if calibration:

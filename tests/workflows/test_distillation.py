@@ -50,7 +50,18 @@ def test_from_teacher_to_bundle(run, configs, tiny_settings, teacher, text, toy_
 
 def test_a_teacher_saved_in_float_labels_in_one_encoder_pass(teacher):
     _, parser, labeller = labelling._load_teacher.__wrapped__(str(teacher))
-    assert parser.encoder.frozen and parser.encoder is labeller.encoder
+    assert parser.get().encoder.frozen and parser.get().encoder is labeller.get().encoder
+
+
+def test_a_limit_cuts_the_longer_text_and_processes_change_nothing(run, teacher, text, tmp_path):
+    (tmp_path / "short.txt").write_text("Bob woke .")
+    for processes in ("1", "2"):
+        options = ["-o", tmp_path / processes, "--words", "20", "--processes", processes]
+        run("label", teacher, text, tmp_path / "short.txt", *options)
+    sentences = labelled(tmp_path / "1")
+    assert ("Bob", "woke", ".") in [sentence.words for sentence in sentences]
+    assert 20 <= sum(map(len, sentences)) < len(text.read_text().split())
+    assert labelled(tmp_path / "2") == sentences
 
 
 def test_labelling_resumes_and_keeps_finished_shards(run, teacher, text, tmp_path, monkeypatch):

@@ -50,7 +50,9 @@ def test_a_missing_corpus_is_named(run, tmp_path):
         run("train", CONFIGS / "parser.cfg", "-o", tmp_path, "--paths.train", "absent.spacy")
 
 
-@pytest.mark.parametrize("path", sorted(CONFIGS.glob("*.cfg")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "path", [*sorted(CONFIGS.glob("*.cfg")), *sorted(CONFIGS.glob("gpu/*.cfg"))]
+)
 def test_every_config_builds_its_pipeline(path):
     config = spacy.util.load_config(path)
     nlp = spacy.util.load_model_from_config(config, auto_fill=True)

@@ -45,7 +45,8 @@ def read_masc_trees(downloads: Path, split: str) -> Iterator[list[Sentence]]:
     for index, path in enumerate(sorted(folder.glob("*.mrg"), key=lambda path: path.name)):
         if _MASC_HELD_OUT.get(index % _MASC_CYCLE, "train") == split:
             texts = (text for text in _tree_texts(path) if not _MASC_PARENTHESIS.search(text))
-            yield [sentence for text in texts if (sentence := _read(_respelled(text)))]
+            sentences = [sentence for text in texts if (sentence := _read(_respelled(text)))]
+            yield [each for each in sentences if split != "train" or not _lost_a_mark(each)]
 
 
 def read_craft(downloads: Path, split: str) -> Iterator[list[Sentence]]:
@@ -61,6 +62,13 @@ def read_craft(downloads: Path, split: str) -> Iterator[list[Sentence]]:
 def _tree_texts(path: Path) -> list[str]:
     """By indentation, so that an unbalanced tree spoils only itself."""
     return _TREE_START.split(path.read_text("utf-8", errors="replace"))
+
+
+def _lost_a_mark(sentence: Sentence) -> bool:
+    """Some MASC files have "?" for dashes, quotes and apostrophes."""
+    tags = sentence.tree.tags if sentence.tree else ()
+    pairs = zip(sentence.words, tags, strict=True)
+    return any("?" in word and tag not in (".", "ADD") for word, tag in pairs)
 
 
 def _respelled(text: str) -> str:
