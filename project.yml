@@ -11,7 +11,8 @@ vars:
   model: "training/model"
   package_name: "ssprpn_model"
   package_version: "0.0.1"
-  # For `unsupervised` and `few-shot`: a folder of .txt files and its language. Empty: the preset's text.
+  # For `parser`, `unsupervised` and `few-shot`: a folder of .txt files and its language.
+  # With both empty, the preset's text.
   preset: "configs/unsupervised/two-cores.cfg"
   text: ""
   lang: ""
@@ -20,14 +21,19 @@ vars:
   distil_text: "corpus/text"
   distil_words: 1200000
   processes: 2
-  # For `few-shot`: a bracket file or a .spacy file.
+  # For `parser` and `few-shot`: a bracket file, a folder of them, or a .spacy file.
   trees: ""
+  # For `parser`: the time that training may take, `pretrained` or `from-scratch`, and the result.
+  minutes: 60
+  start: "pretrained"
+  parser_model: "training/parser"
   few_shot_model: "training/few-shot-model"
 
 directories: ["assets", "configs", "corpus", "metrics", "packages", "training"]
 
 workflows:
   data: [fetch, prepare]
+  parser: [learn, package-parser]
   unsupervised: [train-teachers, vote, self-train, package-unsupervised]
   english: [fetch, prepare, train-english, bundle, evaluate]
   distil: [fetch, prepare, fetch-prose, prepare-prose, train-teacher, label, train-student]
@@ -193,6 +199,17 @@ commands:
       - "python -m spacy_ssprpn adut ablate metrics/adut-bundled.json corpus/masc-test.spacy corpus/ewt-test.spacy --overwrite"
       - "python -m spacy_ssprpn adut ablate metrics/adut-scratch.json corpus/masc-test.spacy corpus/ewt-test.spacy --base training/scratch-labeller --profile training/scratch-profile --overwrite"
       - "python -m spacy_ssprpn adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-scratch.json --overwrite"
+
+  - name: learn
+    help: "Make vars.parser_model from vars.text, vars.trees or both; resumes after a kill"
+    script:
+      - 'python -m spacy_ssprpn learn "${vars.preset}" "--text=${vars.text}" "--trees=${vars.trees}" "--lang=${vars.lang}" --minutes ${vars.minutes} --${vars.start} --output "${vars.parser_model}"'
+
+  - name: package-parser
+    help: "Build an installable wheel from vars.parser_model, in packages/"
+    script:
+      - 'python -m spacy package "${vars.parser_model}" packages --name "${vars.package_name}" --version "${vars.package_version}" --build wheel --force'
+    deps: ["${vars.parser_model}"]
 
   - name: train-teachers
     help: "Train the teachers of vars.preset on raw text"

@@ -1,5 +1,6 @@
 """Commands that learn a parser from raw text."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +19,10 @@ Preset = Annotated[
     typer.Argument(help="A config such as configs/unsupervised/two-cores.cfg, or a run's folder."),
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="Folder for the pipeline.")]
+Text = Annotated[str, typer.Option(help="A file, or a folder of .txt files.")]
+TextFormat = Annotated[
+    str, typer.Option(help="Of --text: text, lines (a sentence each) or tokens.")
+]
 Seed = Annotated[int, typer.Option(min=0)]
 Overrides = Annotated[
     list[str] | None,
@@ -37,26 +42,77 @@ def _stage(command: str, config: Path, overrides: list[str] | None, **text: Any)
     return Stage(command, config, values | {f"text.{name}": value for name, value in text.items()})
 
 
+def _own_text(text: str, lang: str, text_format: str) -> dict[str, Any]:
+    if text and not lang:
+        raise SettingError("Give --text and --lang together, as in --text books --lang de.")
+    return {"paths": [text] if text else [], "lang": lang, "format": text_format} if lang else {}
+
+
+@app.command()
+def learn(
+    config: Preset,
+    output: Output,
+    text: Text = "",
+    trees: Annotated[str, typer.Option(help="A bracket file or a .spacy file, of any size.")] = "",
+    lang: Annotated[str, typer.Option(help="spaCy's code. Without it, the config's text.")] = "",
+    format: TextFormat = "text",
+    pretrained: Annotated[
+        bool | None,
+        typer.Option(
+            "--pretrained/--from-scratch",
+            help="By default the parser starts from a multilingual encoder, which is downloaded.",
+        ),
+    ] = None,
+    minutes: Annotated[
+        float | None, typer.Option(help="About the longest that training may take on two cores.")
+    ] = None,
+    seed: Seed = 0,
+    overrides: Overrides = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Make a parser from raw text, from text and a few trees, or from a treebank."""
+    from ..workflows import learning
+
+    # A run's folder remembers the choice.
+    is_open = pretrained is not None or not config.is_dir()
+    chosen = [f"run.pretrained={json.dumps(pretrained is not False)}"] if is_open else []
+    chosen += overrides or ()
+    chosen += [] if minutes is None else [f"budget.minutes={minutes}"]
+    stage = _stage("train-teachers", config, chosen, **_own_text(text, lang, format))
+    learning.learn(stage, Path(trees) if trees else None, output, seed, overwrite, typer.echo)
+
+
+@app.command()
+def choose_trees(
+    config: Preset,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The bracket file to write.")],
+    count: Annotated[int, typer.Option(min=1)] = 50,
+    seed: Seed = 0,
+    overrides: Overrides = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write the sentences on which the teachers disagree most, with trees to correct."""
+    from ..workflows.learning import write_chosen_trees
+
+    write_chosen_trees(_stage("choose-trees", config, overrides), count, output, seed, overwrite)
+    typer.echo(f"wrote {count} trees to {output}; correct them, and give them as --trees")
+
+
 @app.command()
 def train_teachers(
     config: Preset,
-    text: Annotated[str, typer.Option(help="A file, or a folder of .txt files.")] = "",
+    text: Text = "",
     lang: Annotated[str, typer.Option(help="spaCy's code for the language of --text.")] = "",
-    format: Annotated[
-        str, typer.Option(help="Of --text: text, lines (a sentence each) or tokens.")
-    ] = "text",
+    format: TextFormat = "text",
     overrides: Overrides = None,
 ) -> None:
     """Train the teachers that have not finished, on --text or else on the config's text."""
-    if bool(text) != bool(lang):
+    from ..workflows.learning import describe_text
+
+    if lang and not text:
         raise SettingError("Give --text and --lang together, as in --text books --lang de.")
-    own_text = {"paths": [text], "lang": lang, "format": format} if text else {}
-    run = _stage("train-teachers", config, overrides, **own_text).start_run()
-    stats = run.text.stats
-    typer.echo(
-        f"{stats.words:,} words in {stats.sentences:,} sentences ({stats.left_out:,} too "
-        f"short or too long), read as {stats.branching}-branching"
-    )
+    run = _stage("train-teachers", config, overrides, **_own_text(text, lang, format)).start_run()
+    typer.echo(describe_text(run))
     run.train_teachers()
 
 
@@ -81,9 +137,11 @@ def self_train(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a student on the vote's trees, and save it as a spaCy pipeline."""
+    from ..workflows.learning import save_student
+
     stage = _stage("self-train", config, overrides)
-    run = stage.open_run()
-    stage.save_pipeline(lambda: run.student(seed).parser, run.student_key(seed), output, overwrite)
+    save_student(stage, stage.open_run(), output, seed, overwrite)
+    stage.remember()
 
 
 @app.command()
@@ -96,14 +154,11 @@ def few_shot(
     overwrite: Overwrite = False,
 ) -> None:
     """Teach the student labels from a few gold trees, and save it as a spaCy pipeline."""
-    from ..unsupervised.fewshot import few_shot_key, few_shot_parser, read_gold_trees
+    from ..unsupervised.fewshot import read_gold_trees
+    from ..workflows.learning import save_few_shot
 
     stage = _stage("few-shot", config, overrides)
-    run, gold = stage.open_run(), read_gold_trees(trees)
-    key = few_shot_key(run, run.student_key(seed), gold, seed)
-    stage.save_pipeline(
-        lambda: few_shot_parser(run, run.student(seed), gold, seed), key, output, overwrite, [trees]
-    )
+    save_few_shot(stage, stage.open_run(), read_gold_trees(trees), output, seed, overwrite, [trees])
 
 
 @app.command()
@@ -119,6 +174,8 @@ def unsupervised_report(
     if len({config.stem for config in configs}) < len(configs):
         raise SettingError("The report names runs after their configs, so give each its own name.")
     check_outputs_in(output, FILES, configs, overwrite)
+    # The report has its own rows for the pretrained student.
+    overrides = [*(overrides or ()), "run.pretrained=false"]
     runs = {c.stem: _stage("unsupervised-report", c, overrides).open_run() for c in configs}
     write_report(runs, output)
     typer.echo(f"wrote {output / 'report.md'}")

@@ -60,6 +60,7 @@ def transformer_encoder(
     name: str,
     depth: int | None = None,
     revision: str | None = None,
+    vocabulary_size: int | None = None,
     dropout: float = 0.1,
     word_dropout: float = 0.05,
     rate_scale: float = 0.1,
@@ -69,7 +70,8 @@ def transformer_encoder(
         "word_dropout": word_dropout,
         "rate_scale": rate_scale,
     }
-    return partial(_pretrained, name, depth, settings | {"revision": revision})
+    choices = {"revision": revision, "vocabulary_size": vocabulary_size}
+    return partial(_pretrained, name, depth, settings | choices)
 
 
 def _from_scratch(
@@ -81,4 +83,4 @@ def _from_scratch(
 def _pretrained(
     name: str, depth: int | None, settings: dict[str, Any], sentences: Sequence[Words]
 ) -> Encoder:
-    return load_pretrained(name, depth, **settings)
+    return load_pretrained(name, depth, sentences=sentences, **settings)

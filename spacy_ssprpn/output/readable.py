@@ -21,7 +21,7 @@ def format_sentence(tokens: list[Token], explain: Explain | None, style: TreeSty
     lines = [one_line(span_of(tokens, 0, len(tokens)).text)]
     tree = read_tree(tokens)
     if tree is not None:
-        lines.append(_indented_tree([token.text for token in tokens], style.apply(tree)))
+        lines.append(indented_tree([token.text for token in tokens], style.apply(tree)))
     for stored in read_frames(tokens) or ():
         frame = view_frame(tokens, stored)
         lines += _frame_lines(frame)
@@ -30,7 +30,7 @@ def format_sentence(tokens: list[Token], explain: Explain | None, style: TreeSty
     return without_controls("\n".join(lines)) + "\n"
 
 
-def _indented_tree(words: list[str], tree: Tree) -> str:
+def indented_tree(words: list[str], tree: Tree) -> str:
     """A line ends where a phrase begins or ends after a word."""
     parts = []
     depth, after_phrase = 1, False

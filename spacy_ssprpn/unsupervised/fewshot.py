@@ -10,6 +10,7 @@ import torch
 
 from ..annotations.corpus import read_corpus
 from ..corpora.brackets import read_trees
+from ..corpora.convert import read_any
 from ..errors import InputError
 from ..models.parser import Parser
 from ..networks.device import resolve_device
@@ -19,15 +20,16 @@ from ..structures.sentences import Sentence
 from .records import fingerprint
 from .run import Run, Student
 from .sections import Training
-from .student import HeldTrees, train_parser
+from .student import HeldTrees, Multitask, train_parser
 from .substitution import substituted
 
-_BASELINE_SENTENCES = 4000
-_BASELINE_TRAINING = Training(epochs=1, rate=4e-3, batch_size=16)
+# The baseline starts from nothing, so it needs more steps than the student.
+_BASELINE_EPOCHS = 3
 
 
 def read_gold_trees(path: Path) -> list[Sentence]:
-    read = read_corpus if path.suffix.lower() == ".spacy" else read_trees
+    is_corpus = path.suffix.lower() == ".spacy"
+    read = read_corpus if is_corpus else read_any if path.is_dir() else read_trees
     sentences = [sentence for sentence in read(path) if Parser.learns_from(sentence)]
     if not any(sentence.tree and sentence.tree.brackets for sentence in sentences):
         raise InputError(f"{path}: no trees to learn from. Give a bracket file or a .spacy file.")
@@ -39,38 +41,59 @@ def few_shot_key(run: Run, student_key: str, gold: Sequence[Sentence], seed: int
 
 
 def few_shot_parser(run: Run, student: Student, gold: Sequence[Sentence], seed: int) -> Parser:
-    """Train on the trees and their substitutions; then on those and the parser's own output."""
     settings = run.settings.few_shot
-    key = few_shot_key(run, student.folder.name, gold, seed)
-    folder = run.settings.run.folder / "few-shot" / key
     torch.manual_seed(seed)
     start, multitask = deepcopy((student.parser, student.multitask))
-    multitask = multitask and replace(multitask, sentences=settings.sentences)
     parser = _with_labels(start, gold, settings.decoder)
+    key = few_shot_key(run, student.folder.name, gold, seed)
+    multitask = multitask and replace(multitask, sentences=settings.sentences)
+    _adapt(parser, run, gold, key, seed, settings.training, multitask)
+    return parser
+
+
+def baseline_key(run: Run, gold: Sequence[Sentence], seed: int) -> str:
+    start = fingerprint(run.settings.student.encoder, run.text.stats.digest, _BASELINE_EPOCHS)
+    return few_shot_key(run, start, gold, seed)
+
+
+def baseline_parser(run: Run, gold: Sequence[Sentence], seed: int) -> Parser:
+    """The student's encoder, decoder, substitutions and rounds, without the teachers' trees.
+
+    In place of SS-PRPN's encoder, which cannot look ahead, it has a BiLSTM, as in the paper.
+    """
+    settings = run.settings.few_shot
+    torch.manual_seed(seed)
+    encoder = Student.untrained(run)[0].encoder
+    if encoder.causal:
+        words = frequent_words((line.tokens for line in run.text), size=10_000, min_count=2)
+        encoder = LstmEncoder(words, embedding_width=96, width=192)
+    parser = Parser.create(encoder, gold, decoder=settings.decoder)
+    parser.to(resolve_device(run.settings.run.device))
+    longer = {"epochs": _BASELINE_EPOCHS * settings.training.epochs}
+    first = settings.training.model_copy(update=longer)
+    _adapt(parser, run, gold, baseline_key(run, gold, seed), seed, first)
+    return parser
+
+
+def _adapt(
+    parser: Parser,
+    run: Run,
+    gold: Sequence[Sentence],
+    key: str,
+    seed: int,
+    first: Training,
+    multitask: Multitask | None = None,
+) -> None:
+    """Train on the trees and their substitutions; then on those and the parser's own output."""
+    settings = run.settings.few_shot
     trees = [*gold, *substituted(gold, settings.substituted, seed)]
     chance = random.Random(seed)
     for number in range(settings.rounds + 1):
         own = _parse_sample(parser, run, chance) if number else []
-        checkpoint = folder / f"round-{number}.safetensors"
+        checkpoint = run.settings.run.folder / "few-shot" / key / f"round-{number}.safetensors"
+        training = settings.training if number else first
         title = f"{len(gold)} trees, round {number}"
-        train_parser(
-            parser, HeldTrees(trees + own), settings.training, seed, checkpoint, title, multitask
-        )
-    return parser
-
-
-def supervised_parser(run: Run, gold: Sequence[Sentence], seed: int) -> Parser:
-    """The baseline: a distance parser (Shen et al. 2018) that sees the trees and nothing else."""
-    torch.manual_seed(seed)
-    words = frequent_words((sentence.words for sentence in gold), size=10_000, min_count=1)
-    encoder = LstmEncoder(words, embedding_width=96, width=192)
-    parser = Parser.create(encoder, gold, decoder="gap", alpha=1.0, span_weight=0.0)
-    parser.to(resolve_device(run.settings.run.device))
-    trees = HeldTrees(list(gold) * max(1, _BASELINE_SENTENCES // len(gold)))
-    folder = run.settings.run.folder / "few-shot" / fingerprint(gold, seed)
-    title = f"{len(gold)} trees, baseline"
-    train_parser(parser, trees, _BASELINE_TRAINING, seed, folder / "baseline.safetensors", title)
-    return parser
+        train_parser(parser, HeldTrees(trees + own), training, seed, checkpoint, title, multitask)
 
 
 def _with_labels(start: Parser, gold: Sequence[Sentence], decoder: str) -> Parser:

@@ -9,7 +9,7 @@ from ..errors import InputError
 from ..files import atomic_path
 
 FILE_NAME = "run.json"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 COMMANDS = ("train-teachers", "vote", "self-train")
 
 

@@ -17,7 +17,7 @@ from .parallel import teach_all
 from .records import file_digest, fingerprint
 from .settings import Settings, resolve
 from .silver import Election
-from .staleness import result_folder, user_files
+from .staleness import encoder_files, result_folder
 from .student import Multitask, train_parser
 from .teachers.prpn.network import Prpn
 from .teachers.prpn.teacher import PrpnTeacher
@@ -79,11 +79,8 @@ class Run:
         )
 
     def _encoder_files(self) -> set[Path]:
-        """The user's own encoder, or a pretrained one in a folder."""
-        block = self.settings.student.encoder
-        resolve(block, "student.encoder")
-        weights = Path(block["name"]).glob("*") if isinstance(block.get("name"), str) else ()
-        return user_files(block, self.settings.run.code) | set(filter(Path.is_file, weights))
+        resolve(self.settings.student.encoder, "student.encoder")
+        return encoder_files(self.settings.student.encoder, self.settings.run.code)
 
     def warm_start_job(self, seed: int) -> TeacherJob | None:
         """Each seed starts from another copy, as far as there are copies."""

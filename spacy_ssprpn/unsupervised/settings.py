@@ -10,11 +10,13 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     ValidationError,
+    model_validator,
 )
 from spacy import registry
 from spacy.util import load_config_from_str
 
-from ..errors import InputError, SettingError, SsprpnError
+from ..errors import SettingError, SsprpnError
+from .budget import Budget, with_epochs
 from .sections import Count, Section, Share, Training
 from .teachers.prpn.network import PrpnSettings
 from .text import TextSettings
@@ -26,7 +28,8 @@ Registered = dict[str, Any]  # a block that names a function in spaCy's registry
 class RunSettings(Section):
     """`workers` is 0 for one a core or GPU. `ray` is the address of a running cluster.
 
-    `code` is a Python file that registers further kinds of teacher.
+    `code` is a Python file that registers further kinds of teacher. With `pretrained`, the
+    sections under `[pretrained]` replace those of the same names.
     """
 
     folder: Path
@@ -34,6 +37,7 @@ class RunSettings(Section):
     workers: Count = 0
     ray: str | None = None
     code: FilePath | None = None
+    pretrained: bool = False
 
 
 class TeacherGroup(Section):
@@ -52,11 +56,17 @@ class VoteSettings(Section):
     min_weight: Share = 0.25
 
 
+class StudentTraining(Training):
+    """Less than one epoch is a sample of the trees."""
+
+    epochs: PositiveInt | Annotated[float, Field(gt=0, lt=1)]  # type: ignore[assignment]
+
+
 class StudentSettings(Section):
     """With a `language_model`, `supervised_share` of the batches have trees, and the rest text."""
 
     encoder: Registered
-    training: Training
+    training: StudentTraining
     decoder: Decoder = "chart"
     alpha: Share = 0.5
     span_weight: Annotated[float, Field(ge=0)] = 1.0
@@ -80,37 +90,64 @@ class FewShotSettings(Section):
     sentences: PositiveInt = 5000
 
 
-class ReportSettings(Section):
-    """The gold trees that only the report reads. `train` has trees for some of the text.
+class TreebankSettings(Section):
+    """From `min_trees` on, `learn` leaves the teachers out. Each epoch has new substitutions."""
 
-    `pretrained` is a second student, reported apart because it has seen other text.
-    """
+    encoder: Registered
+    training: Training
+    min_trees: PositiveInt = 1000
+    substituted: Count = 2000
+
+
+class PretrainedSettings(Section):
+    """What changes with an encoder that has seen other text. The report lists it apart."""
+
+    student: StudentSettings
+    few_shot: FewShotSettings | None = None
+    treebank: TreebankSettings | None = None
+
+
+class ReportSettings(Section):
+    """The gold trees that only the report reads. `train` has trees for some of the text."""
 
     train: Path
     dev: Path
     test: dict[str, Path]
     seeds: PositiveInt = 3
     few_shot_sizes: list[PositiveInt] = []
-    pretrained: StudentSettings | None = None
+    few_shot_seeds: PositiveInt | None = None
 
 
 class Settings(Section):
     run: RunSettings
+    budget: Budget = Budget()
     text: TextSettings
     teachers: dict[Annotated[str, Field(pattern=r"^\w+$")], TeacherGroup]
     vote: VoteSettings = VoteSettings()
     student: StudentSettings
     few_shot: FewShotSettings
+    treebank: TreebankSettings | None = None
+    pretrained: PretrainedSettings | None = None
     report: ReportSettings | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_2(cls, values: dict[str, Any]) -> dict[str, Any]:
+        """Runs of release 0.1.0 keep a config with the pretrained student under `[report]`."""
+        if not isinstance(values.get("report"), dict) or "pretrained" not in values["report"]:
+            return values
+        report = dict(values["report"])
+        student = report.pop("pretrained")
+        return {"pretrained": student and {"student": student}} | values | {"report": report}
 
-def read_config(path: Path) -> str:
-    if not path.is_file():
-        raise InputError(f"{path}: no such config. Start from one in configs/unsupervised.")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError(f"{path}: not UTF-8; save the config again in that encoding") from None
+    def with_pretrained(self) -> "Settings":
+        if self.pretrained is None:
+            raise SettingError(
+                "The config has no [pretrained] section. Copy that of two-cores.cfg, or pass "
+                "--from-scratch."
+            )
+        run = self.run.model_copy(update={"pretrained": True})
+        return self.model_copy(update={k: v for k, v in self.pretrained if v} | {"run": run})
 
 
 def config_values(config: str, source: Path, overrides: dict[str, Any]) -> dict[str, Any]:
@@ -120,11 +157,13 @@ def config_values(config: str, source: Path, overrides: dict[str, Any]) -> dict[
         raise SettingError(f"{source}: {_explain(error)}") from None
 
 
-def check_settings(values: dict[str, Any], source: Path) -> Settings:
+def check_settings(values: dict[str, Any], source: Path, words: int = 1) -> Settings:
+    """With the epochs that suit data of that many `words`."""
     try:
-        return Settings(**values)
+        settings = Settings(**with_epochs(values, words))
     except ValueError as error:
         raise SettingError(f"{source}: {_explain(error)}") from None
+    return settings.with_pretrained() if settings.run.pretrained else settings
 
 
 def resolve(block: Registered, section: str) -> Any:

@@ -29,6 +29,12 @@ def user_files(block: dict[str, Any], code: Path | None) -> set[Path]:
     return files
 
 
+def encoder_files(block: dict[str, Any], code: Path | None) -> set[Path]:
+    """The user's own encoder, or a pretrained one in a folder."""
+    weights = Path(block["name"]).glob("*") if isinstance(block.get("name"), str) else ()
+    return user_files(block, code) | set(filter(Path.is_file, weights))
+
+
 def result_folder(parent: Path, prefix: str, inputs: Sequence[Any], files: set[Path]) -> Path:
     """Named after the `inputs` and the content of the `files`."""
     plain = parent / f"{prefix}{fingerprint(*inputs)}"

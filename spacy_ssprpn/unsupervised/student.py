@@ -77,14 +77,17 @@ def train_parser(
     size = training.batch_size
     text = multitask and NumberedText(multitask.network, (line.tokens for line in multitask.text))
 
+    def part(shuffled: list[Rows]) -> list[Rows]:
+        return shuffled[: math.ceil(len(shuffled) * training.epochs)]
+
     def batches(epoch: int) -> list[Rows]:
         def supervised(turn: int) -> list[Rows]:
             drawn = training_batches(trees.lengths, size, (seed, epoch, turn + 1))
             return [Rows(None, numbers) for numbers in drawn]
 
         if multitask is None or text is None:
-            return supervised(0)
-        unlabelled = text.batches(size, (seed, epoch))
+            return part(supervised(0))
+        unlabelled = part(text.batches(size, (seed, epoch)))
         if multitask.sentences:
             del unlabelled[math.ceil(multitask.sentences / size) :]
         return interleave(unlabelled, supervised, multitask.supervised_share, (seed, epoch))
@@ -93,5 +96,5 @@ def train_parser(
         return text.loss(length, numbers) if text and length else parser.loss(trees.fetch(numbers))
 
     module = nn.ModuleList([parser, multitask.network] if multitask else [parser])
-    schedule = Schedule(training.epochs, training.rate, seed=seed)
+    schedule = Schedule(math.ceil(training.epochs), training.rate, seed=seed)
     fit_rows(module, batches, loss, schedule, checkpoint, title)

@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field, PositiveInt
@@ -27,6 +27,7 @@ class TextSettings(Section):
     paths: list[Path] = []
     format: Literal["text", "lines", "tokens"] = "text"
     lang: str = "xx"
+    tokenizer: dict[str, Any] = {}
     branching: Literal["auto", "left", "right"] = "auto"
     min_words: PositiveInt = 50_000
     max_length: Annotated[int, Field(ge=2, le=80)] = 40
@@ -34,7 +35,10 @@ class TextSettings(Section):
 
 @dataclass(frozen=True)
 class TextStatistics:
-    """`break_rate` is the share of words that punctuation or a sentence's end follows."""
+    """`break_rate` is the share of words that punctuation or a sentence's end follows.
+
+    `left_out` counts the sentences of other lengths, and `unused` those that a sample passed over.
+    """
 
     lang: str
     digest: str
@@ -43,6 +47,7 @@ class TextStatistics:
     left_out: int
     break_rate: float
     branching: Literal["left", "right"]
+    unused: int = 0
 
 
 class Text:
@@ -79,13 +84,19 @@ class Text:
         return Line.of(tokens[::-1] if self.is_mirrored else tokens)
 
 
-def write_text(folder: Path, sentences: Iterable[Sequence[str]], settings: TextSettings) -> Text:
-    """Keep the sentences of 2 to `max_length` words. Too few leave the folder as it was."""
+def write_text(
+    folder: Path,
+    sentences: Iterable[Sequence[str]],
+    settings: TextSettings,
+    most_words: int | None = None,
+) -> Text:
+    """Keep the sentences of 2 to `max_length` words. Too few leave the folder as it was.
+
+    Of a text of over `most_words`, an evenly spread sample of about that size is kept.
+    """
     _check_own_files(folder)
-    tally = _Tally()
     with atomic_path(folder / TEXT_FILE) as scratch:
-        lines = (line for line in map(Line.of, sentences) if tally.keeps(line, settings.max_length))
-        write_records(scratch, (line.tokens for line in lines))
+        tally = whole = _write_lines(scratch, sentences, settings.max_length)
         words = tally.counts.total()
         if words < settings.min_words:
             raise InputError(
@@ -94,17 +105,30 @@ def write_text(folder: Path, sentences: Iterable[Sequence[str]], settings: TextS
                 f"{settings.min_words:,}. Add text, check its --format and --lang, or lower "
                 "text.min_words."
             )
+        if most_words and (share := max(most_words, settings.min_words) / words) < 1:
+            numbered = enumerate(read_records(scratch))
+            sample = (tokens for k, tokens in numbered if int((k + 1) * share) > int(k * share))
+            tally = _write_lines(scratch, sample, settings.max_length)
+            words = tally.counts.total()
         stats = TextStatistics(
             settings.lang,
             file_digest(scratch),
             tally.sentences,
             words,
-            tally.left_out,
+            whole.left_out,
             tally.closing.total() / words,
             tally.branching() if settings.branching == "auto" else settings.branching,
+            whole.sentences - tally.sentences,
         )
         write_records(folder / _STATISTICS_FILE, [asdict(stats)])
     return Text(folder)
+
+
+def _write_lines(path: Path, sentences: Iterable[Sequence[str]], max_length: int) -> "_Tally":
+    tally = _Tally()
+    lines = (line for line in map(Line.of, sentences) if tally.keeps(line, max_length))
+    write_records(path, (line.tokens for line in lines))
+    return tally
 
 
 def _check_own_files(folder: Path) -> None:

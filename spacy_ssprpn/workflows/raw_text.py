@@ -18,7 +18,7 @@ from ..unsupervised.text import Text, TextSettings, write_text
 
 
 def read_sentences(settings: TextSettings) -> Iterator[Sequence[str]]:
-    nlp = blank_pipeline(settings.lang)
+    nlp = blank_pipeline(settings.lang, settings.tokenizer)
     for file in text_files(settings.paths):
         yield from sentences_in(READERS[settings.format](str(file), numbered_lines(file)), nlp)
 
@@ -62,6 +62,7 @@ def describe_source(settings: TextSettings) -> dict[str, Any]:
 def source_changes(source: dict[str, Any], settings: TextSettings) -> list[str]:
     """What differs from `describe_source` then. Files may move, and the run outlives them."""
     now = describe_source(settings) if all(map(Path.exists, settings.paths)) else _choices(settings)
+    source = {"tokenizer": {}} | source  # format 2 had no such setting
     if now.get("digests") == source["digests"]:
         del now["paths"]
     names = {"paths" if key == "digests" else key for key in now if now[key] != source[key]}

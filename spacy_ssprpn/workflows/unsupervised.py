@@ -6,17 +6,21 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..boundaries.languages import blank_pipeline
+from ..boundaries.languages import blank_pipeline, check_finds_words
 from ..components import encoders  # noqa: F401 (registers the student's encoders)
 from ..components.parser import ParserPipe
 from ..errors import InputError, SettingError
 from ..files import atomic_folder, check_output
 from ..models.parser import Parser
 from ..networks.device import resolve_device
-from ..unsupervised.journal import COMMANDS, FILE_NAME, Journal, commands_before
+from ..unsupervised.budget import most_words
+from ..unsupervised.journal import FILE_NAME, Journal, commands_before
+from ..unsupervised.presets import read_config
+from ..unsupervised.records import fingerprint
 from ..unsupervised.run import Run
-from ..unsupervised.settings import check_settings, config_values, read_config
+from ..unsupervised.settings import Settings, check_settings, config_values
 from ..unsupervised.text import TEXT_FILE, Text, write_text
+from .models import quantise_pipeline
 from .raw_text import (
     describe_source,
     read_sentences,
@@ -53,8 +57,22 @@ class Stage:
             listed = ", ".join(f"{name}={json.dumps(value)}" for name, value in recalled.items())
             print(f"as given earlier in this run: {listed}", file=sys.stderr)
         place = {"run.folder": str(self.folder)}
-        values = config_values(self._config, source, recalled | self._own | place)
-        self.settings = check_settings(values, source)
+        self._in_force = config_values(self._config, source, recalled | self._own | place)
+        self.settings = self.settings_for(words=1)
+        self._check_overrides_count()
+
+    def settings_for(self, words: int) -> Settings:
+        """With the epochs for data of that size."""
+        return check_settings(self._in_force, self.source, words)
+
+    def _check_overrides_count(self) -> None:
+        replaced = self.settings.pretrained if self.settings.run.pretrained else None
+        for name in self._own:
+            if getattr(replaced, name.partition(".")[0], None):
+                raise SettingError(
+                    f"{name} has no effect on a pretrained encoder. Set pretrained.{name}, or "
+                    "pass --from-scratch."
+                )
 
     def start_run(self) -> Run:
         """Tokenise the text into the run's folder."""
@@ -63,11 +81,12 @@ class Stage:
         if self.folder.is_file():
             raise SettingError(f"run.folder is {self.folder}, which is a file; name a folder")
         text = self.settings.text
+        check_finds_words(text.lang, text.tokenizer)
         check_output(self.folder / TEXT_FILE, text_files(text.paths), overwrite=True)
         self._journal.source = describe_source(text)
-        write_text(self.folder, read_sentences(text), text)
+        written = write_text(self.folder, read_sentences(text), text, most_words(self._in_force))
         self.remember()
-        return Run(self.settings)
+        return Run(self.settings_for(written.stats.words))
 
     def open_run(self) -> Run:
         """The run as `start_run` left it, unless the settings now name another text."""
@@ -81,39 +100,47 @@ class Stage:
                 f"The teachers in {self.folder} learned from another text: see "
                 f"{' and '.join(changes)}. Run train-teachers on the new one first."
             )
-        return Run(self.settings)
+        return Run(self.settings_for(text.stats.words))
 
     def remember(self) -> None:
-        """Few-shot training comes last, so no command needs its overrides."""
-        if self.command in COMMANDS:
-            self._journal.config = self._config
-            self._journal.record(self.command, self._own, self._values)
-            self._journal.write(self.folder)
+        """Pass this command's overrides on to the commands that come after it."""
+        self._journal.config = self._config
+        self._journal.record(self.command, self._own, self._values)
+        self._journal.write(self.folder)
+
+    def check_destination(self, output: Path, overwrite: bool, inputs: Sequence[Path]) -> None:
+        """Before the work. Whether a run's earlier pipeline is this one shows only later."""
+        settings = self.settings
+        used = [self.source, self.folder, settings.run.code, *settings.text.paths, *inputs]
+        if output.is_file():
+            raise SettingError(f"{output}: this is a file; name a folder")
+        check_output(output, used, overwrite or _saved_key(output) is not None)
 
     def save_pipeline(
         self,
         train: Callable[[], Parser],
         key: str,
+        lang: str,
         output: Path,
         overwrite: bool,
         inputs: Sequence[Path] = (),
     ) -> None:
         """`key` identifies what `train` gives, so that the same command can be run again."""
-        settings = self.settings
-        used = [self.source, self.folder, settings.run.code, *settings.text.paths, *inputs]
-        if output.is_file():
-            raise SettingError(f"{output}: this is a file; name a folder")
+        tokenizer = self.settings.text.tokenizer
+        key = fingerprint(key, tokenizer) if tokenizer else key
+        self.check_destination(output, overwrite, inputs)
         is_there = not overwrite and _saved_key(output) == key
-        check_output(output, used, overwrite or is_there)
         if not is_there:
-            nlp = blank_pipeline(Text(self.folder).stats.lang)
+            check_output(output, (), overwrite)
+            nlp = blank_pipeline(lang, tokenizer)
             pipe = nlp.add_pipe("ss_prpn_parser")
             assert isinstance(pipe, ParserPipe)
             pipe.network = train()
+            if self.settings.run.pretrained:
+                quantise_pipeline(nlp)
             nlp.meta[_META_KEY] = key
             with atomic_folder(output) as scratch:
                 nlp.to_disk(scratch)
-        self.remember()
         print(f"{output} already has this parser" if is_there else f"saved the parser in {output}")
 
 

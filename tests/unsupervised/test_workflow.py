@@ -74,9 +74,8 @@ def test_a_few_trees_give_labels(taught, tmp_path, toy_language, settings):
     assert labels(tmp_path / "model") <= {"S", "NP", "VP", "PP"}
 
 
-def test_the_report_has_its_tables_and_plots(taught, tmp_path, monkeypatch):
+def test_the_report_has_its_tables_and_plots(taught, tmp_path):
     pytest.importorskip("matplotlib")
-    monkeypatch.setattr("spacy_ssprpn.unsupervised.fewshot._BASELINE_SENTENCES", 20)
     taught("unsupervised-report", "-o", tmp_path)
     report = json.loads((tmp_path / "report.json").read_text())["smoke"]
     assert report["baselines"]["best binary tree"]["dev"]["binarised"] == [100]

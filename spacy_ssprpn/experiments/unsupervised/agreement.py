@@ -5,6 +5,7 @@ from itertools import accumulate
 from statistics import fmean
 from typing import Any
 
+from ...scoring.baselines import Side, cut_at_punctuation
 from ...scoring.brackets import sentence_f1, tree_of, without_punctuation
 from ...structures.sentences import Sentence
 from ...unsupervised.silver import Election, read_ballots
@@ -19,6 +20,7 @@ def measure_agreement(election: Election, treebank: Sequence[Sentence]) -> dict[
     pairs = zip(election.text, read_ballots(election.voters.values()), strict=True)
     known = [(line, ballot) for line, ballot in pairs if line.tokens in by_words]
     lines, ballots = [line for line, _ in known], [ballot for _, ballot in known]
+    side = election.text.stats.branching
 
     def describe(verdicts: Sequence[Verdict], threshold: float) -> dict[str, float] | None:
         kept = [
@@ -26,26 +28,26 @@ def measure_agreement(election: Election, treebank: Sequence[Sentence]) -> dict[
             for line, verdict in zip(lines, verdicts, strict=True)
             if verdict.agreement >= threshold - 1e-9
         ]
-        return _describe([by_words[sentence.words] for sentence in kept], kept)
+        return _describe([by_words[sentence.words] for sentence in kept], kept, side)
 
     whole = [vote_on_trees(ballot) for ballot in ballots]
     weights = list(election.weights().values())
-    spans = vote_on_spans(
-        list(map(len, lines)), ballots, weights, election.text.stats.branching == "right"
-    )
+    spans = vote_on_spans(list(map(len, lines)), ballots, weights, side == "right")
     gold = [by_words[line.tokens] for line in lines]
     voters = len(weights)
     return {
         "kept": {
             f"whole trees, μ = {_PAPER_THRESHOLD}": describe(whole, _PAPER_THRESHOLD),
             "spans": describe(spans, 0.0),
-            "gold": _describe(gold, gold),
+            "gold": _describe(gold, gold, side),
         },
         "by_teachers": [describe(whole, count / voters) for count in range(1, voters + 1)],
     }
 
 
-def _describe(gold: Sequence[Sentence], kept: Sequence[Sentence]) -> dict[str, float] | None:
+def _describe(
+    gold: Sequence[Sentence], kept: Sequence[Sentence], side: Side
+) -> dict[str, float] | None:
     scores = sentence_f1(gold, kept)
     if not scores.values:
         return None
@@ -53,6 +55,7 @@ def _describe(gold: Sequence[Sentence], kept: Sequence[Sentence]) -> dict[str, f
         "sentences": len(kept),
         "length": fmean(len(without_punctuation(sentence)) for sentence in gold),
         "depth": fmean(map(_depth, kept)),
+        "baseline": 100 * sentence_f1(gold, cut_at_punctuation(gold, side)).f1,
         "f1": 100 * scores.f1,
     }
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ...files import atomic_path
-from .tables import AGREEMENT_PLOT, FEW_SHOT_PLOT, Runs, few_shot_series
+from .tables import AGREEMENT_PLOT, CUT, FEW_SHOT_PLOT, Runs, cut_baseline, few_shot_series
 
 
 def write_plots(runs: Runs, folder: Path) -> None:
@@ -22,8 +22,13 @@ def agreement_figure(runs: Runs) -> Figure:
     measures = {"f1": "sentence F1", "length": "mean length", "depth": "mean depth"}
     for axes, (key, title) in zip(figure.subplots(1, 3), measures.items(), strict=True):
         for name, run in runs.items():
-            kept = {k: row[key] for k, row in enumerate(run["agreement"]["by_teachers"], 1) if row}
-            axes.plot(list(kept), list(kept.values()), marker="o", label=name)
+            kept = {k: row for k, row in enumerate(run["agreement"]["by_teachers"], 1) if row}
+            (line,) = axes.plot(list(kept), [r[key] for r in kept.values()], "o-", label=name)
+            if key == "f1":
+                values = [row["baseline"] for row in kept.values()]
+                axes.plot(
+                    list(kept), values, "--", color=line.get_color(), label=f"{name}: baseline"
+                )
         axes.set(title=title, xlabel="teachers with the same tree, at least")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.axes[0].legend()
@@ -40,7 +45,9 @@ def few_shot_figure(runs: Runs) -> Figure:
             spread = values.std(1, ddof=1) if values.shape[1] > 1 else None
             axes.errorbar(list(sizes), values.mean(1), spread, marker="o", capsize=3, label=system)
             axes.set(title=f"{protocol} F1, {corpus}", xlabel="gold trees")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    unlabelled = figure.axes[0]
+    unlabelled.axhline(cut_baseline(runs)[corpus], color="grey", linestyle="--", label=CUT)
+    figure.legend(*unlabelled.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return figure
 
 

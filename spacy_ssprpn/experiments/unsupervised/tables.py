@@ -5,6 +5,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 Runs = Mapping[str, dict[str, Any]]
+CUT = "branching, cut at punctuation"
 AGREEMENT_PLOT = "unsupervised-agreement.svg"
 FEW_SHOT_PLOT = "unsupervised-few-shot.svg"
 
@@ -16,30 +17,35 @@ def markdown(runs: Runs) -> str:
         _scores(runs),
         "## Table 2 and Figure 2: what the votes keep",
         "On the sentences of the text that have a gold tree. F1 is against n-ary gold.",
-        _table(["run", "trees", "sentences", "mean length", "mean depth", "F1"], _kept(runs)),
+        _table(["run", "trees", "sentences", "mean length", "mean depth", CUT, "F1"], _kept(runs)),
         f"![F1, length and depth by the number of teachers that agree]({AGREEMENT_PLOT})",
         "## Table 3: the student against its teachers, by sentence length",
-        "The share of dev sentences where a student's F1 is above, and below, a teacher's.",
-        _table(["run", "words", "sentences", "better", "worse"], _lengths(runs)),
+        "F1 on dev, and the share of sentences where it is above, and below, a teacher's.",
+        _table(["run", "words", "sentences", CUT, "student", "better", "worse"], _lengths(runs)),
     ]
-    if series := few_shot_series(runs):
+    if few_shot_series(runs):
         parts += [
             "## Figure 3: a few gold trees",
             "Unlabelled sentence F1 against n-ary gold, and labelled F1 as EVALB counts it.",
-            _few_shot(series),
+            _few_shot(runs),
             f"![Unlabelled and labelled F1 by the number of gold trees]({FEW_SHOT_PLOT})",
         ]
     return "\n\n".join(parts) + "\n"
 
 
 def few_shot_series(runs: Runs) -> dict[str, dict[int, Any]]:
-    """Scores by system and number of trees. The baseline is the same in every run."""
+    """Scores by system and number of trees."""
     series: dict[str, dict[int, Any]] = {}
     for name, run in runs.items():
         for row in run["few_shot"]:
-            system = row["system"] if "supervised" in row["system"] else f"{name}: {row['system']}"
-            series.setdefault(system, {})[row["trees"]] = row["scores"]
+            series.setdefault(f"{name}: {row['system']}", {})[row["trees"]] = row["scores"]
     return series
+
+
+def cut_baseline(runs: Runs) -> dict[str, float]:
+    """By corpus, against n-ary gold."""
+    scores = next(iter(runs.values()))["baselines"][CUT]
+    return {corpus: protocols["n-ary"][0] for corpus, protocols in scores.items()}
 
 
 def _scores(runs: Runs) -> str:
@@ -50,16 +56,22 @@ def _scores(runs: Runs) -> str:
     return _table(header, ([name, *_cells(scores)] for name, scores in rows.items()))
 
 
-def _few_shot(series: dict[str, dict[int, Any]]) -> str:
-    rows = [(system, n, scores) for system, sizes in series.items() for n, scores in sizes.items()]
-    header = ["", "trees", *_columns(rows[0][2])]
-    return _table(header, ([system, str(n), *_cells(scores)] for system, n, scores in rows))
+def _few_shot(runs: Runs) -> str:
+    found = [(name, row) for name, run in runs.items() for row in run["few_shot"]]
+    rows = [[CUT, "0", "0", *(c for f1 in cut_baseline(runs).values() for c in (f"{f1:.1f}", ""))]]
+    rows += (
+        [f"{name}: {row['system']}", str(row["trees"]), f"{row['words']:,.0f}"]
+        + _cells(row["scores"])
+        for name, row in found
+    )
+    return _table(["", "trees", "their tokens", *_columns(found[0][1]["scores"])], rows)
 
 
 def _kept(runs: Runs) -> Iterator[list[str]]:
     for name, run in runs.items():
         for vote, kept in run["agreement"]["kept"].items():
-            means = [f"{kept[key]:.1f}" if kept else "" for key in ("length", "depth", "f1")]
+            keys = ("length", "depth", "baseline", "f1")
+            means = [f"{kept[key]:.1f}" if kept else "" for key in keys]
             yield [name, vote, f"{kept['sentences']:,}" if kept else "0", *means]
 
 
@@ -67,7 +79,8 @@ def _lengths(runs: Runs) -> Iterator[list[str]]:
     for name, run in runs.items():
         for band in run["lengths"]:
             shares = [f"{band[key]:.0f}%" for key in ("better", "worse")]
-            yield [name, band["length"], f"{band['sentences']:,}", *shares]
+            scores = [f"{band[key]:.1f}" for key in ("baseline", "f1")]
+            yield [name, band["length"], f"{band['sentences']:,}", *scores, *shares]
 
 
 def _columns(scores: dict[str, dict[str, Any]]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from ...errors import ModelError
+from .base import Words
+from .cutting import cut_vocabulary
 from .transformer import TransformerEncoder
 
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -28,13 +31,21 @@ _LAYER_PARTS = {
 
 
 def load_pretrained(
-    name: str, depth: int | None = None, revision: str | None = None, **settings: Any
+    name: str,
+    depth: int | None = None,
+    revision: str | None = None,
+    vocabulary_size: int | None = None,
+    sentences: Iterable[Words] = (),
+    **settings: Any,
 ) -> TransformerEncoder:
-    """`name` is a folder or a hub model at `revision`. `depth` keeps only the lowest layers."""
+    """`name` is a folder or a hub model at `revision`. `depth` keeps only the lowest layers.
+
+    `vocabulary_size` keeps only that many word pieces, which suit the language of `sentences`.
+    """
     folder = Path(name) if Path(name).is_dir() else _download(name, revision)
     try:
         config = json.loads((folder / "config.json").read_text(encoding="utf-8-sig"))
-        tokenizer = (folder / "tokenizer.json").read_text(encoding="utf-8-sig")
+        tokenizer = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8-sig"))
         weights = _read_weights(folder)
     except (OSError, ValueError, KeyError, SafetensorError) as error:
         raise ModelError(f"{name}: {error}. An encoder needs {', '.join(_FILES)}.") from error
@@ -49,8 +60,12 @@ def load_pretrained(
         )
     first_position = _FIRST_POSITION[config["model_type"]]
     depth = min(depth or config["num_hidden_layers"], config["num_hidden_layers"])
+    state = _convert(weights, depth, first_position)
+    if vocabulary_size:
+        tokenizer, kept = cut_vocabulary(tokenizer, sentences, vocabulary_size)
+        state["pieces.weight"] = state["pieces.weight"][kept]
     shape = {
-        "pieces": config["vocab_size"],
+        "pieces": len(state["pieces.weight"]),
         "positions": config["max_position_embeddings"] - first_position,
         "width": config["hidden_size"],
         "inner_width": config["intermediate_size"],
@@ -58,9 +73,9 @@ def load_pretrained(
         "depth": depth,
         "norm_epsilon": config["layer_norm_eps"],
     }
-    compact = json.dumps(json.loads(tokenizer), separators=(",", ":"))
+    compact = json.dumps(tokenizer, separators=(",", ":"))
     encoder = TransformerEncoder(shape, compact, **settings)
-    encoder.load_state_dict(encoder.state_dict() | _convert(weights, depth, first_position))
+    encoder.load_state_dict(encoder.state_dict() | state)
     return encoder
 
 
