@@ -17,9 +17,12 @@ vars:
   text: ""
   lang: ""
   unsupervised_model: "training/unsupervised-model"
+  # For `distil`: "configs" on a CPU, or "configs/gpu", which made the bundled model.
+  distil_configs: "configs"
   # For `label`: a folder of .txt files, such as your own domain's, and how many words to label.
   distil_text: "corpus/text"
   distil_words: 1200000
+  distil_craft_words: 100000
   processes: 2
   # For `parser` and `few-shot`: a bracket file, a folder of them, or a .spacy file.
   trees: ""
@@ -69,7 +72,7 @@ commands:
     script:
       - "python -m spacy_ssprpn prepare prose --overwrite"
     deps: [assets/prose-manifest.json, assets/everyday.txt, corpus/ewt-train.spacy]
-    outputs: [corpus/held-out.spacy, corpus/reshaped.spacy, corpus/text]
+    outputs: [corpus/held-out.spacy, corpus/reshaped.spacy, corpus/text, corpus/unseen-text]
 
   - name: languages-data
     help: "Download and convert the Japanese, Indonesian and Icelandic treebanks and raw text"
@@ -91,8 +94,8 @@ commands:
   - name: train-teacher
     help: "Train the large English model; resumes after a kill"
     script:
-      - "python -m spacy_ssprpn train configs/teacher.cfg --output training/teacher"
-    deps: [configs/teacher.cfg, corpus/ewt-train.spacy, corpus/reshaped.spacy]
+      - "python -m spacy_ssprpn train ${vars.distil_configs}/teacher.cfg --output training/teacher"
+    deps: ["${vars.distil_configs}/teacher.cfg", corpus/ewt-train.spacy, corpus/reshaped.spacy]
     outputs: [training/teacher]
 
   - name: label
@@ -100,14 +103,19 @@ commands:
     script:
       - "python -m spacy_ssprpn label training/teacher corpus/everyday-train.spacy -o training/labels/everyday --processes ${vars.processes}"
       - "python -m spacy_ssprpn label training/teacher corpus/masc-trees-train.spacy -o training/labels/masc --processes ${vars.processes}"
-      - "python -m spacy_ssprpn label training/teacher corpus/craft-train.spacy -o training/labels/craft --words 100000 --processes ${vars.processes}"
+      - "python -m spacy_ssprpn label training/teacher corpus/craft-train.spacy -o training/labels/craft --words ${vars.distil_craft_words} --processes ${vars.processes}"
       - 'python -m spacy_ssprpn label training/teacher "${vars.distil_text}" -o training/labels/text --words ${vars.distil_words} --held-out corpus/held-out.spacy --processes ${vars.processes}'
+
+  - name: label-unseen
+    help: "Label the text that no student trains on, for fitting ADUT"
+    script:
+      - "python -m spacy_ssprpn label training/teacher corpus/unseen-text -o training/labels/unseen --held-out corpus/held-out.spacy --processes ${vars.processes}"
 
   - name: train-student
     help: "Train the bundled model further on those labels, then quantise and calibrate it"
     script:
-      - "python -m spacy_ssprpn train configs/student.cfg --output training/student"
-    deps: [configs/student.cfg, training/labels]
+      - "python -m spacy_ssprpn train ${vars.distil_configs}/student.cfg --output training/student"
+    deps: ["${vars.distil_configs}/student.cfg", training/labels]
     outputs: [training/student]
 
   - name: bundle-student

@@ -27,6 +27,8 @@ from .treebanks import read_craft, read_masc_trees
 RESHAPED_SENTENCES = 24_000
 FOREIGN_SENTENCES = 2_400
 REHEARSAL_SENTENCES = 4_000
+UNSEEN_SHARE = 0.035  # of each large genre: no student trains on it, so ADUT can be fitted on it
+LARGE_GENRE_CHARACTERS = 1_000_000
 EVERYDAY_CYCLE = 12  # one in so many is for dev
 
 _SETS = (
@@ -40,7 +42,7 @@ def prepare_prose(
 ) -> None:
     """Needs the output of `prepare` in `corpus`."""
     written = [f"{name}.spacy" for name in _SETS] + [f"text/{genre}.txt" for genre in GENRES]
-    check_outputs_in(corpus, [*written, "rehearsal.txt.gz"], (), overwrite)
+    check_outputs_in(corpus, [*written, "unseen-text", "rehearsal.txt.gz"], (), overwrite)
     downloads = verified_downloads(assets, "prose")
 
     def read(name: str) -> list[Sentence]:
@@ -77,7 +79,7 @@ def prepare_prose(
     write("reshaped", in_documents(unseen(reshaper.sentences(RESHAPED_SENTENCES))))
     write("foreign", in_documents(foreign_sentences(read_foreign(downloads), FOREIGN_SENTENCES)))
     for genre in GENRES:
-        _write_text(corpus / "text" / f"{genre}.txt", read_genre(downloads, genre), report)
+        _write_genre(corpus, f"{genre}.txt", read_genre(downloads, genre), report)
 
 
 def _verb_stock(downloads: Path, sentences: Sequence[Sentence]) -> VerbStock:
@@ -94,9 +96,19 @@ def _write_rehearsal(path: Path, sentences: Sequence[Sentence]) -> None:
         scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
 
 
-def _write_text(path: Path, paragraphs: list[str], report: Callable[[str], None]) -> None:
-    """Shuffled, so that the start of a file is a fair sample of it."""
+def _write_genre(
+    corpus: Path, name: str, paragraphs: list[str], report: Callable[[str], None]
+) -> None:
+    """Shuffled, so that any part of a file is a fair sample of it."""
     random.Random(0).shuffle(paragraphs)
+    cut = len(paragraphs)
+    if sum(map(len, paragraphs)) > LARGE_GENRE_CHARACTERS:
+        cut -= round(UNSEEN_SHARE * cut)
+        _write_text(corpus / "unseen-text" / name, paragraphs[cut:], report)
+    _write_text(corpus / "text" / name, paragraphs[:cut], report)
+
+
+def _write_text(path: Path, paragraphs: list[str], report: Callable[[str], None]) -> None:
     with atomic_path(path) as scratch:
         scratch.write_text("\n\n".join(paragraphs) + "\n", "utf-8", newline="\n")
     report(f"{path}: {sum(text.count(' ') + 1 for text in paragraphs):,} words")
