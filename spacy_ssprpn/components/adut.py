@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ from ..networks.encoders.base import Encoder
 from ..structures.frames import Frame, Query, RoleLabeller
 from .adut_bases import StoredLabeller, StoredModel, primed, stored_parts
 from .adut_trees import TreeFinder
+from .collector import collector_paused
 from .examples import score_frames
 from .labeller import given_queries, tags_of
 from .runtime import (
@@ -208,6 +210,11 @@ class AdutSrl(Pipe):
         return score_frames(examples)
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
+        # A user's base may be slow, and may leave cycles that hold much memory.
+        with collector_paused() if self.labellers == [self.base] else nullcontext():
+            self._write_frames(docs)
+
+    def _write_frames(self, docs: Sequence[Doc]) -> None:
         sentences = [tokens for doc in docs for tokens in find_sentences(doc, self.splitter)]
         queries = [Query(model_words(tokens)) for tokens in sentences]
         for tokens, frames in zip(sentences, self._label(docs, sentences, queries), strict=True):

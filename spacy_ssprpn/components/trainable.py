@@ -25,6 +25,7 @@ from ..networks.device import check_device
 from ..networks.encoders.base import Encoder
 from ..structures.sentences import Sentence
 from ..training.optimiser import make_optimiser, mixed_precision, take_step
+from .collector import collector_paused
 from .encoders import EncoderBuilder
 from .examples import GoldCorpus
 from .runtime import InEveryProcess, annotate_stream, guard_fork, language_problem
@@ -108,6 +109,7 @@ class ModelPipe(TrainablePipe, Generic[M]):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         return annotate_stream(self, self._annotate, stream, batch_size, self.model.device)
 
+    @collector_paused()
     def _annotate(self, docs: list[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs))
 
