@@ -1,10 +1,11 @@
 """The sentences of a Doc, each as the list of its words: the tokens that are not white space."""
 
-from collections.abc import Sequence
-from itertools import compress, pairwise
+from collections.abc import Iterator, Sequence
+from itertools import filterfalse, pairwise
+from typing import Any
 
 import numpy as np
-from spacy.attrs import IS_SPACE, SENT_START
+from spacy.attrs import ORTH, SENT_START
 from spacy.tokens import Doc, Span, Token
 
 from ..boundaries.splitters import RULES, Splitter
@@ -12,23 +13,53 @@ from ..boundaries.tokeniser import SOFT_HYPHEN, word_of
 from ..structures.words import composed
 
 
-def find_sentences(doc: Doc, splitter: Splitter = RULES) -> list[list[Token]]:
+class FoundSentence(Sequence[Token]):
+    """Words of a Doc as they were when it was cut up. A Token is made only on request.
+
+    Making every Token, and asking it for its text at each step, would cost as much as decoding.
+    """
+
+    def __init__(self, doc: Doc, places: Sequence[int], texts: tuple[str, ...]) -> None:
+        self._doc, self._places, self.texts = doc, places, texts
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def __iter__(self) -> Iterator[Token]:
+        return (self._doc[place] for place in self._places)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self._doc[place] for place in self._places[index]]
+        return self._doc[self._places[index]]
+
+
+def texts_of(tokens: Sequence[Token]) -> tuple[str, ...]:
+    return tokens.texts if type(tokens) is FoundSentence else tuple([t.text for t in tokens])
+
+
+def find_sentences(doc: Doc, splitter: Splitter = RULES) -> list[Sequence[Token]]:
     """The sentences of `doc`, after deciding every `is_sent_start` that is still None.
 
     As with spaCy's own segmenters, True and False stay as they are.
     """
-    marks, is_space = doc.to_array([SENT_START, IS_SPACE]).view(np.int64).T
+    orths, flags = doc.to_array([ORTH, SENT_START]).T
+    marks = flags.astype(np.int64)
     if not marks.all() and not doc.has_annotation("DEP"):
         marks[marks == 0] = -1
         marks[list(splitter.starts(doc))] = 1
         _set_marks(doc, marks)
-    if not doc.lang_:
-        return marked_sentences(doc[:])
-    # The same, without asking each token for its text and its mark.
-    tokens, is_text = list(doc), (is_space == 0).tolist()
-    edges = pairwise([0, *np.flatnonzero(marks == 1).tolist(), len(doc)])
-    sentences = (list(compress(tokens[a:b], is_text[a:b])) for a, b in edges)
-    return [words for words in sentences if words]
+    texts = tuple(map(doc.vocab.strings.__getitem__, orths.tolist()))
+    sentences: list[Sequence[Token]] = []
+    for start, end in pairwise([0, *(marks == 1).nonzero()[0].tolist(), len(texts)]):
+        places: Sequence[int] = range(start, end)
+        words = texts[start:end]
+        if any(map(str.isspace, words)):
+            places = [place for place in places if not texts[place].isspace()]
+            words = tuple(filterfalse(str.isspace, words))
+        if words:
+            sentences.append(FoundSentence(doc, places, words))
+    return sentences
 
 
 def mark_one_sentence(doc: Doc) -> Doc:
@@ -57,7 +88,7 @@ def marked_sentences(span: Span) -> list[list[Token]]:
 
 def model_words(tokens: Sequence[Token]) -> tuple[str, ...]:
     """The words as the models and lexicons are to see them."""
-    texts = tuple([token.text for token in tokens])
+    texts = texts_of(tokens)
     joined = " ".join(texts)
     if SOFT_HYPHEN not in joined and composed(joined) == joined:
         return texts

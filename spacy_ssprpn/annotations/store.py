@@ -20,7 +20,7 @@ from ..structures.frames import Argument, Frame
 from ..structures.merging import Merge
 from ..structures.sentences import Sentence
 from ..structures.trees import Bracket, Tree
-from .segmentation import marked_sentences
+from .segmentation import marked_sentences, texts_of
 
 FORMAT_VERSION = 2
 
@@ -117,8 +117,7 @@ def read_sentences(doc: Doc) -> list[Sentence]:
         for layer, found in (_TREE, tree), (_FRAMES, frames):
             if found is None and _is_covered(tokens, coverage(layer)):
                 raise _missing(tokens, layer)
-        words = tuple(token.text for token in tokens)
-        sentences.append(Sentence(words, tree, frames, all_predicates))
+        sentences.append(Sentence(texts_of(tokens), tree, frames, all_predicates))
     return sentences
 
 
@@ -152,7 +151,8 @@ def _prefix(layer: str) -> str:
 
 def _key(tokens: Sequence[Token], layer: str, name: str) -> Any:
     """A tuple, like spaCy's own keys, although its type stubs allow only strings."""
-    return "._.", _prefix(layer) + name, tokens[0].idx, tokens[-1].idx + len(tokens[-1])
+    last = tokens[-1]
+    return "._.", _prefix(layer) + name, tokens[0].idx, last.idx + len(last)
 
 
 def _checksum(words: Sequence[str]) -> str:
@@ -161,7 +161,7 @@ def _checksum(words: Sequence[str]) -> str:
 
 
 def _write(tokens: Sequence[Token], layer: str, *fields: Any) -> None:
-    words, records = tuple([token.text for token in tokens]), tokens[0].doc.user_data
+    words, records = texts_of(tokens), tokens[0].doc.user_data
     records[_key(tokens, layer, _checksum(words))] = (FORMAT_VERSION, *fields)
     records[_key(tokens, layer, _WORDS)] = (FORMAT_VERSION, *words)
 
@@ -174,7 +174,7 @@ def _read_before_merge(tokens: Sequence[Token], layer: str) -> tuple[Merge | Non
 
 
 def _read(tokens: Sequence[Token], layer: str, name: str = "") -> Sequence[Any] | None:
-    name = name or _checksum([token.text for token in tokens])
+    name = name or _checksum(texts_of(tokens))
     record = tokens[0].doc.user_data.get(_key(tokens, layer, name))
     if record is None:
         return None

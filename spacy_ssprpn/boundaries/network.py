@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -21,15 +21,12 @@ class FeatureRows(dict[str, int]):
 
     def __init__(self, features: Sequence[str]) -> None:
         super().__init__(zip(features, range(1, len(features) + 1), strict=True))
-        self[""] = 0
         self._word = lru_cache(maxsize=20_000)(self._read_word)
-
-    def __missing__(self, feature: str) -> int:
-        return 0
 
     def _read_word(self, word: str) -> tuple[Spelling, bytes]:
         spelt = spelling(word)
-        return spelt, np.array([self[feature] for feature in spelt.features], np.int32).tobytes()
+        rows = np.array([self.get(feature, 0) for feature in spelt.features], np.int32)
+        return Spelling(*spelt[:-1], features=()), rows.tobytes()
 
     def of(self, paragraph: Paragraph) -> tuple[np.ndarray, np.ndarray]:
         """The rows of the spelling and of the context, each [features, words]."""
@@ -37,7 +34,7 @@ class FeatureRows(dict[str, int]):
         context = chain.from_iterable(context_features(paragraph.gaps, words))
         return (
             np.frombuffer(b"".join(spelt), np.int32).reshape(len(words), -1).T,
-            np.fromiter(map(self.__getitem__, context), np.int32).reshape(-1, len(words)),
+            np.fromiter(map(self.get, context, repeat(0)), np.int32).reshape(-1, len(words)),
         )
 
 
@@ -76,7 +73,8 @@ class Network:
         state = padded[_PADDING : _PADDING + words]  # [words, width]
         state += _apply(self._entry, vectors, words)
         for layer, windows in zip(self._layers, self._windows, strict=True):
-            state += np.maximum(_apply(layer, padded.take(windows[:rows], 0), words), 0)
+            update = _apply(layer, padded.take(windows[:rows], 0), words)
+            state += np.maximum(update, 0, out=update)
         return (state @ self._start[0] + self._start[1])[:, 0]
 
 

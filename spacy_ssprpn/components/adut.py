@@ -195,7 +195,7 @@ class AdutSrl(Pipe):
                 explanations |= self._explain(tokens, positions)
         return explanations
 
-    def _explain(self, tokens: list[Token], positions: list[int]) -> dict[int, Explanation]:
+    def _explain(self, tokens: Sequence[Token], positions: list[int]) -> dict[int, Explanation]:
         guard_fork()
         predicates = set(positions)
         if len(tokens) <= MAX_SENTENCE_WORDS:
@@ -221,7 +221,7 @@ class AdutSrl(Pipe):
             write_frames(tokens, frames)
 
     def _label(
-        self, docs: Sequence[Doc], sentences: list[list[Token]], queries: list[Query]
+        self, docs: Sequence[Doc], sentences: list[Sequence[Token]], queries: list[Query]
     ) -> list[tuple[Frame, ...]]:
         """A stretch at a time, so that the votes on a huge Doc are never all in memory."""
         guard_fork()
@@ -239,7 +239,7 @@ class AdutSrl(Pipe):
 
     def _label_stretch(
         self,
-        sentences: list[list[Token]],
+        sentences: list[Sequence[Token]],
         queries: list[Query],
         encoder: Encoder | None,
         left: KnownStates,
@@ -256,7 +256,7 @@ class AdutSrl(Pipe):
         base = primed(self.base, encoder, known, tags_of(sentences, queries, finder.trees))
         return self.engine.with_base(base).label(queries, finder)
 
-    def _tree_finder(self, sentences: list[list[Token]]) -> TreeFinder:
+    def _tree_finder(self, sentences: list[Sequence[Token]]) -> TreeFinder:
         fallback = self.own_parser if self._is_english else None
         return TreeFinder(sentences, fallback, self._parsers[1:], self.dependencies)
 

@@ -20,7 +20,7 @@ from .weights import Weights
 class TreeFinder:
     """An `Analyser` for these sentences. `fallback` parses those without a labelled tree."""
 
-    sentences: Sequence[list[Token]]
+    sentences: Sequence[Sequence[Token]]
     fallback: Weights[Parser] | None
     others: Sequence[Weights[Parser]]
     dependencies: bool

@@ -64,13 +64,15 @@ class LabellerPipe(ModelPipe[Labeller]):
             write_frames(tokens, frames, all_predicates=False)
         return doc
 
-    def _analyse(self, docs: list[Doc], sentences: list[list[Token]]) -> list[tuple[Frame, ...]]:
+    def _analyse(
+        self, docs: list[Doc], sentences: list[Sequence[Token]]
+    ) -> list[tuple[Frame, ...]]:
         labeller = self.model.ready()
         known = self.sharing.take(docs, labeller.encoder)
         queries = [Query(model_words(tokens)) for tokens in sentences]
         return labeller.frames(queries, known, tags_of(sentences, queries))
 
-    def _write(self, tokens: list[Token], analysis: tuple[Frame, ...]) -> None:
+    def _write(self, tokens: Sequence[Token], analysis: tuple[Frame, ...]) -> None:
         write_frames(tokens, analysis)
 
 

@@ -1,6 +1,6 @@
 """`ss_prpn_parser`"""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from spacy.language import Language
@@ -83,7 +83,7 @@ class ParserPipe(ModelPipe[Parser]):
         )
         self._initialize(get_examples, create, nlp)
 
-    def _analyse(self, docs: list[Doc], sentences: list[list[Token]]) -> list[Tree]:
+    def _analyse(self, docs: list[Doc], sentences: list[Sequence[Token]]) -> list[Tree]:
         parser, words = self.model.ready(), list(map(model_words, sentences))
         if not (self.sharing.has_labeller and parser.encoder.frozen):
             return parser.parse(words, self.decoder)
@@ -92,5 +92,5 @@ class ParserPipe(ModelPipe[Parser]):
         self.sharing.leave(docs, parser.encoder, states)
         return trees
 
-    def _write(self, tokens: list[Token], analysis: Tree) -> None:
+    def _write(self, tokens: Sequence[Token], analysis: Tree) -> None:
         write_tree(tokens, analysis)

@@ -85,20 +85,22 @@ class ModelPipe(TrainablePipe, Generic[M]):
     def label_data(self) -> None:
         """Labels always come from the training data, so `spacy init labels` has none to store."""
 
-    def _analyse(self, docs: list[Doc], sentences: list[list[Token]]) -> Sequence[Any]:
+    def _analyse(self, docs: list[Doc], sentences: list[Sequence[Token]]) -> Sequence[Any]:
         raise NotImplementedError
 
-    def _write(self, tokens: list[Token], analysis: Any) -> None:
+    def _write(self, tokens: Sequence[Token], analysis: Any) -> None:
         raise NotImplementedError
 
-    def predict(self, docs: Iterable[Doc]) -> list[tuple[list[Token], Any]]:
+    def predict(self, docs: Iterable[Doc]) -> list[tuple[Sequence[Token], Any]]:
         """Each sentence's words with their analysis. Sets sentence starts where there are none."""
         guard_fork()
         docs = list(docs)
         sentences = [tokens for doc in docs for tokens in find_sentences(doc, self.splitter)]
         return list(zip(sentences, self._analyse(docs, sentences), strict=True))
 
-    def set_annotations(self, docs: Iterable[Doc], scores: list[tuple[list[Token], Any]]) -> None:
+    def set_annotations(
+        self, docs: Iterable[Doc], scores: list[tuple[Sequence[Token], Any]]
+    ) -> None:
         for tokens, analysis in scores:
             self._write(tokens, analysis)
 

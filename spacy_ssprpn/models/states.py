@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from ..networks.encoders.base import Encoder, Words
+from ..networks.encoders.transformer import TransformerEncoder
 from ..networks.layers import pad_ids
 
 # A batch's states, [batch, words, width], and a row of it. Cutting the row out would cost a GPU
@@ -33,8 +34,11 @@ def by_sentence(sentences: Sequence[Words], states: Tensor) -> States:
 
 
 def _run(encoder: Encoder, sentences: Sequence[Words]) -> Tensor:
-    """Under CUDA the encoder multiplies in float16. The heads are too small to gain by it."""
-    if encoder.device.type != "cuda":
+    """Under CUDA the transformer multiplies in float16.
+
+    The heads and other encoders are too small to gain by it, and a user's own might overflow.
+    """
+    if not isinstance(encoder, TransformerEncoder) or encoder.device.type != "cuda":
         return encoder(sentences)
     with torch.autocast("cuda", torch.float16):
         return encoder(sentences).float()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -53,10 +54,15 @@ def fit_calibration(found: Sequence[Outcome]) -> tuple[float, float]:
 
 def calibrated(frame: Frame, slope: float, offset: float) -> Frame:
     arguments = [
-        Argument(start, end, label, round(1 / (1 + math.exp(-slope * _logit(score) - offset)), 4))
+        Argument(start, end, label, _chance(score, slope, offset))
         for start, end, label, score in frame.arguments
     ]
     return Frame(frame.predicate, frame.roleset, tuple(arguments), frame.particles)
+
+
+@lru_cache(maxsize=1 << 14)  # most scores have four digits
+def _chance(score: float, slope: float, offset: float) -> float:
+    return round(1 / (1 + math.exp(-slope * _logit(score) - offset)), 4)
 
 
 def _logit(score: float) -> float:

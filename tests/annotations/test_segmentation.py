@@ -80,5 +80,5 @@ def test_every_word_is_in_one_sentence(blank, text):
     doc = blank(text)
     sentences = find_sentences(doc)
     assert [t.i for tokens in sentences for t in tokens] == [t.i for t in doc if not t.is_space]
-    assert find_sentences(doc) == sentences
+    assert list(map(list, find_sentences(doc))) == list(map(list, sentences))
     assert all(token.is_sent_start is not None for token in doc)

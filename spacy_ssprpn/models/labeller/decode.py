@@ -76,17 +76,18 @@ def _score(
 def _likely_roles(
     scores: FrameScores, roles: Sequence[str]
 ) -> list[dict[Extent, dict[str, float]]]:
-    # [frames, candidates, roles]
-    probabilities = scores.arguments.roles.softmax(dim=-1).cpu().numpy()[..., 1:]
-    likely = np.flatnonzero(probabilities > _MIN_PROBABILITY)
-    frames, candidates, labels = cells = np.unravel_index(likely, probabilities.shape)
+    probabilities = scores.arguments.roles.softmax(dim=-1).cpu().numpy()
+    is_likely = probabilities > _MIN_PROBABILITY  # [frames, candidates, roles], null first
+    is_likely[..., 0] = False
+    (cells,) = is_likely.ravel().nonzero()
+    frames, candidates, labels = np.unravel_index(cells, probabilities.shape)
     chosen = scores.arguments.candidates.cpu().numpy()[frames, candidates]
     first, last = np.divmod(chosen, scores.arguments.arguments.shape[1])
     extents = zip(first.tolist(), (last + 1).tolist(), strict=True)
-    rounded = probabilities[cells].astype(float).round(_SCORE_DIGITS).tolist()
+    rounded = probabilities.take(cells).astype(float).round(_SCORE_DIGITS).tolist()
     spans: list[dict[Extent, dict[str, float]]] = [{} for _ in range(len(probabilities))]
     for frame, extent, label, probability in zip(
-        frames.tolist(), extents, labels.tolist(), rounded, strict=True
+        frames.tolist(), extents, (labels - 1).tolist(), rounded, strict=True
     ):
         spans[frame].setdefault(extent, {})[roles[label]] = probability
     return spans

@@ -93,24 +93,25 @@ def _label(
     """
     device = scores.states.device
     logits = head.chains(scores.starts, scores.ends, to_device(spans, device))
-    chains = logits[:, 1:].softmax(dim=-1)  # [spans, chains]
-    of_label = (chains @ to_device(labels.chain_holds, device)).cpu().numpy()  # [spans, labels]
-    best_chains = chains.argmax(dim=-1).cpu().numpy()
     is_phrase = 1 - logits.softmax(dim=-1)[:, 0].cpu().numpy()
     if by_span_scorer is not None:
         is_phrase = (is_phrase + by_span_scorer) / 2
     is_phrase[is_root] = 1
+    (kept,) = (is_phrase > _KEEP_PROBABILITY).nonzero()
+    chains = logits[:, 1:].index_select(0, to_device(kept, device)).softmax(dim=-1)
+    of_label = (chains @ to_device(labels.chain_holds, device)).cpu().numpy()  # [kept, labels]
+    best_chains = labels.chain_phrases[chains.argmax(dim=-1).cpu().numpy()]  # [kept, longest]
 
-    offered = labels.chain_phrases[best_chains]  # [spans, longest chain]
-    kept, depths = np.nonzero((offered >= 0) & (is_phrase > _KEEP_PROBABILITY)[:, None])
-    spans, phrases = spans[kept], offered[kept, depths]
+    owners, depths = (best_chains >= 0).nonzero()  # of each bracket
+    nodes, phrases = kept[owners], best_chains[owners, depths]
+    spans = spans[nodes]
     functions = None
     if labels.has_functions:
         places = to_device(spans, device), to_device(phrases, device)
         best = head.functions(scores.states, scores.real, *places).argmax(dim=-1).tolist()
         functions = map(labels.functions.__getitem__, best)
     names = map(labels.phrases.__getitem__, phrases.tolist())
-    return _Brackets(spans, names, is_phrase[kept] * of_label[kept, phrases], functions)
+    return _Brackets(spans, names, is_phrase[nodes] * of_label[owners, phrases], functions)
 
 
 def _trees(tags: list[tuple[str, ...]], found: _Brackets) -> list[Tree]:

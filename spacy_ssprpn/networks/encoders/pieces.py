@@ -59,14 +59,12 @@ class PieceSplitter:
         sizes.sort()
         ids = np.fromiter(chain.from_iterable(words), np.int64)
         counts = np.fromiter(map(len, words), np.int64)
-        positions = np.arange(len(ids)) - (np.cumsum(sizes) - sizes).repeat(sizes)
         ends = counts.cumsum()
-        lengths = np.fromiter(map(len, sentences), np.int64)[:, None]
+        positions = np.fromiter(chain.from_iterable(map(range, sizes)), np.int64)
+        inputs = np.array([ids, positions, np.array(cases).repeat(counts)])
+        lengths, firsts = np.array([[*map(len, sentences)], openings])[..., None]
         steps = np.arange(lengths.max())
-        edges = np.array([ends - counts, ends - 1]).take(
-            np.add.outer(openings, steps), 1, mode="clip"
-        )
-        inputs = np.array([ids, positions, np.repeat(cases, counts)])
+        edges = np.array([ends - counts, ends - 1]).take(firsts + steps, 1, mode="clip")
         return PackedPieces(inputs, np.where(steps < lengths, edges, -1), sizes)
 
     def _split_word(self, word: str) -> list[int]:
