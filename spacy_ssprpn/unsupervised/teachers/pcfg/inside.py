@@ -17,7 +17,8 @@ def log_partition(leaves: Tensor, rules: Tensor, root: Tensor, bonus: Tensor) ->
     leaves: [words, batch, 2 * symbols], the weight of a word as each symbol's left, right child
     rules: [symbols, 2 * symbols], P(left child | parent) beside P(right child | parent)
     root: [symbols]
-    bonus: [batch, words + 1, words + 1], log weights of spans; its gradient is their marginals
+    bonus: [2, batch, words + 1, words + 1], log weights of spans as a left child, and as a right
+        child or the root. Its gradient is their marginals.
     """
     return _Inside.apply(leaves, rules, root, bonus)
 
@@ -43,13 +44,13 @@ class _Inside(torch.autograd.Function):
             inside = (left[lefts] * right[rights]).mul_(weights).sum(0)  # [spans, batch, symbols]
             total = inside.sum(-1, keepdim=True).clamp_min_(torch.finfo(inside.dtype).tiny)
             ctx.steps.append((inside.div_(total), weights.div_(total)))
-            scale = peak + total.squeeze(-1).log() + bonus.diagonal(width, 1, 2).T
+            scale = peak + total.squeeze(-1).log() + bonus.diagonal(width, 2, 3).mT
             as_left, as_right = _spans(words, width)
-            left_scale[as_left] = right_scale[as_right] = scale
+            left_scale[as_left], right_scale[as_right] = scale
             left[as_left], right[as_right] = (inside @ rules).chunk(2, -1)
         ctx.charts = left, right
         ctx.save_for_backward(rules, root)
-        return (inside[0] @ root).log() + scale[0]
+        return (inside[0] @ root).log() + scale[1, 0]
 
     @staticmethod
     def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -58,7 +59,8 @@ class _Inside(torch.autograd.Function):
         words = len(left) - 1
         d_left, d_right = torch.zeros_like(left), torch.zeros_like(right)
         d_rules = torch.zeros_like(rules)
-        d_bonus = left.new_zeros(len(upstream), words + 1, words + 1)
+        d_bonus = left.new_zeros(2, len(upstream), words + 1, words + 1)
+        d_bonus[1, :, 0, words] = upstream
         whole = ctx.steps[-1][0][0]  # [batch, symbols]
         d_total = upstream / (whole @ root)
         outside = torch.outer(d_total, root).unsqueeze(0)
@@ -67,9 +69,12 @@ class _Inside(torch.autograd.Function):
             if width < words:
                 as_left, as_right = _spans(words, width)
                 d_child = torch.cat([d_left[as_left], d_right[as_right]], -1)
+                if ctx.needs_input_grad[3]:
+                    child = torch.cat([left[as_left], right[as_right]], -1)
+                    shares = (d_child * child).unflatten(-1, (2, -1)).sum(-1)
+                    d_bonus.diagonal(width, 2, 3).copy_(shares.permute(2, 1, 0))
                 d_rules.addmm_(inside.flatten(0, 1).T, d_child.flatten(0, 1))
                 outside = d_child @ rules.T
-            d_bonus.diagonal(width, 1, 2).copy_((outside * inside).sum(-1).T)
             lefts, rights = _children(words, width)
             shared = outside * weights
             d_left[lefts].addcmul_(shared, right[rights])

@@ -7,7 +7,8 @@ of states at every step.
 
 import shutil
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import torch
@@ -48,9 +49,14 @@ class ReadingLayer(nn.Module):
         keys = self.key_from_input(inputs).to(exact)
         driven = self.input_norm(self.from_input(inputs).to(exact))
         state_masks, key_masks = self.dropout(keys.new_ones(2, *keys.shape))
+        if _can_fuse(keys):
+            from .fused import FusedRecurrence
+
+            recur = partial(FusedRecurrence.apply, self.slots)
+        else:
+            recur = partial(_Recurrence.apply, _Plan(self.slots, *_cell_functions(self.compiled)))
         with torch.autocast(kind, enabled=False):
-            return _Recurrence.apply(
-                _Plan(self.slots, product, *_cell_functions(self.compiled)),
+            return recur(
                 state_masks,
                 key_masks * keys.shape[-1] ** -0.5,
                 keys,
@@ -62,6 +68,18 @@ class ReadingLayer(nn.Module):
                 *self.summary_norm.parameters(),
                 *self.cell_norm.parameters(),
             )
+
+
+def _can_fuse(values: Tensor) -> bool:
+    return values.is_cuda and values.dtype == torch.float and _has_triton(values.device)
+
+
+@cache
+def _has_triton(device: torch.device) -> bool:
+    """It comes with torch on Linux, and builds its launcher with a C compiler."""
+    has_compiler = shutil.which("gcc") or shutil.which("clang")
+    is_recent = torch.cuda.get_device_capability(device) >= (8, 0)
+    return bool(find_spec("triton") and has_compiler and is_recent)
 
 
 def _cell(
@@ -116,7 +134,6 @@ def _cell_functions(compiled: bool) -> tuple[Callable[..., Any], Callable[..., A
 
 class _Plan(NamedTuple):
     slots: int
-    product: torch.dtype  # the type in which matrices are multiplied
     cell: Callable[..., Any]
     cell_gradient: Callable[..., Any]
 
