@@ -12,6 +12,7 @@ from ..networks.layers import Array
 
 T = TypeVar("T")
 R = TypeVar("R")
+_CHUNK = 2000
 CHART_CELLS = 20_000
 
 
@@ -60,9 +61,9 @@ def _short_enough(lengths: np.ndarray, max_length: int | None) -> np.ndarray:
     return found
 
 
-def chunks(items: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
+def chunks(items: Iterable[T], size: int | None = None) -> Iterator[list[T]]:
     remaining = iter(items)
-    while chunk := list(islice(remaining, size)):
+    while chunk := list(islice(remaining, size or _CHUNK)):
         yield chunk
 
 

@@ -1,8 +1,6 @@
 """The training text on disk, and what can be measured from it without a tree."""
 
 import json
-import math
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import asdict, dataclass
@@ -15,6 +13,7 @@ from pydantic import Field, PositiveInt
 
 from ..errors import InputError
 from ..files import atomic_path
+from .branching import SentenceEdges
 from .lines import Line
 from .records import RecordFile, file_digest, read_records, write_records
 from .sections import Section
@@ -97,7 +96,7 @@ def write_text(
     _check_own_files(folder)
     with atomic_path(folder / TEXT_FILE) as scratch:
         tally = whole = _write_lines(scratch, sentences, settings.max_length)
-        words = tally.counts.total()
+        words = tally.words
         if words < settings.min_words:
             raise InputError(
                 f"Too little text: {words:,} words in sentences of 2 to {settings.max_length} "
@@ -109,15 +108,15 @@ def write_text(
             numbered = enumerate(read_records(scratch))
             sample = (tokens for k, tokens in numbered if int((k + 1) * share) > int(k * share))
             tally = _write_lines(scratch, sample, settings.max_length)
-            words = tally.counts.total()
+            words = tally.words
         stats = TextStatistics(
             settings.lang,
             file_digest(scratch),
             tally.sentences,
             words,
             whole.left_out,
-            tally.closing.total() / words,
-            tally.branching() if settings.branching == "auto" else settings.branching,
+            tally.breaks / words,
+            tally.edges.branching() if settings.branching == "auto" else settings.branching,
             whole.sentences - tally.sentences,
         )
         write_records(folder / _STATISTICS_FILE, [asdict(stats)])
@@ -149,10 +148,8 @@ def _read_statistics(folder: Path) -> TextStatistics:
 
 class _Tally:
     def __init__(self) -> None:
-        self.sentences = self.left_out = 0
-        self.counts: Counter[str] = Counter()
-        self.opening: Counter[str] = Counter()
-        self.closing: Counter[str] = Counter()
+        self.sentences = self.left_out = self.words = self.breaks = 0
+        self.edges = SentenceEdges()
 
     def keeps(self, line: Line, max_length: int) -> bool:
         # The second bound is for rows of dots or dashes, which cost the student as words do.
@@ -160,16 +157,7 @@ class _Tally:
             self.left_out += 1
             return False
         self.sentences += 1
-        words, breaks = [word.lower() for word in line.words], line.breaks
-        self.counts.update(words)
-        self.opening.update(word for word, at in zip(words, breaks, strict=False) if at)
-        self.closing.update(word for word, at in zip(words, breaks[1:], strict=True) if at)
+        self.words += len(line)
+        self.breaks += sum(line.breaks[1:])
+        self.edges.add(line.words)
         return True
-
-    def branching(self) -> Literal["left", "right"]:
-        """Function words are frequent. Where they open phrases, trees grow to the right."""
-        opening, closing = (
-            sum(times * math.log(self.counts[word]) for word, times in edge.items())
-            for edge in (self.opening, self.closing)
-        )
-        return "right" if opening > closing else "left"

@@ -10,23 +10,22 @@ from spacy_ssprpn.unsupervised.teachers.pcfg.network import Pcfg
 
 
 def recursive_log_partition(leaves, rules, root, bonus):
-    def as_child(start, end):
-        return leaves[start] if end - start == 1 else inside(start, end) @ rules
+    def as_child(side, start, end):
+        if end - start == 1:
+            return leaves[start].chunk(2, -1)[side]
+        weight = bonus[side, :, start, end, None].exp()
+        return weight * inside(start, end) @ rules.chunk(2, -1)[side]
 
     def inside(start, end):
-        splits = (
-            as_child(start, k).chunk(2, -1)[0] * as_child(k, end).chunk(2, -1)[1]
-            for k in range(start + 1, end)
-        )
-        return sum(splits) * bonus[:, start, end, None].exp()
+        return sum(as_child(0, start, k) * as_child(1, k, end) for k in range(start + 1, end))
 
-    return (inside(0, len(leaves)) @ root).log()
+    return (inside(0, len(leaves)) @ root).log() + bonus[1, :, 0, -1]
 
 
 @pytest.mark.parametrize("words", [2, 3, 6])
 def test_inside_and_outside_equal_plain_recursion(words):
     torch.manual_seed(words)
-    shapes = [(words, 2, 6), (3, 6), (3,), (2, words + 1, words + 1)]
+    shapes = [(words, 2, 6), (3, 6), (3,), (2, 2, words + 1, words + 1)]
     inputs = [torch.rand(shape, dtype=torch.double, requires_grad=True) for shape in shapes]
     fast, slow = log_partition(*inputs), recursive_log_partition(*inputs)
     torch.testing.assert_close(fast, slow)

@@ -1,10 +1,12 @@
+import random
+import string
 import tracemalloc
 
 import numpy as np
 import pytest
 
 from spacy_ssprpn.errors import InputError, SettingError
-from spacy_ssprpn.unsupervised.batches import training_batches
+from spacy_ssprpn.unsupervised.batches import even_batches, training_batches
 from spacy_ssprpn.unsupervised.lines import Line
 from spacy_ssprpn.unsupervised.settings import VoteSettings
 from spacy_ssprpn.unsupervised.silver import Election
@@ -31,6 +33,18 @@ def test_the_direction_of_branching_is_measured(tmp_path, toy_language):
     assert forward.stats.branching == "right"
     backward = write_text(tmp_path, (s.words[::-1] for s in toy_language), LENIENT)
     assert backward.stats.branching == "left"
+
+
+def test_suffixes_show_that_a_language_branches_left(tmp_path):
+    """As in Turkish, the most frequent words open sentences, and the last words never recur."""
+    chance = random.Random(0)
+
+    def stem():
+        return "".join(chance.choices(string.ascii_lowercase, k=5))
+
+    openers = [stem() for _ in range(30)]
+    sentences = [[chance.choice(openers), stem(), stem(), f"{stem()}yor"] for _ in range(300)]
+    assert write_text(tmp_path, sentences, LENIENT).stats.branching == "left"
 
 
 def test_too_little_text_is_refused_and_the_earlier_text_stays(tmp_path):
@@ -62,14 +76,24 @@ def test_unreadable_text_is_named(tmp_path):
         list(read_sentences(TextSettings(paths=[tmp_path], lang="klingon")))
 
 
-@pytest.mark.parametrize("equal", [True, False])
-def test_batches_hold_each_short_enough_sentence_once(equal):
+def test_batches_hold_each_sentence_once():
     lengths = np.random.default_rng(0).integers(2, 12, 200)
-    batches = training_batches(lengths, 8, (0,), max_length=10, equal=equal)
-    assert sorted(np.concatenate(batches)) == list(np.flatnonzero(lengths <= 10))
-    assert max(np.ptp(lengths[batch]) for batch in batches) == (0 if equal else 1)
+    batches = training_batches(lengths, 8, (0,))
+    assert sorted(np.concatenate(batches)) == list(range(200))
+    assert max(np.ptp(lengths[batch]) for batch in batches) == 1
+
+
+@pytest.mark.parametrize("step", [1, 4])
+def test_even_batches_hold_each_short_enough_sentence_in_one_shape_a_length(step):
+    lengths = np.random.default_rng(0).integers(2, 12, 200)
+    batches = even_batches(lengths, 8, (0,), 10, step)
+    drawn = np.concatenate([rows.numbers for rows in batches])
+    assert set(drawn) == set(np.flatnonzero(lengths <= 10))
+    assert len(drawn) - len(set(drawn)) < len(batches)
+    assert all(set(length - lengths[numbers]) <= set(range(step)) for length, numbers in batches)
+    assert len({(n, len(numbers)) for n, numbers in batches}) == len({n for n, _ in batches})
     with pytest.raises(SettingError, match="Raise max_length"):
-        training_batches(lengths, 8, (0,), max_length=1, equal=equal)
+        even_batches(lengths, 8, (0,), max_length=1)
 
 
 def test_the_text_and_the_vote_are_streamed(tmp_path, monkeypatch):

@@ -57,7 +57,9 @@ class Pcfg(nn.Module):
         emissions = self.words(self.as_preterminal(self.symbols[count:])).log_softmax(1)
         emitted = pick_rows(emissions.T, words.T)  # [n, batch, preterminals]
         leaves = emitted.softmax(-1) @ rules[count:]
-        return log_partition(leaves, rules[:count], root, bonus) + emitted.logsumexp(-1).sum(0)
+        return log_partition(
+            leaves, rules[:count], root, bonus.expand(2, -1, -1, -1)
+        ) + emitted.logsumexp(-1).sum(0)
 
     def span_marginals(self, words: Tensor, bonus: Tensor) -> Tensor:
         """The probability that each span is a constituent, [batch, n+1, n+1]."""

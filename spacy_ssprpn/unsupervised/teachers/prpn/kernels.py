@@ -42,7 +42,9 @@ def attend(
 ):  # fmt: skip
     own, real = _own(width, units)
     on_tape, exist, in_gates, seen = _window(t, steps, batch, width, units, slots, rows)
-    key = (_load(input_key + own, real) + _load(state_key + own, real)) * _load(key_mask + own, real)
+    key = (_load(input_key + own, real) + _load(state_key + own, real)) * _load(
+        key_mask + own, real
+    )
     states, gate = _load(tape + on_tape, exist), _load(gates + in_gates, seen)
     scores = tl.where(seen, tl.sum(states * key[None, :], 1), float("-inf"))
     exponentials = tl.exp(scores - tl.max(scores, 0))
