@@ -1,6 +1,7 @@
 import pytest
 import torch
 from hypothesis import settings
+from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.sentences import Sentence
@@ -48,3 +49,34 @@ def toy_treebank():
         ),
         _sentence("Hello", "UH", [(0, 1, "INTJ")]),
     ]
+
+
+@pytest.fixture(scope="session")
+def save_checkpoint():
+    """Writes a tiny Hugging Face encoder into a folder, and returns the model."""
+    transformers = pytest.importorskip("transformers")
+    pieces = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", "a", "cat", "##s", "sleep", '"']
+
+    def save(folder, kind="bert"):
+        torch.manual_seed(0)
+        config = transformers.AutoConfig.for_model(
+            kind,
+            vocab_size=len(pieces),
+            hidden_size=32,
+            num_hidden_layers=2,
+            num_attention_heads=4,
+            intermediate_size=48,
+            max_position_embeddings=22,
+            initializer_range=0.2,
+        )
+        model = transformers.AutoModelForMaskedLM.from_config(config).eval()
+        model.save_pretrained(folder)
+        tokenizer = Tokenizer(
+            models.WordPiece({p: k for k, p in enumerate(pieces)}, unk_token="[UNK]")
+        )
+        tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+        tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
+        tokenizer.save(str(folder / "tokenizer.json"))
+        return model.base_model
+
+    return save

@@ -2,44 +2,19 @@ import json
 
 import pytest
 import torch
-from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from spacy_ssprpn.errors import ModelError
 from spacy_ssprpn.networks.encoders.pretrained import load_pretrained
 
-transformers = pytest.importorskip("transformers")
-PIECES = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", "a", "cat", "##s", "sleep", '"']
-
-
-def save_checkpoint(folder, kind):
-    torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(
-        kind,
-        vocab_size=len(PIECES),
-        hidden_size=32,
-        num_hidden_layers=2,
-        num_attention_heads=4,
-        intermediate_size=48,
-        max_position_embeddings=22,
-        initializer_range=0.2,
-    )
-    model = transformers.AutoModelForMaskedLM.from_config(config).eval()
-    model.save_pretrained(folder)
-    tokenizer = Tokenizer(models.WordPiece({p: k for k, p in enumerate(PIECES)}, unk_token="[UNK]"))
-    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 0))
-    tokenizer.save(str(folder / "tokenizer.json"))
-    return model.base_model
-
 
 @pytest.fixture
-def encoder(tmp_path):
+def encoder(tmp_path, save_checkpoint):
     save_checkpoint(tmp_path, "bert")
     return load_pretrained(str(tmp_path)).eval()
 
 
 @pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "camembert"])
-def test_the_output_equals_the_reference_implementation(tmp_path, kind):
+def test_the_output_equals_the_reference_implementation(tmp_path, save_checkpoint, kind):
     reference = save_checkpoint(tmp_path, kind)
     ours = load_pretrained(str(tmp_path)).eval()([["a", "cats", "sleep"], ["cat"]])
     theirs = reference(torch.tensor([[0, 5, 6, 7, 8, 2]])).last_hidden_state[0]
@@ -66,7 +41,7 @@ def test_quotes_of_any_shape_are_one_piece(encoder):
     assert encoder.splitter.split(["“", "”", "``", "''", '"']) == [[9]] * 5
 
 
-def test_other_architectures_and_missing_files_are_named(tmp_path):
+def test_other_architectures_and_missing_files_are_named(tmp_path, save_checkpoint):
     save_checkpoint(tmp_path, "bert")
     (tmp_path / "config.json").write_text(json.dumps({"model_type": "gpt2"}))
     with pytest.raises(ModelError, match="gpt2.*not a supported"):
