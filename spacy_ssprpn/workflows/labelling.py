@@ -11,6 +11,7 @@ from joblib import Parallel, delayed
 from spacy.language import Language
 
 from ..annotations.corpus import read_corpus, write_corpus
+from ..components.collector import collector_paused
 from ..components.weights import Weights
 from ..corpora.lines import numbered_lines
 from ..corpora.overlap import HeldOut
@@ -116,7 +117,8 @@ def _label_shard(teacher: str, items: list[_Item], held_out: tuple[Path, ...], p
         if len(sentence) <= MAX_WINDOW_WORDS and not excluded.overlaps(sentence.words)
     ]
     if not path.exists():
-        write_corpus(path, [complete(sentences, parser.ready(), labeller.ready())])
+        with collector_paused():
+            write_corpus(path, [complete(sentences, parser.ready(), labeller.ready())])
     return sum(map(len, sentences))
 
 

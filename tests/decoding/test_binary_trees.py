@@ -50,9 +50,15 @@ def test_a_tree_that_is_not_binary_is_refused():
         gap_heights(3, [(0, 3)])
 
 
+@pytest.mark.parametrize("cells", [1, 100, 1000])
 @pytest.mark.parametrize("seed", range(5))
-def test_cky_finds_the_best_tree_of_each_padded_sentence(seed):
+def test_cky_finds_the_best_tree_of_each_padded_sentence(seed, cells, monkeypatch):
+    monkeypatch.setattr("spacy_ssprpn.decoding.chart._CHART_CELLS", cells)
     lengths = [7, 1, 4, 2, 6]
     scores = np.random.default_rng(seed).normal(size=(5, 8, 8))
     for chart, length, tree in zip(scores, lengths, best_trees(scores, lengths), strict=True):
         assert set(tree) == max(all_trees(0, length), key=lambda t, c=chart: sum(c[e] for e in t))
+
+
+def test_cky_breaks_ties_to_the_left_and_lists_parents_first():
+    assert best_trees(np.zeros((1, 301, 301)), [300]) == [[(k, 300) for k in range(299)]]
