@@ -1,6 +1,8 @@
 """Writing results so that they appear whole, and destroy nothing unasked."""
 
+import hashlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
@@ -89,6 +91,24 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         # If even moving back failed, `old` is the only copy.
         if not (old.exists() and any(old.iterdir())):
             shutil.rmtree(scratch, ignore_errors=True)
+
+
+def remove_scratch(paths: Iterable[Path]) -> None:
+    """Delete what killed runs of `atomic_path` have left for these paths."""
+    wanted = set(paths)
+    for folder in {path.parent for path in wanted}:
+        for scratch in folder.glob(".*.part"):
+            name = re.fullmatch(r"\.(.+)\.[0-9a-f]{8}\.part", scratch.name)
+            if name and folder / name[1] in wanted and scratch.is_file():
+                scratch.unlink()
+
+
+def file_digest(path: Path) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:

@@ -1,3 +1,5 @@
+import importlib.util
+
 import pytest
 import torch
 from hypothesis import settings
@@ -80,3 +82,26 @@ def save_checkpoint():
         return model.base_model
 
     return save
+
+
+@pytest.fixture
+def ray_address(monkeypatch, tmp_path_factory):
+    """A Ray on the loopback interface that contacts nobody."""
+    if importlib.util.find_spec("ray") is None:
+        pytest.skip("the ray extra is not installed")
+    # One for all tests, since Ray saves its token here only once in a process.
+    home = tmp_path_factory.getbasetemp() / "home"
+    home.mkdir(exist_ok=True)
+    # Without this file Ray asks cloud metadata servers where it is, even with statistics off.
+    (home / "ray_bootstrap_config.yaml").write_text("{}")
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+    import ray
+
+    assert ray.util.get_node_ip_address() in ("127.0.0.1", "::1")
+    with ray.init(
+        "local", num_cpus=1, num_gpus=0, include_dashboard=False, object_store_memory=80 * 2**20
+    ) as cluster:
+        yield cluster.address_info["address"]

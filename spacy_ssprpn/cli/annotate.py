@@ -2,6 +2,7 @@
 
 import sys
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,10 @@ Format = Enum("Format", {name: name for name in FORMATS}, type=str)  # type: ign
 @app.command()
 def annotate(
     files: Annotated[
-        list[Path] | None, typer.Argument(help="UTF-8 files. None, or -, reads standard input.")
+        list[Path] | None,
+        typer.Argument(
+            help="UTF-8 files, and with --output-dir folders. None, or -, reads standard input."
+        ),
     ] = None,
     output_format: Annotated[
         Format | None,
@@ -28,11 +32,21 @@ def annotate(
             "--format",
             "-f",
             case_sensitive=False,
-            help="Default: by the suffix of --output, else readable.",
+            help="Default: by the suffix of --output, jsonl with --output-dir, else readable.",
         ),
     ] = None,
     input_format: GivenFormat = None,
     output: Output = None,
+    output_dir: Annotated[
+        Path | None,
+        typer.Option(help="A folder for one output a file. The same command resumes a run."),
+    ] = None,
+    processes: Annotated[
+        int, typer.Option(min=0, help="How many workers share the text. 0 is one a core.")
+    ] = 1,
+    ray: Annotated[
+        str | None, typer.Option(help="Work on the Ray cluster at this address, or auto.")
+    ] = None,
     model: Model = None,
     device: Device = None,
     explain: Annotated[
@@ -49,33 +63,35 @@ def annotate(
     from tqdm import tqdm
 
     from ..annotations.notation import TreeStyle
-    from ..inputs.sources import STANDARD_STREAM, batches, check_sources, read_passages
-    from ..output.destination import checked_output, write_chunks
-    from ..output.writers import choose_writer
-    from ..pipelines import keep_only_trees, load_pipeline
-    from ..workflows.annotation import BATCH_CHARACTERS, annotate_batches, with_progress
+    from ..inputs.sources import STANDARD_STREAM
+    from ..output.destination import checked_output
+    from ..workflows.annotation import Annotation
+    from ..workflows.corpus_runs import CorpusRun
 
+    if output and output_dir:
+        raise SettingError("give --output or --output-dir, not both")
+    if output and output.is_dir():
+        raise SettingError(f"{output}: this is a folder; name a file, or use --output-dir")
+    if ray and processes != 1:
+        raise SettingError("give --processes or --ray, not both; Ray uses all of its cluster")
     sources = files or [Path(STANDARD_STREAM)]
     output = checked_output(output, sources, overwrite)
     style = TreeStyle(functions, binary, root)
-    given = output_format.value if output_format else None
+    given = output_format.value if output_format else "jsonl" if output_dir else None
     name = choose_format(given, output, explain, style != TreeStyle())
-    given_format = input_format.value if input_format else None
-    to_terminal = output is None and sys.stdout.isatty()
-    typed = not files and sys.stdin.isatty()
+    to_terminal = not (output or output_dir) and sys.stdout.isatty()
+    typed = not (files or output_dir) and sys.stdin.isatty()
     if name == "spacy" and to_terminal:
         raise SettingError("a .spacy file is binary; name one with --output")
-    check_sources(sources, given_format)
-
-    nlp = load_pipeline(model, device)
-    if name == "brackets":
-        keep_only_trees(nlp)
     if typed:
         typer.echo("Type text; a blank line ends a paragraph, Ctrl-D the input.", err=True)
-    passages = read_passages(sources, given_format)
-    batched = batches(passages, 0 if typed else BATCH_CHARACTERS)
-    results = annotate_batches(nlp, batched, explain)
+
+    annotation = Annotation(name, model, device, explain, style, delimiter_for(output))
+    given_format = input_format.value if input_format else None
     hidden = typed or to_terminal or not sys.stderr.isatty()
-    write = choose_writer(name, style, delimiter_for(output))
     with tqdm(unit=" tokens", unit_scale=True, disable=hidden) as progress:
-        write_chunks(write(with_progress(results, progress.update)), output, FORMATS[name].is_table)
+        run = CorpusRun(annotation, given_format, processes, ray, progress.update)
+        if output_dir:
+            run.to_folder(sources, output_dir, overwrite, partial(tqdm.write, file=sys.stderr))
+        else:
+            run.to_output(sources, output, typed)

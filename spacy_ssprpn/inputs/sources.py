@@ -65,10 +65,10 @@ def _read_json_or_text(name: str, lines: Lines) -> Iterator[Passage]:
         raise InputError(f"{error} ({hint})") from None
 
 
-def batches(passages: Iterable[Passage], limit: int) -> Iterator[list[Passage]]:
-    """Batches double up to `limit` characters, so that the first result comes at once."""
+def batches(passages: Iterable[Passage], limit: int, first: int = 0) -> Iterator[list[Passage]]:
+    """Batches double from `first` to `limit` characters, so that a result can come at once."""
     batch: list[Passage] = []
-    size = budget = 0
+    size, budget = 0, first
     try:
         for passage in passages:
             batch.append(passage)

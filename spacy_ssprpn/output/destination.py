@@ -5,9 +5,9 @@ import os
 import signal
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 
 from ..errors import SsprpnError
 from ..files import atomic_path, check_output_file
@@ -24,24 +24,39 @@ def checked_output(output: Path | None, sources: Sequence[Path], overwrite: bool
     return output
 
 
-def write_chunks(chunks: Iterable[bytes], output: Path | None, is_table: bool = False) -> bool:
+def write_chunks(
+    chunks: Iterable[bytes],
+    output: Path | None,
+    is_table: bool = False,
+    stdout: TextIO | None = None,
+) -> bool:
     """False if the reader left before the end, as `head` does."""
-    # Leaving by an exception removes the unfinished output file.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    exit_on_sigterm()
+    stdout = stdout or sys.stdout
     try:
-        with open_output(output) as stream:
-            if is_table and output and output.suffix.lower() == ".csv":
-                stream.write(codecs.BOM_UTF8)  # without it, Excel does not read UTF-8
-            for chunk in chunks:
+        with open_output(output) if output else nullcontext(stdout.buffer) as stream:
+            for chunk in with_mark(chunks, output, is_table):
                 stream.write(chunk)
                 stream.flush()
     except BrokenPipeError:
         # Python flushes standard output once more at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stdout.fileno())
         return False
     except OSError as error:
         raise SsprpnError(f"{output or 'standard output'}: cannot write: {error}") from error
     return True
+
+
+def exit_on_sigterm() -> None:
+    """Leaving by an exception removes the unfinished output file."""
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+
+
+def with_mark(chunks: Iterable[bytes], output: Path | None, is_table: bool) -> Iterator[bytes]:
+    """Without a byte-order mark, Excel does not read a CSV file as UTF-8."""
+    if is_table and output and output.suffix.lower() == ".csv":
+        yield codecs.BOM_UTF8
+    yield from chunks
 
 
 @contextmanager

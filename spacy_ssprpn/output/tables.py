@@ -63,12 +63,12 @@ def match_row(passage: Passage, match: Span) -> Row:
 
 
 def write_table(header: Row, rows: Iterable[Row], delimiter: str) -> Iterator[bytes]:
-    yield _line(header, delimiter)
+    yield table_line(header, delimiter)
     for row in rows:
-        yield _line(row, delimiter)
+        yield table_line(row, delimiter)
 
 
-def _line(row: Row, delimiter: str) -> bytes:
+def table_line(row: Row, delimiter: str) -> bytes:
     line = io.StringIO()
     csv.writer(line, delimiter=delimiter, lineterminator="\n").writerow(map(_cell, row))
     # Only a file name that is not UTF-8 can fail to encode.

@@ -1,8 +1,9 @@
-"""The output formats. Each turns a stream of results into a stream of bytes."""
+"""The output formats. Each renders batches of results as pieces, and joins those into a file."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from spacy.tokens import Doc, DocBin
@@ -13,10 +14,11 @@ from ..annotations.segmentation import marked_sentences
 from ..annotations.store import read_sentences, require_tree
 from ..inputs.passages import Passage
 from .columns import blocks, format_columns
+from .docbin import join_docbins
 from .pictures import PAGE_END, PAGE_START, Explain, sections
 from .readable import format_sentence
 from .records import to_record
-from .tables import EVENT_HEADER, TRIPLE_HEADER, event_row, triple_row, write_table
+from .tables import EVENT_HEADER, TRIPLE_HEADER, Row, event_row, table_line, triple_row
 
 # JSON allows these unescaped, but `str.splitlines` would cut a record at them.
 _UNICODE_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -27,13 +29,18 @@ class Result(NamedTuple):
     passage: Passage
     doc: Doc
     explain: Explain | None = None
+    number: int = 0  # its place in the output
 
 
-Writer = Callable[[Iterable[Result]], Iterator[bytes]]
+class Writer(NamedTuple):
+    """Workers `render`, each without knowing of the others' batches."""
+
+    render: Callable[[Iterable[Result]], Iterator[bytes]]
+    join: Callable[[Iterable[bytes]], Iterator[bytes]] = iter
 
 
 def write_readable(results: Iterable[Result], style: TreeStyle = _PLAIN) -> Iterator[bytes]:
-    for _, doc, explain in results:
+    for _, doc, explain, _ in results:
         for tokens in marked_sentences(doc[:]):
             yield f"{format_sentence(tokens, explain, style)}\n".encode()
 
@@ -46,7 +53,7 @@ def write_brackets(results: Iterable[Result], style: TreeStyle = _PLAIN) -> Iter
 
 
 def write_jsonl(results: Iterable[Result]) -> Iterator[bytes]:
-    for passage, doc, explain in results:
+    for passage, doc, explain, _ in results:
         record = {"file": passage.file, "line": passage.line, **to_record(doc)}
         if passage.meta:
             record["meta"] = passage.meta
@@ -60,53 +67,57 @@ def write_jsonl(results: Iterable[Result]) -> Iterator[bytes]:
 
 
 def write_json(results: Iterable[Result]) -> Iterator[bytes]:
-    """The same records as one array."""
-    yield b"["
-    for index, line in enumerate(write_jsonl(results)):
-        yield (b",\n" if index else b"\n") + line.rstrip(b"\n")
-    yield b"\n]\n"
+    """The same records as the items of one array."""
+    for result in results:
+        (line,) = write_jsonl([result])
+        yield (b",\n" if result.number else b"\n") + line.rstrip(b"\n")
 
 
 def write_events(results: Iterable[Result], delimiter: str) -> Iterator[bytes]:
     rows = (event_row(each.passage, event) for each in results for event in get_events(each.doc))
-    return write_table(EVENT_HEADER, rows, delimiter)
+    return (table_line(row, delimiter) for row in rows)
 
 
 def write_triples(results: Iterable[Result], delimiter: str) -> Iterator[bytes]:
     rows = (triple_row(each.passage, found) for each in results for found in get_triples(each.doc))
-    return write_table(TRIPLE_HEADER, rows, delimiter)
+    return (table_line(row, delimiter) for row in rows)
 
 
 def write_conll(results: Iterable[Result]) -> Iterator[bytes]:
-    for document, result in enumerate(results):
+    for result in results:
         parts = (part for whole in read_sentences(result.doc) for part in blocks(whole))
         for number, sentence in enumerate(parts):
-            yield f"{format_columns(sentence, f'doc{document}', number)}\n".encode()
+            yield f"{format_columns(sentence, f'doc{result.number}', number)}\n".encode()
 
 
 def write_docbin(results: Iterable[Result]) -> Iterator[bytes]:
-    """The one format that cannot stream: a DocBin is compressed as a whole."""
     yield DocBin(store_user_data=True, docs=(result.doc for result in results)).to_bytes()
 
 
 def write_html(results: Iterable[Result]) -> Iterator[bytes]:
-    yield PAGE_START.encode()
-    for _, doc, explain in results:
+    for _, doc, explain, _ in results:
         yield from (section.encode() for section in sections(doc[:], explain))
-    yield PAGE_END.encode()
+
+
+def _between(start: bytes, end: bytes, pieces: Iterable[bytes]) -> Iterator[bytes]:
+    return chain([start], pieces, [end])
 
 
 def choose_writer(name: str, style: TreeStyle, delimiter: str) -> Writer:
-    writers: dict[str, Writer] = {
-        "readable": partial(write_readable, style=style),
-        "brackets": partial(write_brackets, style=style),
-        "jsonl": write_jsonl,
-        "json": write_json,
-        "csv": partial(write_events, delimiter=","),
-        "tsv": partial(write_events, delimiter="\t"),
-        "triples": partial(write_triples, delimiter=delimiter),
-        "conll": write_conll,
-        "spacy": write_docbin,
-        "html": write_html,
+    def table(write: Callable[..., Iterator[bytes]], header: Row, delimiter: str) -> Writer:
+        heading = table_line(header, delimiter)
+        return Writer(partial(write, delimiter=delimiter), partial(_between, heading, b""))
+
+    writers = {
+        "readable": Writer(partial(write_readable, style=style)),
+        "brackets": Writer(partial(write_brackets, style=style)),
+        "jsonl": Writer(write_jsonl),
+        "json": Writer(write_json, partial(_between, b"[", b"\n]\n")),
+        "csv": table(write_events, EVENT_HEADER, ","),
+        "tsv": table(write_events, EVENT_HEADER, "\t"),
+        "triples": table(write_triples, TRIPLE_HEADER, delimiter),
+        "conll": Writer(write_conll),
+        "spacy": Writer(write_docbin, join_docbins),
+        "html": Writer(write_html, partial(_between, PAGE_START.encode(), PAGE_END.encode())),
     }
     return writers[name]

@@ -10,11 +10,12 @@ from pathlib import Path
 import torch
 
 from ..errors import SettingError
+from ..files import file_digest
 from ..networks.device import resolve_device
 from ..structures.trees import Extent
 from .batches import chunks
 from .lines import Line, mirror
-from .records import file_digest, read_records, write_records
+from .records import read_records, write_records
 from .settings import Settings, resolve
 from .staleness import result_folder, user_files
 from .teachers import Parse, Teacher, TeacherContext

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import threading
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
@@ -14,6 +13,8 @@ from joblib import cpu_count
 
 from ..errors import SettingError
 from ..networks.device import resolve_device
+from ..workers.cluster import connect
+from ..workers.processes import end_with_parent
 from .jobs import TeacherJob, teach
 from .settings import RunSettings
 from .turns import side_by_side
@@ -24,7 +25,7 @@ _worker_device = "cpu"
 
 def teach_all(jobs: Sequence[TeacherJob], run: RunSettings) -> None:
     if run.ray:
-        _teach_on_ray(jobs, run)
+        _teach_on_ray(jobs, run.ray, run.device)
         return
     devices = worker_devices(run)[: len(jobs)]
     gpus = sorted(set(devices) - {"cpu"})
@@ -93,14 +94,8 @@ def _start_worker(free: "SimpleQueue[str]", threads: int) -> None:
     global _worker_device
     _worker_device = free.get()
     torch.set_num_threads(threads)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """An orphan would train on beside the worker that takes up its checkpoint."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    # An orphan would train on beside the worker that takes up its checkpoint.
+    end_with_parent()
 
 
 def _teach_in_worker(jobs: Sequence[TeacherJob], at_once: int) -> None:
@@ -111,29 +106,11 @@ def _teach_in_worker(jobs: Sequence[TeacherJob], at_once: int) -> None:
         os._exit(1)
 
 
-def _teach_on_ray(jobs: Sequence[TeacherJob], run: RunSettings) -> None:
+def _teach_on_ray(jobs: Sequence[TeacherJob], address: str, device: str) -> None:
     """Every node must have the package, and see the run's folder under the same path."""
-    try:
-        import ray
-    except ImportError:
-        raise SettingError('run.ray needs Ray: pip install "spacy-ssprpn[ray]"') from None
-    try:
-        connection = ray.init(run.ray)
-    except (ConnectionError, ValueError) as error:
-        raise SettingError(f'run.ray is "{run.ray}", which Ray cannot use: {error}') from None
-    with connection:
-        has_gpus = bool(ray.cluster_resources().get("GPU"))
-        if run.device not in ("auto", "cpu") and not (run.device == "cuda" and has_gpus):
-            raise SettingError(
-                f'device is "{run.device}", which this Ray cluster cannot give. '
-                'Use "auto", "cpu", or "cuda" where it has GPUs.'
-            )
-        device = "cuda" if has_gpus and run.device != "cpu" else "cpu"
-        task = ray.remote(num_cpus=1, num_gpus=int(device == "cuda"))(_teach_from)
-        try:
-            ray.get([task.remote(os.getcwd(), job, device) for job in jobs])
-        except ray.exceptions.RayTaskError as error:
-            raise error.cause from error
+    with connect(address, device, "run.ray") as cluster:
+        task = cluster.remote(_teach_from)
+        cluster.ray.get([task.remote(os.getcwd(), job, cluster.device) for job in jobs])
 
 
 def _teach_from(directory: str, job: TeacherJob, device: str) -> None:

@@ -20,14 +20,6 @@ def fingerprint(*inputs: Any) -> str:
     return hashlib.sha256(described.encode()).hexdigest()[:10]
 
 
-def file_digest(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as file:
-        for line in file:
-            digest.update(line)
-    return digest.hexdigest()
-
-
 def write_records(path: Path, records: Iterable[Any]) -> None:
     with atomic_path(path) as scratch, scratch.open("w", encoding="utf-8") as file:
         for record in records:

@@ -7,6 +7,7 @@ from pathlib import Path
 import torch
 
 from ..errors import InputError, SettingError
+from ..files import file_digest
 from ..models.parser import Parser
 from ..networks.device import resolve_device
 from ..networks.encoders.convolution import ConvolutionEncoder
@@ -14,7 +15,7 @@ from ..structures.trees import Extent
 from .jobs import TeacherJob, list_jobs, write_trees
 from .lines import Line
 from .parallel import teach_all
-from .records import file_digest, fingerprint
+from .records import fingerprint
 from .settings import Settings, resolve
 from .silver import Election
 from .staleness import encoder_files, result_folder

@@ -9,7 +9,8 @@ from typing import Any
 
 from spacy import registry
 
-from .records import file_digest, fingerprint
+from ..files import file_digest
+from .records import fingerprint
 
 _PACKAGE = Path(__file__).parents[1]
 _LIBRARIES = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]

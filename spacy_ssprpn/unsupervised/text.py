@@ -12,10 +12,10 @@ import numpy as np
 from pydantic import Field, PositiveInt
 
 from ..errors import InputError
-from ..files import atomic_path
+from ..files import atomic_path, file_digest
 from .branching import SentenceEdges
 from .lines import Line
-from .records import RecordFile, file_digest, read_records, write_records
+from .records import RecordFile, read_records, write_records
 from .sections import Section
 
 TEXT_FILE, _STATISTICS_FILE = "text.jsonl", "profile.json"

@@ -7,6 +7,7 @@ from statistics import fmean
 import torch
 
 from ..errors import SettingError
+from ..files import file_digest
 from ..models.parser import Parser
 from ..networks.device import resolve_device
 from ..networks.encoders.base import Words
@@ -14,7 +15,7 @@ from ..structures.sentences import Sentence
 from ..training.loop import Schedule
 from ..training.sources import Source, digest
 from ..training.supervised import train_models
-from .records import file_digest, fingerprint
+from .records import fingerprint
 from .settings import Settings, TreebankSettings, resolve
 from .staleness import encoder_files
 from .substitution import substituted

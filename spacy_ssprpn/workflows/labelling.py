@@ -18,6 +18,7 @@ from ..corpora.overlap import HeldOut
 from ..distillation.labelling import complete
 from ..distillation.shards import ShardFolder
 from ..errors import InputError, SettingError
+from ..files import file_digest
 from ..inputs.passages import Passage, read_paragraphs
 from ..models.base import Model
 from ..models.batching import MAX_WINDOW_WORDS
@@ -26,7 +27,6 @@ from ..models.parser import Parser
 from ..pipelines import load_pipeline
 from ..structures.sentences import Sentence
 from ..training.sources import digest
-from ..unsupervised.records import file_digest
 from .models import quantise_pipeline, weights_in
 from .raw_text import sentences_in, text_files
 

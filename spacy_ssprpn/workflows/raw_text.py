@@ -12,8 +12,8 @@ from ..boundaries.languages import blank_pipeline
 from ..boundaries.splitters import default_splitter
 from ..corpora.lines import numbered_lines
 from ..errors import InputError
+from ..files import file_digest
 from ..inputs.passages import READERS, Passage
-from ..unsupervised.records import file_digest
 from ..unsupervised.text import Text, TextSettings, write_text
 
 

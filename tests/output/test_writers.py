@@ -38,7 +38,8 @@ MARKUP = Sentence(
 def write(name, *sentences, explain=None):
     doc = make_doc(Vocab(), sentences)
     passage = Passage("in.txt", 3, doc.text, meta={"id": "a\u2028b"})
-    return b"".join(choose_writer(name, TreeStyle(), "\t")([Result(passage, doc, explain)]))
+    render, join = choose_writer(name, TreeStyle(), "\t")
+    return b"".join(join([b"".join(render([Result(passage, doc, explain)]))]))
 
 
 @pytest.mark.parametrize("name, read", [("conll", read_columns), ("spacy", read_corpus)])

@@ -1,4 +1,3 @@
-import importlib.util
 import subprocess
 import sys
 
@@ -24,27 +23,6 @@ def test_workers_share_out_the_gpus(monkeypatch, device, workers, gpus):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     run = RunSettings(folder="unused", device=device, workers=workers)
     assert worker_devices(run) == [f"cuda:{gpu}" for gpu in gpus]
-
-
-@pytest.fixture
-def ray_address(monkeypatch, tmp_path_factory):
-    """A Ray on the loopback interface that contacts nobody."""
-    if importlib.util.find_spec("ray") is None:
-        pytest.skip("the ray extra is not installed")
-    home = tmp_path_factory.mktemp("home")
-    # Without this file Ray asks cloud metadata servers where it is, even with statistics off.
-    (home / "ray_bootstrap_config.yaml").write_text("{}")
-    monkeypatch.setenv("HOME", str(home))
-    monkeypatch.setenv("USERPROFILE", str(home))
-    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
-    monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-    import ray
-
-    assert ray.util.get_node_ip_address() in ("127.0.0.1", "::1")
-    with ray.init(
-        "local", num_cpus=1, num_gpus=0, include_dashboard=False, object_store_memory=80 * 2**20
-    ) as cluster:
-        yield cluster.address_info["address"]
 
 
 def test_ray_gives_the_trees_of_one_process(smoke, taught, tmp_path, ray_address):

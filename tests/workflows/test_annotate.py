@@ -37,7 +37,7 @@ def run(tmp_path, monkeypatch):
 
 
 def test_every_choice_has_its_reader_or_writer():
-    assert all(callable(choose_writer(each.value, TreeStyle(), ",")) for each in Format)
+    assert all(choose_writer(each.value, TreeStyle(), ",") for each in Format)
     assert {each.value for each in InputFormat} == set(READERS)
 
 

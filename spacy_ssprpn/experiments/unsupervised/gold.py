@@ -5,13 +5,14 @@ from pathlib import Path
 
 from ...annotations.corpus import read_corpus
 from ...errors import InputError
+from ...files import file_digest
 from ...models.parser import Parser
 from ...scoring.brackets import SentenceF1, evalb, sentence_f1
 from ...structures.sentences import Sentence
 from ...structures.trees import Extent, Tree
 from ...unsupervised.jobs import TeacherJob, read_extents, write_trees
 from ...unsupervised.lines import Line
-from ...unsupervised.records import file_digest, fingerprint
+from ...unsupervised.records import fingerprint
 
 
 class Gold:

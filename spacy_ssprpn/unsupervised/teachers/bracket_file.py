@@ -8,10 +8,10 @@ from spacy import registry
 
 from ...corpora.brackets import read_trees
 from ...errors import InputError
+from ...files import file_digest
 from ...networks.encoders.base import plain_form
 from ...structures.trees import Extent
 from ..lines import Line
-from ..records import file_digest
 from ..sections import Section
 from .base import Parse, Teacher, TeacherContext
 
