@@ -49,7 +49,8 @@ def find_sentences(doc: Doc, splitter: Splitter = RULES) -> list[Sequence[Token]
         marks[marks == 0] = -1
         marks[list(splitter.starts(doc))] = 1
         _set_marks(doc, marks)
-    texts = tuple(map(doc.vocab.strings.__getitem__, orths.tolist()))
+    strings = doc.vocab.strings
+    texts: tuple[str, ...] = tuple([strings[orth] for orth in orths.tolist()])
     sentences: list[Sequence[Token]] = []
     for start, end in pairwise([0, *(marks == 1).nonzero()[0].tolist(), len(texts)]):
         places: Sequence[int] = range(start, end)

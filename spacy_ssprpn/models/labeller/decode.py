@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ...networks.device import is_wide
 from ...networks.encoders.base import Words
-from ...networks.layers import to_device
+from ...networks.layers import pad_ids
 from ...structures.frames import ScoredFrame
 from ...structures.trees import Extent
 from .scores import FrameScores, LabellerHead, Place
@@ -68,7 +68,7 @@ def _score(
     rows = {row: new for new, row in enumerate(dict(places))}
     if len(rows) < len(sentences):
         sentences = [sentences[row] for row in rows]
-        used = to_device(np.array(list(rows)), states.device)
+        used = pad_ids([list(rows)], states.device)[0]
         states = states[:, : max(map(len, sentences))].index_select(0, used)
     return head.score_frames(sentences, states, [(rows[row], at) for row, at in places])
 
