@@ -28,12 +28,17 @@ class _Option(NamedTuple):
     gain: int
 
 
-def decode_frame(scored: ScoredFrame, allowed_core: Collection[str] | None = None) -> Frame:
-    """The best valid frame. CP-SAT runs only where the free choice and the search both fail."""
+def decode_frame(
+    scored: ScoredFrame, allowed_core: Collection[str] | None = None, bar: float | None = None
+) -> Frame:
+    """The best valid frame. CP-SAT runs only where the free choice and the search both fail.
+
+    A `bar` under 0.5 takes the place of P(null | span). Half of F1 maximises the expected F1.
+    """
     banned = CORE_ROLES.difference(allowed_core) if allowed_core is not None else ()
-    chosen = _free_choice(scored, banned)
+    chosen = _free_choice(scored, banned, bar)
     if not _is_valid(chosen):
-        options = _list_options(scored, banned)
+        options = _list_options(scored, banned, bar)
         found = _search(options)
         chosen = [Argument(*each[:4]) for each in (_solve(options) if found is None else found)]
     arguments = [each for each in chosen if each.label != PARTICLE]
@@ -41,11 +46,11 @@ def decode_frame(scored: ScoredFrame, allowed_core: Collection[str] | None = Non
     return Frame(scored.predicate, scored.roleset, tuple(arguments), tuple(particles))
 
 
-def _free_choice(scored: ScoredFrame, banned: Collection[str]) -> list[Argument]:
+def _free_choice(scored: ScoredFrame, banned: Collection[str], bar: float | None) -> list[Argument]:
     """Each span with its best role, if that beats null."""
     chosen = []
     for (start, end), roles in scored.spans.items():
-        null = 1.0 - sum(roles.values())
+        null = bar or 1.0 - sum(roles.values())
         if null < 0.5 and not start <= scored.predicate < end:
             best = (0, "")
             for label, probability in roles.items():
@@ -65,12 +70,12 @@ def _base_role(label: str) -> str | None:
     return label[2:] if label[:2] in ("R-", "C-") and label != PARTICLE else None
 
 
-def _list_options(scored: ScoredFrame, banned: Collection[str]) -> list[_Option]:
+def _list_options(scored: ScoredFrame, banned: Collection[str], bar: float | None) -> list[_Option]:
     options = [
         _Option(start, end, label, probability, round((probability - null) * _GAIN_SCALE))
         for (start, end), roles in scored.spans.items()
         if not start <= scored.predicate < end
-        for null in [1.0 - sum(roles.values())]
+        for null in [bar or 1.0 - sum(roles.values())]
         for label, probability in roles.items()
         if label not in banned
     ]

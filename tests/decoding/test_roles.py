@@ -116,3 +116,10 @@ def test_forked_workers_get_their_own_answers(monkeypatch):
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert pool.map(decode_frame, frames) == expected
     assert decode_frame(frames[0]) == expected[0]
+
+
+def test_a_bar_takes_the_place_of_null():
+    spans = {(0, 1): {"ARG0": 0.45}, (2, 3): {"ARG1": 0.35, "ARG2": 0.34}, (3, 4): {"ARG0": 0.42}}
+    scored = ScoredFrame(1, "x.01", spans)
+    assert decode_frame(scored).arguments == ((2, 3, "ARG1", 0.35),)
+    assert decode_frame(scored, bar=0.4).arguments == ((0, 1, "ARG0", 0.45),)
