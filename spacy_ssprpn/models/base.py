@@ -1,18 +1,26 @@
 """What the parser and the labeller have in common: an encoder under a head."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
-from ..networks.device import resolve_device
+from ..networks.device import is_wide, resolve_device
 from ..networks.encoders.base import Encoder
+from ..networks.kernels.loops import can_fuse
+from ..networks.kernels.mode import use_kernels
+from ..networks.kernels.threads import one_thread
 from ..networks.layers import Array, Dropout, to_device
 from ..structures.sentences import Sentence
 from . import storage
 
 M = TypeVar("M", bound="Model")
+
+# With fewer words than this, torch's threads gain little at best.
+_FEW_WORDS = 256
 
 
 class Targets(NamedTuple):
@@ -31,6 +39,18 @@ class Model(nn.Module):
         super().__init__()
         self.encoder, self.settings = encoder, settings
         self.dropout = Dropout(settings["dropout"])
+
+    @contextmanager
+    def inference(self, words: int) -> Iterator[None]:
+        """How to run on this many words. The kernels share out their work themselves."""
+        on_processor = not is_wide(self.encoder.device)
+        kernels = on_processor and self.encoder.suits_kernels
+        alone = (kernels and can_fuse()) or (on_processor and words < _FEW_WORDS)
+        # The fused loops take float32, whatever autocast the caller is under.
+        precision = torch.autocast("cpu", enabled=False) if kernels else nullcontext()
+        threads = one_thread() if alone else nullcontext()
+        with torch.inference_mode(), use_kernels(kernels), precision, threads:
+            yield
 
     def loss(self, sentences: Sequence[Sentence]) -> Tensor:
         states = self.encoder([sentence.words for sentence in sentences])

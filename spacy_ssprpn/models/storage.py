@@ -19,7 +19,7 @@ from ..networks.encoders.base import Encoder
 FORMAT_VERSION = 2
 Files = Mapping[str, bytes]
 # Frozen encoders by the checksums of their files.
-EncoderPool = MutableMapping[tuple[str, ...], Encoder]
+EncoderPool = MutableMapping[tuple[str | bool, ...], Encoder]
 
 _ENCODER_FILES = ("encoder.json", "encoder.safetensors")
 _REMEDY = "Copy the model again, or reinstall the package that holds it."
@@ -84,7 +84,7 @@ def unpack(
         with _loading, torch.random.fork_rng(devices=[]):
             yield (
                 manifest["settings"],
-                _load_encoder(files, digests, {} if pool is None else pool),
+                _load_encoder(files, manifest, {} if pool is None else pool),
                 weights,
             )
     except (ModelError, MemoryError, torch.OutOfMemoryError):
@@ -93,9 +93,10 @@ def unpack(
         raise ModelError(f"{where} is corrupt ({error}). {_REMEDY}") from error
 
 
-def _load_encoder(files: Files, digests: dict[str, str], pool: EncoderPool) -> Encoder:
+def _load_encoder(files: Files, manifest: dict[str, Any], pool: EncoderPool) -> Encoder:
+    digests, is_first_format = manifest["sha256"], manifest["format"] == 1
     description, weights = (_read_checked(files, name, digests) for name in _ENCODER_FILES)
-    key = tuple(digests[name] for name in _ENCODER_FILES)
+    key = (*(digests[name] for name in _ENCODER_FILES), is_first_format)
     encoder = pool.get(key)
     if encoder is None:
         stored = json.loads(description)
@@ -104,6 +105,9 @@ def _load_encoder(files: Files, digests: dict[str, str], pool: EncoderPool) -> E
                 f"{_locate(files, 'encoder.json')} needs the encoder class {stored['kind']}. "
                 "Import the code that defines it before loading the model."
             )
+        if is_first_format and stored["kind"] == "transformer":
+            # The kernels round differently, and these models keep their results to the last digit.
+            stored["settings"]["kernels"] = False
         encoder = Encoder.kinds[stored["kind"]](**stored["settings"])
         encoder.load_state_dict(safetensors.torch.load(weights))
         encoder.eval()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 
@@ -62,8 +63,15 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 def has_fast_int8(device: torch.device) -> bool:
-    """Without AVX-512 VNNI, torch multiplies int8 matrices in a slow reference loop."""
-    return device.type == "cpu" and _cpu_has("avx512_vnni", "_is_vnni_supported")
+    """Without AVX-512 VNNI, `torch._int_mm` is a slow reference loop."""
+    return device.type == "cpu" and _has_vnni()
+
+
+@cache
+def _has_vnni() -> bool:
+    """A processor that is held to AVX2 still lists the feature."""
+    is_used = torch.backends.cpu.get_cpu_capability() != "AVX2"
+    return is_used and _cpu_has("avx512_vnni", "_is_vnni_supported")
 
 
 def _cpu_has(feature: str, older_probe: str) -> bool:

@@ -1,7 +1,7 @@
 """Small building blocks that several networks share."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -10,6 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from .device import is_wide
+from .kernels import loops
+from .kernels.mode import Derived, kernels_enabled
+from .kernels.products import Product, product_kind, quantise_rows
 
 IGNORED = -100  # the target that torch's cross-entropy skips
 
@@ -58,8 +61,8 @@ def with_previous(states: Tensor) -> Tensor:
 def filler_rows(rows: int) -> int:
     """How many rows to add to reach one of a few sizes, wasting at most 6% or 15 rows.
 
-    On a CPU, torch compiles a kernel for each new shape of a bfloat16 or int8 product, which
-    takes half as long as the product.
+    On a CPU, torch compiles and keeps a kernel for each new shape of GELU or a bfloat16 product,
+    which takes half as long as the product.
     """
     return -rows % max(16, 1 << max(0, rows.bit_length() - 5))
 
@@ -73,6 +76,36 @@ class Linear(nn.Linear):
         rows = inputs.flatten(0, -2).bfloat16()
         filled = nn.functional.pad(rows, (0, 0, 0, filler_rows(len(rows))))
         return super().forward(filled)[: len(rows)].view(*inputs.shape[:-1], self.out_features)
+
+
+class StateLinear(Linear):
+    """A head's layer over an encoder's states, which multiplies in int8 under the kernels.
+
+    Deeper layers stay in float32: their inputs vary with the batch in the last bit, and rounding
+    to int8 would magnify that.
+    """
+
+    def __init__(self, input_width: int, width: int) -> None:
+        super().__init__(input_width, width)
+        self._product = Derived[Product]()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not (kernels_enabled() and (kind := product_kind())):
+            return super().forward(inputs)
+        weight, bias = self.weight, self.bias
+        product = self._product.get(lambda: kind(*quantise_rows(weight), bias), (weight, bias))
+        return product(inputs.flatten(0, -2)).view(*inputs.shape[:-1], self.out_features)
+
+
+def gelu(values: Tensor) -> Tensor:
+    if kernels_enabled() and loops.library():
+        return loops.gelu(values)
+    return nn.functional.gelu(values)
+
+
+class Gelu(nn.Module):
+    def forward(self, values: Tensor) -> Tensor:
+        return gelu(values)
 
 
 class Dropout(nn.Module):
@@ -106,9 +139,13 @@ class BiLstm(nn.Module):
         super().__init__()
         self.rightward = nn.LSTM(input_width, width // 2, batch_first=True)
         self.leftward = nn.LSTM(input_width, width // 2, batch_first=True)
+        self._fused = Derived[loops.FusedBiLstm]()
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[batch, words, input_width] -> [batch, words, width]"""
+        if kernels_enabled() and loops.library():
+            make = partial(loops.FusedBiLstm, self.rightward, self.leftward)
+            return self._fused.get(make, self.parameters())(inputs, lengths)
         batch, size = inputs.shape[:2]
         steps = torch.arange(size, device=inputs.device)
         rows = size * torch.arange(batch, device=inputs.device)[:, None]

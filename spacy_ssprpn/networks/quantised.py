@@ -6,14 +6,8 @@ import torch
 from torch import Tensor, nn
 
 from .device import has_fast_int8
-
-
-def quantise_rows(values: Tensor, in_place: bool = False) -> tuple[Tensor, Tensor]:
-    """[rows, width] -> int8 [rows, width] and scales [rows, 1], whose product is near `values`."""
-    # Memory traffic is the cost here, and two reads are cheaper than writing out `abs()`.
-    largest = torch.maximum(values.amax(dim=1, keepdim=True), -values.amin(dim=1, keepdim=True))
-    scales = largest.clamp_min_(1e-12).div_(127)
-    return (values.div_(scales) if in_place else values / scales).round_().to(torch.int8), scales
+from .kernels.mode import Derived, kernels_enabled
+from .kernels.products import Product, product_kind, quantise_rows
 
 
 def _product(left: Tensor, right: Tensor) -> Tensor:
@@ -45,18 +39,21 @@ class QuantisedLinear(QuantisedRows):
     def __init__(self, input_width: int, width: int) -> None:
         super().__init__(width, input_width)
         self.register_buffer("bias", torch.empty(width))
-        self._float_weight: Tensor | None = None
+        self._product, self._float_weight = Derived[Product](), Derived[Tensor]()
+
+    def product(self, kind: type[Product]) -> Product:
+        weights = self.weight, self.scale, self.bias
+        return self._product.get(lambda: kind(*weights), weights)
 
     @torch.no_grad()
     def forward(self, inputs: Tensor) -> Tensor:
         """[rows, input_width] -> [rows, width]"""
         if has_fast_int8(inputs.device):
-            integers, scales = quantise_rows(inputs)
-            sums = _product(integers, self.weight.t())
-            return torch.addcmul(self.bias, sums.mul_(scales), self.scale.t(), out=sums)
-        if self._float_weight is None or self._float_weight.device != inputs.device:
-            self._float_weight = self.weight * self.scale
-        return nn.functional.linear(inputs, self._float_weight, self.bias)
+            return self.product(Product)(inputs)
+        if kernels_enabled() and (kind := product_kind()):
+            return self.product(kind)(inputs)
+        weight = self._float_weight.get(lambda: self.weight * self.scale, self.buffers())
+        return nn.functional.linear(inputs, weight, self.bias)
 
 
 def quantise_state(state: dict[str, Tensor], target: nn.Module) -> dict[str, Tensor]:

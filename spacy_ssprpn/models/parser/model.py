@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import torch
 from torch import Tensor
 
 from ...errors import InputError, SettingError
@@ -92,7 +91,6 @@ class Parser(Model):
     def _loss(self, states: Tensor, targets: ParserTargets) -> Tensor:
         return parser_loss(self.head, states, targets, self.labelled, self.weights)
 
-    @torch.inference_mode()
     def parse(
         self, sentences: Sequence[Words], decoder: str | None = None, keep: States | None = None
     ) -> list[Tree]:
@@ -102,13 +100,15 @@ class Parser(Model):
         cuts = [windows(words) for words in sentences]
         parts = [words[s:e] for words, cut in zip(sentences, cuts, strict=True) for s, e in cut]
         trees: dict[int, Tree] = {}
-        for batch in length_batches(list(map(len, parts)), batch_words(self.encoder.device)):
-            words = [parts[index] for index in batch]
-            states = encode(self.encoder, words)
-            if keep is not None:
-                keep.update(by_sentence(words, states))
-            scores = self.head(states, list(map(len, words)))
-            parsed = decode_trees(self.head, scores, self.known, decoder)
-            trees.update(zip(batch, parsed, strict=True))
+        lengths = list(map(len, parts))
+        with self.inference(sum(lengths)):
+            for batch in length_batches(lengths, batch_words(self.encoder.device)):
+                words = [parts[index] for index in batch]
+                states = encode(self.encoder, words)
+                if keep is not None:
+                    keep.update(by_sentence(words, states))
+                scores = self.head(states, list(map(len, words)))
+                parsed = decode_trees(self.head, scores, self.known, decoder)
+                trees.update(zip(batch, parsed, strict=True))
         in_order = (trees[index] for index in range(len(parts)))
         return [join_windows([next(in_order) for _ in cut]) for cut in cuts]

@@ -26,6 +26,18 @@ class Packed(NamedTuple):
     def of(cls, sizes: Sequence[int]) -> "Packed":
         return cls([(len(list(same)), size) for size, same in groupby(sizes)])
 
+    def blocks(self, rows: int) -> list[list[int]]:
+        """The sentences' lengths, in groups of at most `rows` pieces or of one sentence."""
+        groups: list[list[int]] = []
+        room = 0
+        for length in (length for count, length in self.runs for _ in range(count)):
+            if length > room:
+                groups.append([])
+                room = rows
+            groups[-1].append(length)
+            room -= length
+        return groups
+
     def attend(self, projected: Tensor, heads: int) -> Tensor:
         """[all pieces, 3 width] -> [all pieces, width]"""
         blocks = projected.float().split([count * length for count, length in self.runs])

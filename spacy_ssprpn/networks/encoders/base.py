@@ -48,6 +48,7 @@ class Encoder(nn.Module):
     width: int
     causal = False  # whether the vector of a word ignores later words
     frozen = False  # whether the weights are fixed, so that models may share the encoder
+    suits_kernels = False  # whether its models may run on `kernels`, which round differently
     rate_scale = 1.0  # the encoder's learning rate as a share of the heads'
 
     def __init_subclass__(cls) -> None:

@@ -5,7 +5,17 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..layers import DISTANCE_BUCKETS, BiLstm, Dropout, Linear, distance_bucket, length_mask, pick
+from ..layers import (
+    DISTANCE_BUCKETS,
+    BiLstm,
+    Dropout,
+    Linear,
+    StateLinear,
+    distance_bucket,
+    gelu,
+    length_mask,
+    pick,
+)
 from .spans import SpanEdges, SpanScorer, span_mask
 
 CANDIDATES = 12
@@ -20,14 +30,14 @@ class PredicateFinder(nn.Module):
 
     def __init__(self, input_width: int, width: int) -> None:
         super().__init__()
-        self.project = Linear(input_width, width)
+        self.project = StateLinear(input_width, width)
         self.word_class = nn.Embedding(WORD_CLASSES, width)
         nn.init.normal_(self.word_class.weight, std=0.1)
         self.output = Linear(width, 1)
 
     def forward(self, states: Tensor, word_classes: Tensor) -> Tensor:
         """Logits, [batch, words]."""
-        hidden = nn.functional.gelu(self.project(states) + self.word_class(word_classes))
+        hidden = gelu(self.project(states) + self.word_class(word_classes))
         return self.output(hidden)[..., 0].float()
 
 
@@ -77,13 +87,13 @@ class ArgumentScorer(nn.Module):
         role_width = 3 * width // 2
         self.phrase_edges = SpanEdges(input_width, width)
         self.phrases = SpanScorer(width)
-        self.word = Linear(input_width, 2 * width)
+        self.word = StateLinear(input_width, 2 * width)
         self.predicate = Linear(input_width + _ROLESET_WIDTH, 2 * width + role_width)
         self.offset = nn.Embedding(2 * DISTANCE_BUCKETS, width)
         nn.init.normal_(self.offset.weight, std=0.5)
         self.context = BiLstm(width, 2 * width)
         self.bounds = Linear(2 * width, 2 * (_PAIR_WIDTH + 1))
-        self.content = Linear(input_width, 2 * role_width)
+        self.content = StateLinear(input_width, 2 * role_width)
         self.candidate = Linear(4 * width, role_width)
         self.evidence = Linear(2, role_width)
         self.competition = _Competition(role_width, dropout)
@@ -156,11 +166,11 @@ class _Competition(nn.Module):
 
     def forward(self, hidden: Tensor, real: Tensor) -> Tensor:
         """[frames, candidates, width], in and out."""
-        hidden = self.dropout(self.norm(nn.functional.gelu(hidden)))
+        hidden = self.dropout(self.norm(gelu(hidden)))
         projected = self.query_key_value(hidden).float().unflatten(-1, (3, self.heads, -1))
         query, key, value = projected.permute(2, 0, 3, 1, 4)  # [frames, heads, candidates, d]
         with torch.autocast(hidden.device.type, enabled=False):
             bias = IMPOSSIBLE * (~real)[:, None, None, :].float()
             rivals = nn.functional.scaled_dot_product_attention(query, key, value, bias)
         mixed = self.mix(torch.cat([hidden, rivals.transpose(1, 2).flatten(2)], dim=-1))
-        return hidden + self.dropout(nn.functional.gelu(mixed))
+        return hidden + self.dropout(gelu(mixed))

@@ -3,7 +3,16 @@
 import torch
 from torch import Tensor, nn
 
-from ..layers import DISTANCE_BUCKETS, Dropout, Linear, distance_bucket, pick
+from ..layers import (
+    DISTANCE_BUCKETS,
+    Dropout,
+    Gelu,
+    Linear,
+    StateLinear,
+    distance_bucket,
+    gelu,
+    pick,
+)
 
 
 def span_mask(lengths: Tensor, size: int) -> Tensor:
@@ -17,7 +26,7 @@ class SpanEdges(nn.Module):
 
     def __init__(self, input_width: int, width: int) -> None:
         super().__init__()
-        self.project = Linear(input_width, 4 * width)
+        self.project = StateLinear(input_width, 4 * width)
 
     def forward(self, states: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
         """`states` is [batch, words, input_width]; both results are [batch, words, width]."""
@@ -39,7 +48,7 @@ class SpanScorer(nn.Module):
     def forward(self, starts: Tensor, ends: Tensor) -> Tensor:
         """[batch, first word, last word]"""
         words = torch.arange(starts.shape[1], device=starts.device)
-        pairs = self.bilinear(nn.functional.gelu(starts)) @ nn.functional.gelu(ends).transpose(1, 2)
+        pairs = self.bilinear(gelu(starts)) @ gelu(ends).transpose(1, 2)
         return pairs.float() * self.scale + self.by_length[distance_bucket(words - words[:, None])]
 
 
@@ -51,7 +60,7 @@ class SpanClassifier(nn.Module):
         self.by_length = nn.Embedding(DISTANCE_BUCKETS, width)
         nn.init.normal_(self.by_length.weight, std=0.1)
         self.output = nn.Sequential(
-            nn.GELU(), Dropout(dropout), Linear(width, width), nn.GELU(), Linear(width, classes)
+            Gelu(), Dropout(dropout), Linear(width, width), Gelu(), Linear(width, classes)
         )
 
     def forward(self, starts: Tensor, ends: Tensor, spans: Tensor) -> Tensor:
@@ -68,7 +77,7 @@ class FunctionClassifier(nn.Module):
         super().__init__()
         self.edges = SpanEdges(inputs, width // 2)
         self.label = nn.Embedding(labels, width // 2)
-        self.output = nn.Sequential(nn.GELU(), Dropout(dropout), Linear(width // 2, classes))
+        self.output = nn.Sequential(Gelu(), Dropout(dropout), Linear(width // 2, classes))
 
     def forward(self, states: Tensor, real: Tensor, spans: Tensor, labels: Tensor) -> Tensor:
         """`spans` is [spans, 3] as above, and `labels` is [spans]. Returns [spans, classes]."""
