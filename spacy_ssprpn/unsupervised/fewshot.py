@@ -45,6 +45,8 @@ def few_shot_parser(run: Run, student: Student, gold: Sequence[Sentence], seed: 
     torch.manual_seed(seed)
     start, multitask = deepcopy((student.parser, student.multitask))
     parser = _with_labels(start, gold, settings.decoder)
+    # So few trees soon overwrite what the encoder has learnt, while the new heads need large steps.
+    parser.encoder.rate_scale = settings.encoder_rate or parser.encoder.rate_scale
     key = few_shot_key(run, student.folder.name, gold, seed)
     multitask = multitask and replace(multitask, sentences=settings.sentences)
     _adapt(parser, run, gold, key, seed, settings.training, multitask)

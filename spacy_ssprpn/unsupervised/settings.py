@@ -81,6 +81,7 @@ class FewShotSettings(Section):
     """`substituted` new trees are made from the given ones.
 
     `sentences` is how much text a round of self-training parses, or a language model reads.
+    `encoder_rate` is the student's encoder's share of the rate; by default its own `rate_scale`.
     """
 
     training: Training
@@ -88,6 +89,7 @@ class FewShotSettings(Section):
     substituted: Count = 2000
     rounds: Count = 1
     sentences: PositiveInt = 5000
+    encoder_rate: PositiveFloat | None = None
 
 
 class TreebankSettings(Section):

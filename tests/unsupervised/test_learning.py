@@ -124,13 +124,14 @@ def test_a_named_tokeniser_is_accepted_and_saved(smoke, tmp_path, trees):
     assert [token.text for token in spacy.load(tmp_path / "model")("我们 喜欢")] == ["我们", "喜欢"]
 
 
-def test_disputed_sentences_are_chosen_but_not_twice(tmp_path):
-    sentences = ["a b c d", "e f g h", "i j k l", "i j k m", "i j k l"]
+def test_disputed_sentences_are_chosen_for_their_frequent_words(tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_ssprpn.unsupervised.choice._CANDIDATES_PER_TREE", 2)
+    sentences = ["a b c d", "a b c d", "a b c d", "n o p q", "a b k l", "a b k m", "c f g h"]
     text = write_text(tmp_path, map(str.split, sentences), TextSettings(min_words=1))
-    right, left, mixed = [[1, 4], [2, 4]], [[0, 2], [0, 3]], [[1, 3], [1, 4]]
-    write_records(tmp_path / "one", [right] * 5)
-    write_records(tmp_path / "two", [right, mixed, left, left, left])
+    right, left = [[1, 4], [2, 4]], [[0, 2], [0, 3]]
+    write_records(tmp_path / "one", [right] * 7)
+    write_records(tmp_path / "two", [right] * 3 + [left] * 4)
     election = SimpleNamespace(text=text, voters={n: tmp_path / n for n in ("one", "two")})
-    assert ["".join(line.tokens) for line in choose_lines(election, 2)] == ["ijkl", "efgh"]
-    with pytest.raises(InputError, match="only 4 different"):
-        choose_lines(election, 5)
+    assert ["".join(line.tokens) for line in choose_lines(election, 2)] == ["abkl", "cfgh"]
+    with pytest.raises(InputError, match="only 5 different"):
+        choose_lines(election, 6)

@@ -17,7 +17,7 @@ from ...unsupervised.run import Run
 from ...unsupervised.teachers.prpn.teacher import PrpnTeacher
 from .agreement import measure_agreement
 from .gold import Gold, teacher_trees
-from .students import BASELINE, CHOSEN, RANDOM, StudentScorer, unlabelled_scores
+from .students import BASELINE, CHOSEN, MATCHED, RANDOM, StudentScorer, unlabelled_scores
 from .tables import CUT
 
 DEV = "dev"
@@ -130,7 +130,7 @@ class RunScorer:
         seeds = range(self.settings.few_shot_seeds or self.settings.seeds)
         wanted = [(self.students, system, size) for system in (BASELINE, RANDOM) for size in sizes]
         if sizes and len(self.run.jobs) > 1:
-            wanted.append((self.students, CHOSEN, sizes[0]))
+            wanted += [(self.students, system, sizes[0]) for system in (MATCHED, CHOSEN)]
         if self.pretrained:
             wanted += [(self.pretrained, system, n) for _, system, n in wanted if n == sizes[0]]
         for scorer, system, size in wanted:

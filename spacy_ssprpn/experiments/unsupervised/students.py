@@ -14,7 +14,8 @@ from ...unsupervised.records import fingerprint, read_records, write_records
 from ...unsupervised.run import Run
 from .gold import Gold
 
-BASELINE, RANDOM, CHOSEN = "without teachers", "random trees", "chosen trees"
+BASELINE, RANDOM = "without teachers", "random trees"
+CHOSEN, MATCHED = "chosen trees", "random trees as long as the chosen"
 
 
 class StudentScorer:
@@ -22,7 +23,7 @@ class StudentScorer:
 
     def __init__(self, run: Run, corpora: Mapping[str, Gold], train: Sequence[Sentence]) -> None:
         self.run, self.corpora, self.train = run, corpora, train
-        self._student = cache(run.student)
+        self._student, self._chosen = cache(run.student), cache(self._choose)
 
     def raw_text(self, seed: int) -> dict[str, Any]:
         """`decoders` has scores by decoder; `sentences`, the F1 of each in the first corpus."""
@@ -46,10 +47,7 @@ class StudentScorer:
         """A seed draws the random trees, which the baseline shares. All start from one student."""
         if size > len(self.train):
             raise SettingError(f"report.train has {len(self.train)} trees, fewer than {size}.")
-        run = self.run
-        gold = (
-            self._chosen(size) if system == CHOSEN else random.Random(seed).sample(self.train, size)
-        )
+        run, gold = self.run, self._trees(system, size, random.Random(seed))
 
         def score() -> dict[str, Any]:
             if system == BASELINE:
@@ -70,7 +68,18 @@ class StudentScorer:
     def _by_words(self) -> dict[tuple[str, ...], Sentence]:
         return {sentence.words: sentence for sentence in self.train}
 
-    def _chosen(self, size: int) -> list[Sentence]:
+    def _trees(self, system: str, size: int, chance: random.Random) -> list[Sentence]:
+        if system in (BASELINE, RANDOM):
+            return chance.sample(self.train, size)
+        if system == CHOSEN:
+            return self._chosen(size)
+        left = chance.sample(self.train, len(self.train))
+        return [
+            left.pop(min(range(len(left)), key=lambda k: abs(len(left[k]) - length)))
+            for length in map(len, self._chosen(size))
+        ]
+
+    def _choose(self, size: int) -> list[Sentence]:
         """As `choose-trees` does, among sentences whose gold tree can stand for a correction."""
         lines = choose_lines(self.run.election(), size, among=self._by_words)
         return [self._by_words[line.tokens] for line in lines]
