@@ -5,12 +5,14 @@ from math import log
 from typing import NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
 from ...batches import even_batches
 from ..base import TeacherContext
 from ..boundary.teacher import Edges, edge_chart
+from ..pairs import shared_pairs
 from ..table import WordTable, table_of
 from ..vocabulary import TeacherVocabulary
 from .chunker import Chunker
@@ -23,6 +25,7 @@ class Cues(NamedTuple):
 
     closes: Tensor  # punctuation or the sentence's end follows
     ends_chunk: Tensor
+    cohesion: Tensor  # with the next word
     as_first: Tensor  # the boundary model's log probabilities
     as_last: Tensor
 
@@ -35,6 +38,7 @@ class Guides:
     ) -> None:
         self.vocabulary, self.edges = vocabulary, Edges(context, vocabulary, boundary_epochs)
         self.usual_end = log(context.text.stats.break_rate)
+        self.pairs = shared_pairs(table_of(context.text))
         self.chunker = _shared_chunker(table_of(context.text), vocabulary)
 
     def cues(self, table: WordTable) -> list[np.ndarray]:
@@ -42,7 +46,8 @@ class Guides:
         ids, ends_chunk = self.vocabulary.ids(table), np.empty_like(table.closes)
         for places in table.by_length():
             ends_chunk[places] = self.chunker.ends(ids[places], _breaks(table, places))
-        return [table.closes, ends_chunk, *self.edges.log_probabilities(table)]
+        cohesion = self.pairs.cohesion(table)
+        return [table.closes, ends_chunk, cohesion, *self.edges.log_probabilities(table)]
 
     def for_training(self, cues: Cues, weight: float) -> Tensor:
         """Reward chunks and spans between breaks; punish an end that is less likely than usual."""
@@ -51,11 +56,15 @@ class Guides:
         return weight * (chunks + doubt) + _between(cues.closes)
 
     def for_parsing(self, cues: Cues) -> Tensor:
-        """Add the boundary model, and punish a span that holds a break but ends at none."""
-        free = ~_gaps(cues.closes)
-        adrift = _holds(cues.closes) & free[:, :, None] & free[:, None, :]
-        edges = edge_chart(0.5 * cues.as_first, cues.as_last)
-        return 0.5 * (edges + _between(cues.closes)) - 2 * adrift
+        """[2, ...]: as a left and as a right child. Trees should split where words cohere least."""
+        first, last, cohesion = cues.as_first, cues.as_last, cues.cohesion
+        before = pad((0.3 * cohesion + 0.3 * last)[:, :-1], (1, 0))
+        after = 1.1 * last - 0.45 * cohesion + 0.25 * pad(first[:, 1:], (0, 1))
+        after[:, -1] += 0.65
+        either = edge_chart(-before, after) + 0.8 * _between(cues.closes)
+        gaps = torch.arange(either.shape[1], device=either.device)
+        widths = (gaps - gaps[:, None]).clamp_min(1).log()
+        return torch.stack([either, either + pad(0.45 * first, (0, 1))[:, :, None] - 0.75 * widths])
 
 
 def _gaps(marked: Tensor) -> Tensor:

@@ -64,5 +64,5 @@ class Pcfg(nn.Module):
     def span_marginals(self, words: Tensor, bonus: Tensor) -> Tensor:
         """The probability that each span is a constituent, [batch, n+1, n+1]."""
         with torch.enable_grad():
-            bonus = bonus.detach().requires_grad_()
-            return torch.autograd.grad(self(words, bonus).sum(), bonus)[0]
+            bonus = bonus.detach().expand(2, -1, -1, -1).requires_grad_()
+            return torch.autograd.grad(self(words, bonus).sum(), bonus)[0].sum(0)

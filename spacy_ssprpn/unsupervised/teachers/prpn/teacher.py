@@ -1,9 +1,9 @@
 """The PRPN teacher: a parser whose distances are learned through a language model alone."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
-from pydantic import PositiveInt
+from pydantic import Field, PositiveInt
 from spacy import registry
 
 from ....models.parser import Parser
@@ -29,6 +29,7 @@ class PrpnTeacher(Section, Teacher):
     embedding_width: PositiveInt = 100
     width: PositiveInt = 300
     dropout: Share = 0.2
+    momentum: Annotated[float, Field(ge=0, lt=1)] = 0.0
     max_length: PositiveInt = 80
     decoder: Literal["latent", "latent_unbiased"] = "latent"
     language_model: PrpnSettings = PrpnSettings()
@@ -51,7 +52,7 @@ class PrpnTeacher(Section, Teacher):
             self.training.rate,
             final_share=0.2,
             weight_decay=0.0,
-            betas=(0.0, 0.999),
+            betas=(self.momentum, 0.999),
             seed=context.seed,
         )
         checkpoint = context.folder / "prpn.safetensors"
