@@ -50,6 +50,11 @@ class Teacher:
         return ""
 
 
+def chart_cells(device: torch.device) -> int:
+    """How large a batch to parse at once."""
+    return CHART_CELLS if device.type == "cpu" else _GPU_CHART_CELLS
+
+
 def parse_by_chart(prepare: Callable[[WordTable], ScoreSpans], device: torch.device) -> Parse:
     """`prepare` does what can be done for all of a table's words at once."""
 
@@ -63,7 +68,6 @@ def parse_by_chart(prepare: Callable[[WordTable], ScoreSpans], device: torch.dev
             scores = score_spans(length, torch.tensor(indices, device=device))
             return best_trees(on_host(scores), [length] * len(indices))
 
-        cells = CHART_CELLS if device.type == "cpu" else _GPU_CHART_CELLS
-        return map_by_length(parse_batch, lengths, cells)
+        return map_by_length(parse_batch, lengths, chart_cells(device))
 
     return parse

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from typing import Annotated, ClassVar, Literal
 
+import torch
 from pydantic import Field, PositiveInt
 from spacy import registry
 
+from ....decoding.distances import split_biased, split_unbiased
 from ....models.parser import Parser
 from ....networks.encoders.convolution import ConvolutionEncoder
 from ....networks.encoders.vocabulary import frequent_words
 from ....structures.trees import Extent
 from ....training.loop import Schedule
-from ...batches import Rows
+from ...batches import Rows, map_by_length
 from ...lines import Line
 from ...replay import fit_rows
 from ...sections import Section, Share, Training
-from ..base import Parse, Teacher, TeacherContext
+from ...turns import on_host
+from ..base import Parse, Teacher, TeacherContext, chart_cells
 from .network import Prpn, PrpnSettings
 from .numbered import NumberedText
 
@@ -62,8 +65,16 @@ class PrpnTeacher(Section, Teacher):
     def train(self, context: TeacherContext) -> Parse:
         parser, _ = self.train_network(context)
 
+        @torch.no_grad()
         def parse(lines: Sequence[Line]) -> list[list[Extent]]:
-            return [list(tree.chains()) for tree in parser.parse([line.words for line in lines])]
+            def parse_batch(indices: list[int]) -> list[list[Extent]]:
+                states = parser.encoder([lines[index].words for index in indices])
+                rows = on_host(parser.head.distances(states)[0]).tolist()
+                if self.decoder == "latent":
+                    return [list(split_biased(distances)) for distances in rows]
+                return [list(split_unbiased(distances[1:])) for distances in rows]
+
+            return map_by_length(parse_batch, list(map(len, lines)), chart_cells(context.device))
 
         return parse
 
