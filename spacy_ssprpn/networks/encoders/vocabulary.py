@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from .base import Words, plain_form
 
@@ -11,6 +12,7 @@ _RESERVED = 4
 _DIGITS = re.compile(r"\d+")
 
 
+@lru_cache(maxsize=50_000)
 def word_key(word: str) -> str:
     """Lower case, with each run of digits as `N`."""
     return _DIGITS.sub("N", plain_form(word).lower())
