@@ -23,6 +23,8 @@ Array = Any
 
 def padded(rows: Sequence[Sequence[int]], fill: int = 0) -> Array:
     """[rows, longest row]"""
+    if len(set(map(len, rows))) == 1:
+        return np.array(rows, np.int64)
     lengths = np.fromiter(map(len, rows), np.int64, len(rows))
     table = np.full((len(rows), lengths.max()), fill, dtype=np.int64)
     table[np.arange(table.shape[1]) < lengths[:, None]] = list(chain.from_iterable(rows))
