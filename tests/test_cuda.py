@@ -1,6 +1,8 @@
 """What only a real GPU can show. `pytest -m cuda` runs these alone."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +16,8 @@ from spacy_ssprpn.components.examples import make_example
 from spacy_ssprpn.experiments.device_check import prpn, training
 from spacy_ssprpn.experiments.operators import counting
 from spacy_ssprpn.unsupervised.teachers.prpn.network import PrpnSettings
+from spacy_ssprpn.workflows.annotation import Annotation
+from spacy_ssprpn.workflows.corpus_runs import CorpusRun
 from spacy_ssprpn.workflows.evaluation import evaluate_pipeline
 from spacy_ssprpn.workflows.fine_tuning import fine_tune
 from spacy_ssprpn.workflows.training import train_pipeline
@@ -99,3 +103,14 @@ def test_more_training_steps_bring_no_more_waits(toy_treebank):
 
 def test_prpn_gives_the_plain_versions_values():
     assert prpn.largest_error(CUDA, PrpnSettings()) < prpn.TOLERANCE
+
+
+def test_annotate_shares_the_gpu_between_processes(tmp_path):
+    """This process has started CUDA, so its workers are spawned. The command's are forked."""
+    torch.cuda.init()
+    source, spawned = tmp_path / "in.txt", tmp_path / "out.txt"
+    source.write_text("\n\n".join(TEXTS))
+    CorpusRun(Annotation("readable", device="cuda"), processes=2).to_output([source], spawned)
+    command = [sys.executable, "-m", "spacy_ssprpn", "annotate", source, "--device", "cuda"]
+    assert subprocess.check_output([*command, "--processes", "2"]) == spawned.read_bytes()
+    assert "chase.01" in spawned.read_text()

@@ -79,3 +79,16 @@ def check_device(
     from ..networks.device import resolve_device
 
     report.check_device(Trial.of(resolve_device(device), compile), typer.echo)
+
+
+@app.command()
+def measure_finetune(
+    split: Annotated[str, typer.Option(help="dev or test.")] = "test",
+    corpus: Path = Path("corpus"),
+    seed: Annotated[int, typer.Option(help="Chooses the corrected sentences.")] = 0,
+) -> None:
+    """Fine-tune on 100 sentences of MASC and of CRAFT, and score the gain and the loss."""
+    from ..experiments.fine_tuning import measure_fine_tuning
+
+    for line in measure_fine_tuning(corpus, split, seed):
+        print(line, flush=True)

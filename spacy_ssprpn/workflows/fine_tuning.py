@@ -2,7 +2,7 @@
 
 import gzip
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +20,9 @@ from ..models.states import States
 from ..pipelines import load_pipeline
 from ..structures.frames import Query
 from ..structures.sentences import Sentence
+from ..training.anchoring import drawn_back, lower_layers_fixed
 from ..training.loop import Schedule
+from ..training.novelty import PHRASE, ROLE, ROLESET, TAG, Novelty
 from ..training.optimiser import hasten_rows, scale_dropout
 from ..training.reporting import describe_scores
 from ..training.sources import cycled
@@ -32,9 +34,12 @@ REHEARSAL = Path(__file__).parent.parent / "bundled" / "rehearsal" / "sentences.
 REHEARSED_PER_SENTENCE = 4
 EPOCHS = 8
 RATE = 2.5e-4
+# Afterwards the weights go this far back to their start, which restores some of what was forgotten.
+UNDONE_SHARE = 0.2
 # A new tag or label starts far behind the trained ones, and would never catch up at that rate.
 NEW_LABEL_RATE = 2e-2
 NEW_LABEL_REPEATS = 5
+TRANSPLANTS = 40  # an epoch
 BATCH_WORDS = 400
 # A handful of sentences is repeated within each epoch, to make up this many.
 MIN_EPOCH_SENTENCES = 100
@@ -64,18 +69,23 @@ def fine_tune(
     repeats = max(1.0, MIN_EPOCH_SENTENCES / len(corrected))
     sources = [cycled(corrected, repeats)]
     wanted = round(REHEARSED_PER_SENTENCE * repeats * len(corrected))
-    relabelled = [_words_with_new_labels(sentence, models) for sentence in corrected]
-    if novel := [sentence for sentence, words in zip(corrected, relabelled, strict=True) if words]:
+    novelty = Novelty(corrected, _analysed(models, corrected), _known_labels(models))
+    if novel := novelty.sentences:
         sources.append(cycled(novel, min(NEW_LABEL_REPEATS, len(corrected) / len(novel))))
-    # The model's own labels for those words would teach it the opposite.
-    if rehearsed := _rehearsal(nlp, models, EPOCHS * wanted, set().union(*relabelled)):
-        sources.append(cycled(rehearsed, wanted / len(rehearsed)))
+    rehearsed = _analysed(models, _general_text(nlp, EPOCHS * wanted))
+    if rehearsed:
+        silenced = list(map(novelty.without_old_labels, rehearsed))
+        sources.append(cycled(silenced, wanted / len(silenced)))
+    if transplants := novelty.transplants(rehearsed or corrected, EPOCHS * TRANSPLANTS):
+        sources.append(cycled(transplants, 1 / EPOCHS))
     fix_random_seed(0)
     extend_models(nlp, corrected)
     new_rows = _new_rows(models, [weights.get() for weights in weights_in(nlp)])
     with (
         thawed(nlp, corrected + rehearsed) as models,
         scale_dropout(models, 0.0),
+        lower_layers_fixed(models),
+        drawn_back(models, UNDONE_SHARE, new_rows),
         hasten_rows(new_rows, NEW_LABEL_RATE / RATE),
     ):
         schedule = Schedule(EPOCHS, RATE, warm_up=0.15, weight_decay=0.0)
@@ -90,17 +100,14 @@ def _marks_only_verbs(sentences: Sequence[Sentence]) -> bool:
     return len(tags) >= 50 and sum(tag.startswith("VB") for tag in tags) > 0.95 * len(tags)
 
 
-def _words_with_new_labels(sentence: Sentence, models: Sequence[Model]) -> set[str]:
-    """In lower case, the words whose tag or roleset the models do not have."""
-    positions: list[int] = []
+def _known_labels(models: Sequence[Model]) -> dict[str, Collection[str]]:
+    known: dict[str, Collection[str]] = {}
     for model in models:
-        if isinstance(model, Parser) and sentence.tree:
-            tags = enumerate(sentence.tree.tags)
-            positions += (k for k, tag in tags if tag not in model.known.tag_ids)
+        if isinstance(model, Parser):
+            known |= {TAG: model.known.tag_ids, PHRASE: model.labels}
         elif isinstance(model, Labeller):
-            frames = sentence.frames or ()
-            positions += (f.predicate for f in frames if f.roleset not in model.rolesets.rolesets)
-    return {sentence.words[position].lower() for position in positions}
+            known |= {ROLESET: model.rolesets.rolesets, ROLE: model.labels}
+    return known
 
 
 def _new_rows(before: Sequence[Model], after: Sequence[Model]) -> dict[nn.Linear, int]:
@@ -119,23 +126,25 @@ def _read(path: Path) -> list[Sentence]:
     return list(read_corpus(path) if path.suffix.lower() == ".spacy" else read_any(path))
 
 
-def _rehearsal(
-    nlp: Language, models: Sequence[Model], count: int, avoided: set[str]
-) -> list[Sentence]:
+def _general_text(nlp: Language, count: int) -> list[Sentence]:
     if nlp.lang != "en":
         return []
     lines = gzip.decompress(REHEARSAL.read_bytes()).decode().splitlines()
-    # Where nearly every word has a new tag, rehearsing too much is better than not at all.
-    clear = [line for line in lines if avoided.isdisjoint(line.lower().split())]
-    lines = clear if len(clear) > len(lines) / 2 else lines
-    words = [tuple(line.split()) for line in random.Random(0).sample(lines, min(count, len(lines)))]
-    sentences = list(map(Sentence, words))
+    chosen = random.Random(0).sample(lines, min(count, len(lines)))
+    return [Sentence(tuple(line.split())) for line in chosen]
+
+
+def _analysed(models: Sequence[Model], sentences: Sequence[Sentence]) -> list[Sentence]:
+    """As the models see them. A sentence that has frames keeps its predicates."""
+    words = [sentence.words for sentence in sentences]
+    queries = [Query(s.words, s.frames and tuple(f.predicate for f in s.frames)) for s in sentences]
+    found = list(map(Sentence, words))
     states: dict[object, States] = {model.encoder: {} for model in models}
     for model in models:
         if isinstance(model, Parser):
             trees = model.parse(words, keep=states[model.encoder])
-            sentences = [replace(s, tree=t) for s, t in zip(sentences, trees, strict=True)]
+            found = [replace(s, tree=tree) for s, tree in zip(found, trees, strict=True)]
         elif isinstance(model, Labeller):
-            frames = model.frames(list(map(Query, words)), states[model.encoder])
-            sentences = [replace(s, frames=f) for s, f in zip(sentences, frames, strict=True)]
-    return sentences
+            frames = model.frames(queries, states[model.encoder])
+            found = [replace(s, frames=each) for s, each in zip(found, frames, strict=True)]
+    return found
