@@ -253,6 +253,6 @@ commands:
       - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/two-cores.cfg configs/unsupervised/paper-small.cfg --output metrics/unsupervised --overwrite"
 
   - name: check-device
-    help: "Compare PRPN's values and speed with the plain version's, on the GPU if there is one"
+    help: "Compare a GPU's values with the CPU's, and time inference, training and the teachers"
     script:
       - "python -m spacy_ssprpn check-device"

@@ -79,7 +79,7 @@ def annotate_stream(
     for batch in _batch_docs(docs, most_docs, batch_tokens(working_device(device))):
         tokens += sum(map(len, batch))
         if tokens >= BATCH_TOKENS:
-            _release_free_memory()
+            release_free_memory()
             tokens = 0
         try:
             annotate(batch)
@@ -89,7 +89,7 @@ def annotate_stream(
             yield from batch
 
 
-def _release_free_memory() -> None:
+def release_free_memory() -> None:
     """glibc keeps the gaps that tensors of changing shapes leave, so a long run would swell."""
     if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
         libc.malloc_trim(0)

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import torch
@@ -30,7 +29,7 @@ def worker_processes(
     context = multiprocessing.get_context("fork" if can_fork else "spawn")
     pool = ProcessPoolExecutor(count, context, _start, (work,))
     try:
-        yield lambda tasks: in_order(partial(pool.submit, _run), tasks, count)
+        yield lambda tasks: in_order(lambda task: pool.submit(_run, task), tasks, count)
     except BrokenProcessPool:
         raise SettingError(
             "A worker was killed, perhaps for want of memory. Run the command again, with fewer "
@@ -61,5 +60,5 @@ def _start(work: Callable[[Any], Any]) -> None:
     end_with_parent()
 
 
-def _run(task: object) -> object:
+def _run(task: Any) -> Any:
     return _work(task)

@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ..annotations.notation import TreeStyle
+from ..components.runtime import release_free_memory
 from ..errors import SettingError
 from ..inputs.passages import Passage
 from ..output.pictures import Explain
@@ -67,6 +68,7 @@ class Annotator:
         content = b"".join(self.annotation.writer.render(results))
         if len(self.nlp.vocab.strings) > MOST_STRINGS:
             del self.nlp
+        release_free_memory()
         return Piece(batch.output, content, sum(len(each.doc) for each in results))
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -137,7 +137,10 @@ def _general_text(nlp: Language, count: int) -> list[Sentence]:
 def _analysed(models: Sequence[Model], sentences: Sequence[Sentence]) -> list[Sentence]:
     """As the models see them. A sentence that has frames keeps its predicates."""
     words = [sentence.words for sentence in sentences]
-    queries = [Query(s.words, s.frames and tuple(f.predicate for f in s.frames)) for s in sentences]
+    queries = [
+        Query(s.words, None if s.frames is None else tuple(f.predicate for f in s.frames))
+        for s in sentences
+    ]
     found = list(map(Sentence, words))
     states: dict[object, States] = {model.encoder: {} for model in models}
     for model in models:

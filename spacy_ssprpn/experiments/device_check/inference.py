@@ -32,7 +32,9 @@ def check_inference(trial: Trial) -> Iterator[Finding]:
 
 
 def analyse(nlp: Language, sentences: Sequence[Words]) -> list[Sentence]:
-    docs = (make_doc(nlp.vocab, map(Sentence, group)) for group in _documents(sentences))
+    docs = (
+        make_doc(nlp.vocab, map(Sentence, map(tuple, group))) for group in _documents(sentences)
+    )
     return [sentence for doc in nlp.pipe(docs) for sentence in read_sentences(doc)]
 
 

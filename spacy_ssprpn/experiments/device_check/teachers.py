@@ -26,7 +26,7 @@ _MAX_LENGTH = 30
 def check_teachers(trial: Trial) -> Iterator[Finding]:
     epochs = trial.epochs
     pcfg_training = PcfgTeacher().training.model_copy(update={"epochs": epochs})
-    teachers = {
+    teachers: dict[str, Teacher] = {
         "boundary": BoundaryTeacher(epochs=epochs),
         "PCFG": PcfgTeacher(training=pcfg_training),
         "PRPN": PrpnTeacher(training=Training(epochs=epochs, rate=1e-3, batch_size=64)),
