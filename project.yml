@@ -139,7 +139,7 @@ commands:
     outputs: [training/english]
 
   - name: train-scratch-labeller
-    help: "Train a role labeller with no pretrained encoder, as a second base for ADUT"
+    help: "Train a role labeller with no pretrained encoder"
     script:
       - "python -m spacy_ssprpn train configs/labeller.cfg --output training/scratch-labeller"
     deps: [configs/labeller.cfg, corpus/ewt-train.spacy]
@@ -195,18 +195,25 @@ commands:
     script:
       - "python -m spacy_ssprpn adut lexicon spacy_ssprpn/bundled/adut --overwrite"
 
-  - name: adut-fit
-    help: "Learn ADUT's statistics, rules and weights for the bundled and the from-scratch labeller"
+  - name: train-bio-tagger
+    help: "Train a plain BIO tagger, as a black-box base for ADUT"
     script:
-      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut --train corpus/ewt-train.spacy --dev corpus/ewt-dev.spacy --dev corpus/masc-dev.spacy --overwrite"
-      - "python -m spacy_ssprpn adut fit training/scratch-profile --base training/scratch-labeller --train corpus/ewt-train.spacy --dev corpus/ewt-dev.spacy --dev corpus/masc-dev.spacy --overwrite"
+      - "python -m spacy_ssprpn adut train-tagger training/bio-tagger.safetensors --train corpus/ewt-train.spacy --overwrite"
+    deps: [corpus/ewt-train.spacy]
+    outputs: [training/bio-tagger.safetensors]
+
+  - name: adut-fit
+    help: "Fit ADUT's bundled profiles on the teacher's labels; after label-unseen and train-bio-tagger"
+    script:
+      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut --train corpus/ewt-train.spacy --labels training/labels/unseen --budget 0.06 --overwrite"
+      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut/tags --base training/bio-tagger.safetensors --train corpus/ewt-train.spacy --labels training/labels/unseen --words 100000 --budget 1 --overwrite"
 
   - name: adut-ablation
     help: "Measure each transformation on both bases; write tables and a plot"
     script:
       - "python -m spacy_ssprpn adut ablate metrics/adut-bundled.json corpus/masc-test.spacy corpus/ewt-test.spacy --overwrite"
-      - "python -m spacy_ssprpn adut ablate metrics/adut-scratch.json corpus/masc-test.spacy corpus/ewt-test.spacy --base training/scratch-labeller --profile training/scratch-profile --overwrite"
-      - "python -m spacy_ssprpn adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-scratch.json --overwrite"
+      - "python -m spacy_ssprpn adut ablate metrics/adut-tagger.json corpus/masc-test.spacy corpus/ewt-test.spacy --base training/bio-tagger.safetensors --quick --overwrite"
+      - "python -m spacy_ssprpn adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-tagger.json --overwrite"
 
   - name: learn
     help: "Make vars.parser_model from vars.text, vars.trees or both; resumes after a kill"

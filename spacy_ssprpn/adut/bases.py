@@ -9,12 +9,13 @@ from ..structures.frames import PARTICLE, Query, RoleLabeller, ScoredFrame
 from ..structures.trees import Extent
 from .combination import Vote, combine
 from .guards import ask_base
+from .protocol import Base, as_base
 
 # Words in; out, AllenNLP's {"verbs": [{"tags": [...]}, ...]} or just the lists of tags.
 BioTagger = Callable[[list[str]], Mapping[str, Any] | Sequence[Sequence[str]]]
 
 
-class BioLabeller:
+class BioLabeller(Base):
     """The tagger chooses its own predicates, and has no say on one that it does not find."""
 
     gives_probabilities = False
@@ -73,14 +74,14 @@ def _frame_of(
     return ScoredFrame(predicate, roleset, spans)
 
 
-class CombinedLabeller:
+class CombinedLabeller(Base):
     """The mean of several bases. The first one chooses the predicates and rolesets."""
 
     def __init__(self, bases: Sequence[RoleLabeller]) -> None:
         if not bases:
             raise SettingError("There is nothing to combine. Give one base or more.")
-        self.bases = list(bases)
-        self.gives_probabilities = all(getattr(b, "gives_probabilities", True) for b in bases)
+        self.name, self.bases = type(self).__name__, list(map(as_base, bases))
+        self.gives_probabilities = all(base.gives_probabilities for base in self.bases)
 
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
         firsts = ask_base(self.bases[0], queries)

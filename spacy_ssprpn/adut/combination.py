@@ -1,15 +1,14 @@
 """Averaging the votes on each span."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..structures.frames import ScoredFrame
 from ..structures.trees import Extent
 from .projection import SpanScores
 
 
-@dataclass(frozen=True)
-class Vote:
+class Vote(NamedTuple):
     """What the base said about one variant, in the source's positions and labels.
 
     `share` is the fraction of the sentence's analyses that led to this variant.
@@ -51,6 +50,7 @@ def combine(
 
 def doubt(frame: ScoredFrame) -> float:
     """How many of its decisions on spans the base itself expects to be wrong."""
-    return sum(
-        1 - max([1 - sum(labels.values()), *labels.values()]) for labels in frame.spans.values()
-    )
+    total = 0.0
+    for labels in frame.spans.values():
+        total += 1 - max(1 - sum(labels.values()), 0.0, *labels.values())
+    return total

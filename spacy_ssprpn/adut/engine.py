@@ -1,19 +1,25 @@
-"""ADUT from end to end: label, transform where the base is unsure, label again, combine."""
+"""ADUT from end to end: label, transform where that should pay, label again, pool."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass
 
 from ..decoding.roles import decode_frame
 from ..errors import SettingError
 from ..lexicon.lookups import Lexicon
+from ..scoring.calibration import calibrated
 from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
+from ..structures.memo import Memo
 from ..structures.trees import Tree
-from .combination import Vote, combine, doubt
+from .combination import Vote, doubt
+from .gate import Gate
 from .guards import ask_base, run_transformation
+from .phrases import Analysis
+from .polls import Poll, Words
+from .pooling import LogOddsPool, Mean, Pooling
 from .profile import Profile
 from .projection import covered_words, project
+from .protocol import Base, as_base
 from .transformations import find_transformation
 from .variants import Target, Variant
 
@@ -21,21 +27,11 @@ from .variants import Target, Variant
 MAX_SENTENCE_WORDS = 200
 DEFAULT_MAX_VARIANTS = 24
 
-Words = tuple[str, ...]
 # The trees of the queries at these positions, one or more each. Called only where needed.
 Analyser = Callable[[Sequence[int]], Sequence[Sequence[Tree]]]
 
 
-@dataclass
-class Poll:
-    """All that was said about one predicate. `passed_over` holds (transformation, words, why)."""
-
-    original: ScoredFrame
-    votes: list[Vote] = field(default_factory=list)
-    passed_over: list[tuple[str, Words, str]] = field(default_factory=list)
-
-
-@dataclass
+@dataclass(slots=True)
 class _Question:
     poll: Poll
     transformation: str
@@ -45,7 +41,7 @@ class _Question:
 
 
 class Adut:
-    """Settings left as `None` take the value that the profile was tuned to."""
+    """Settings left as `None` follow the profile. A given `min_doubt` takes the gate's place."""
 
     def __init__(
         self,
@@ -63,42 +59,44 @@ class Adut:
             raise SettingError(f"max_variants cannot be negative, but is {max_variants}.")
         tuning = profile.table("tuning")
         names = tuning["transformations"] if transformations is None else transformations
-        self.base, self.lexicon, self.profile = base, lexicon, profile
+        self.base, self.lexicon, self.profile = as_base(base), lexicon, profile
         self.transformations = {name: find_transformation(name) for name in names}
-        self.weights: dict[str, float] = tuning["weights"] if weighted else {}
         self.min_doubt: float = tuning["min_doubt"] if min_doubt is None else min_doubt
+        self.gate = Gate(tuning.get("gate", {}) if min_doubt is None else {})
+        self.pooling: Pooling = Mean(tuning.get("weights", {}) if weighted else {})
+        if weighted and "pooling" in tuning:
+            self.pooling = LogOddsPool(tuning["pooling"])
         self.max_variants = max_variants
         self.filtered = filtered
 
-    def with_base(self, base: RoleLabeller) -> "Adut":
+    def with_base(self, base: Base) -> "Adut":
         engine = copy(self)
         engine.base = base
         return engine
 
     def label(self, queries: Sequence[Query], analyse: Analyser) -> list[tuple[Frame, ...]]:
-        """A base with a `finish` method has the last word on each sentence's frames."""
-        finish = getattr(self.base, "finish", lambda query, frames: tuple(frames))
+        polls = self.poll(queries, analyse)
+        frames = iter(self.decide([poll for of_query in polls for poll in of_query]))
         return [
-            finish(query, [self.decide(poll.original, poll.votes) for poll in polls])
-            for query, polls in zip(queries, self.poll(queries, analyse), strict=True)
+            self.base.finish(query, [next(frames) for _ in of_query])
+            for query, of_query in zip(queries, polls, strict=True)
         ]
 
-    def decide(
-        self,
-        original: ScoredFrame,
-        votes: Sequence[Vote],
-        weights: Mapping[str, float] | None = None,
-    ) -> Frame:
-        combined = combine(original, votes, self.weights if weights is None else weights)
-        # The lexicon cannot know the roles of a sense that only the base has learnt.
-        is_free = getattr(self.base, "is_undescribed", lambda roleset: False)(original.roleset)
-        return decode_frame(
-            combined, None if is_free else self.lexicon.core_roles(original.roleset)
-        )
+    def decide(self, polls: Sequence[Poll]) -> list[Frame]:
+        """Without a vote, a frame is the base's own."""
+        voted = [poll for poll in polls if poll.votes]
+        scale, bar = self.pooling.scale, self.pooling.bar
+        pooled = (self.decode(frame, bar) for frame in (self.pooling.pool(voted) if voted else ()))
+        if scale:
+            pooled = (calibrated(frame, *scale) for frame in pooled)
+        return [next(pooled) if poll.votes else self.decode(poll.original) for poll in polls]
+
+    def decode(self, frame: ScoredFrame, bar: float | None = None) -> Frame:
+        is_free = self.base.is_undescribed(frame.roleset)
+        return decode_frame(frame, None if is_free else self.lexicon.core_roles(frame.roleset), bar)
 
     def doubt(self, frame: ScoredFrame) -> float:
-        """A base that gives bare labels cannot tell where it is unsure, so it always may be."""
-        return doubt(frame) if getattr(self.base, "gives_probabilities", True) else float("inf")
+        return doubt(frame) if self.base.gives_probabilities else float("inf")
 
     def poll(self, queries: Sequence[Query], analyse: Analyser) -> list[list[Poll]]:
         """For each query one poll a predicate."""
@@ -135,17 +133,18 @@ class Adut:
         return [polls[index] for negated, index in doubts if -negated >= self.min_doubt]
 
     def _questions(self, words: Words, trees: Sequence[Tree], polls: list[Poll]) -> list[_Question]:
-        """The variants of one sentence that pass the filter and fit under the cap."""
+        """The variants of one sentence that pass the gate and the filter, and fit under the cap."""
         questions = []
-        likelihood = cache(self.profile.log_probability)
+        analyses = list(map(Analysis, trees))
+        likelihood = Memo(self.profile.log_probability)
         # Predicates share a variant, and the sentence itself is free.
         verdicts: dict[Words, str | None] = {words: None}
         budget = self.max_variants
         for poll in polls:
-            for question in self._proposals(words, trees, poll):
+            for question in self._proposals(words, analyses, poll):
                 proposed = question.variant.words
                 if proposed not in verdicts:
-                    if self.filtered and likelihood(proposed) <= likelihood(words):
+                    if self.filtered and likelihood[proposed] <= likelihood[words]:
                         verdicts[proposed] = "no closer to the training data"
                     else:
                         verdicts[proposed] = None if budget > 0 else "past max_variants"
@@ -156,20 +155,23 @@ class Adut:
                     questions.append(question)
         return questions
 
-    def _proposals(self, words: Words, trees: Sequence[Tree], poll: Poll) -> list[_Question]:
+    def _proposals(self, words: Words, analyses: Sequence[Analysis], poll: Poll) -> list[_Question]:
         predicate, roleset = poll.original.predicate, poll.original.roleset
         targets = [
-            Target(words, tree, predicate, roleset, self.lexicon, self.profile) for tree in trees
+            Target(words, each.tree, predicate, roleset, self.lexicon, self.profile, each)
+            for each in analyses
         ]
+        poll.target = targets[0]
+        poll.tried = self.gate.choose(self.transformations, poll.target, poll.original)
         proposals: dict[tuple, _Question] = {}
-        for name, transformation in self.transformations.items():
+        for name in poll.tried:
             for target in targets:
-                for variant in run_transformation(name, transformation, target):
+                for variant in run_transformation(name, self.transformations[name], target):
                     position = variant.position_of(predicate)
                     if position is not None:
                         key = name, variant.words, variant.origins, *variant.roles.items()
                         question = _Question(poll, name, variant, position, 0.0)
-                        proposals.setdefault(key, question).share += 1 / len(trees)
+                        proposals.setdefault(key, question).share += 1 / len(targets)
         return list(proposals.values())
 
     def _collect_votes(self, sources: list[Words], questions: list[list[_Question]]) -> None:
@@ -189,9 +191,9 @@ class Adut:
         for index, asked in enumerate(questions):
             for question in asked:
                 poll, name, variant = question.poll, question.transformation, question.variant
-                frame = frames.get((index, variant.words, question.position))
-                if _is_original(question, sources[index]):
-                    frame = poll.original
+                frame: ScoredFrame | None = poll.original
+                if not _is_original(question, sources[index]):
+                    frame = frames.get((index, variant.words, question.position))
                 if frame is None:
                     poll.passed_over.append((name, variant.words, "the base found no predicate"))
                     continue

@@ -1,11 +1,12 @@
 """Why a frame came out as it did."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..structures.frames import Argument, Frame, ScoredFrame
-from .engine import MAX_SENTENCE_WORDS, Adut, Poll, Words
+from ..structures.frames import Argument, Frame
+from .engine import MAX_SENTENCE_WORDS, Adut
+from .polls import Poll, Words
 
 
 class Attempt(NamedTuple):
@@ -64,22 +65,20 @@ class Explanation:
 
 def explain(adut: Adut, words: Words, poll: Poll) -> Explanation:
     original, votes = poll.original, poll.votes
-    before, after = adut.decide(original, []), adut.decide(original, votes)
+    names = list(dict.fromkeys(vote.transformation for vote in votes))
+    lacking = [[vote for vote in votes if vote.transformation != name] for name in names]
+    before = adut.decode(original)
+    after, *others = adut.decide([replace(poll, votes=some) for some in (votes, *lacking)])
+    without = dict(zip(names, others, strict=True))
     attempts = tuple(
         Attempt(
             vote.transformation,
             vote.words,
-            vote.share * adut.weights.get(vote.transformation, 1.0),
-            adut.decide(
-                ScoredFrame(original.predicate, original.roleset, vote.spans), []
-            ).arguments,
+            adut.pooling.weight(poll, vote),
+            adut.decode(replace(original, spans=vote.spans)).arguments,
         )
         for vote in votes
     )
-    without = {
-        name: adut.decide(original, [vote for vote in votes if vote.transformation != name])
-        for name in dict.fromkeys(vote.transformation for vote in votes)
-    }
     changes = tuple(
         Change(
             added,
@@ -108,4 +107,6 @@ def _why_unchanged(adut: Adut, words: Words, poll: Poll) -> str:
         return f"not transformed, as the sentence has over {MAX_SENTENCE_WORDS} words"
     if (doubt := adut.doubt(poll.original)) < adut.min_doubt:
         return f"not transformed, as the base was sure (doubt {doubt:.2f} < {adut.min_doubt:g})"
+    if not poll.tried:
+        return "not transformed, as the gate expects no transformation to pay"
     return "no transformation gave a usable variant"

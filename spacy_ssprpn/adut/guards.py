@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from ..errors import SsprpnError
-from ..structures.frames import Query, RoleLabeller, ScoredFrame
+from ..structures.frames import Query, ScoredFrame
+from .protocol import Base
 from .variants import Target, Transformation, Variant
 
 QUOTED_CHARACTERS = 300
@@ -29,7 +30,7 @@ def run_transformation(name: str, transformation: Transformation, target: Target
 
 
 def ask_base(
-    base: RoleLabeller, queries: Sequence[Query], sources: Sequence[Sequence[str]] | None = None
+    base: Base, queries: Sequence[Query], sources: Sequence[Sequence[str]] | None = None
 ) -> list[list[ScoredFrame]]:
     """The base's answers, checked. `sources` are the sentences that the queries are variants of."""
     try:
@@ -37,7 +38,7 @@ def ask_base(
     except SsprpnError:
         raise
     except Exception as batch_error:
-        name = getattr(base, "name", type(base).__name__)
+        name = base.name
         for index, query in enumerate(queries):
             try:
                 _checked_answers(base, [query])
@@ -51,7 +52,7 @@ def ask_base(
         ) from batch_error
 
 
-def _checked_answers(base: RoleLabeller, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
+def _checked_answers(base: Base, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
     answers = base.label(queries)
     if len(answers) != len(queries):
         raise ValueError(f"{len(queries)} queries got {len(answers)} answers")

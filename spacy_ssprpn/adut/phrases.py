@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from itertools import repeat
 
 from ..structures.trees import Extent, Tree
 
 PUNCTUATION_TAGS = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"})
 CLAUSES = frozenset({"S", "SINV", "SQ", "SBAR", "SBARQ"})
 NOUN_PHRASES = frozenset({"NP", "NML", "WHNP"})
+_CONJUNCTIONS = frozenset({"CC", "CONJP"})
 
 
 @dataclass(eq=False, slots=True)
@@ -37,30 +38,47 @@ class Node:
             pending += reversed(node.children)
 
 
-# The predicates of a sentence ask one after another, so a small cache serves them all.
-@lru_cache(maxsize=16)
+class Analysis:
+    """What the predicates of a sentence share of its tree. Do not change it.
+
+    `brackets` has for each extent the label, function tags and probability of its top phrase.
+    """
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree, self.root = tree, root_of(tree)
+        functions = map("-".join, tree.functions) if tree.functions else repeat("")
+        rows = zip(tree.brackets, functions, tree.probabilities or repeat(1.0), strict=False)
+        self.brackets = {
+            (start, end): (label, function, probability)
+            for (start, end, label), function, probability in reversed(list(rows))
+        }
+
+
 def root_of(tree: Tree) -> Node:
-    """A node above the whole tree. It is shared: do not change it."""
-    root = Node(0, len(tree), "TOP")
-    open_nodes = [root]
-    upcoming = 0
+    """A node above the whole tree."""
+    root = parent = Node(0, len(tree), "TOP", [])
+    above: list[Node] = []
+    upcoming = list(reversed(tree.brackets))
     for position, tag in enumerate(tree.tags):
-        while open_nodes[-1].end <= position:
-            open_nodes.pop()
-        while upcoming < len(tree.brackets) and tree.brackets[upcoming].start == position:
-            node = Node(*tree.brackets[upcoming])
-            open_nodes[-1].children.append(node)
-            open_nodes.append(node)
-            upcoming += 1
-        open_nodes[-1].children.append(Node(position, position + 1, tag))
+        while parent.end <= position:
+            parent = above.pop()
+        while upcoming and upcoming[-1][0] == position:
+            node = Node(*upcoming.pop(), [])
+            parent.children.append(node)
+            above.append(parent)
+            parent = node
+        parent.children.append(Node(position, position + 1, tag, []))
     return root
 
 
-def path_to(tree: Tree, position: int) -> list[Node]:
+def path_to(root: Node, position: int) -> list[Node]:
     """The nodes from the root down to a word."""
-    path = [root_of(tree)]
-    while path[-1].children:
-        path.append(next(child for child in path[-1].children if position < child.end))
+    path = [root]
+    while children := path[-1].children:
+        for child in children:
+            if position < child.end:
+                break
+        path.append(child)
     return path
 
 
@@ -69,17 +87,15 @@ def phrase_list(path: list[Node]) -> list[Node]:
 
     The result is in sentence order and covers each word under `path[0]` once.
     """
-    siblings = [
-        child
-        for parent, below in zip(path, path[1:], strict=False)
-        for child in parent.children
-        if child is not below
-    ]
-    return sorted([*siblings, path[-1]], key=lambda node: node.start)
+    phrases = [path[-1]]
+    for parent, below in zip(path[-2::-1], path[::-1], strict=False):
+        at = parent.children.index(below)
+        phrases = parent.children[:at] + phrases + parent.children[at + 1 :]
+    return phrases
 
 
 def is_coordination(node: Node) -> bool:
-    return any(child.label in ("CC", "CONJP") for child in node.children[1:])
+    return not _CONJUNCTIONS.isdisjoint([child.label for child in node.children[1:]])
 
 
 def other_conjuncts(path: list[Node]) -> list[Node]:

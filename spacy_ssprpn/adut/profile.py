@@ -23,7 +23,8 @@ class Profile(Tables):
     verbs    lemma -> {"count", "rolesets": roleset -> count, "forms": POS tag -> form}
     verb_f1  lemma -> the base's role F1 on held-out data, from 0 to 1
     rules    lemma -> learned rules
-    tuning   {"transformations", "weights", "min_doubt"}, as chosen on dev data
+    tuning   "transformations", "min_doubt", "gate" and "pooling"; format 1 has in place of the
+             last two the "weights" of a mean
     """
 
     NAMES = ("words", "bigrams", "verbs", "verb_f1", "rules", "tuning")
@@ -40,7 +41,7 @@ class Profile(Tables):
                 bigrams[word][following] += 1
             for frame in sentence.frames or ():
                 tag = sentence.tree.tags[frame.predicate] if sentence.tree else ""
-                if tag.startswith("VB"):
+                if tag.startswith("VB") and frame.roleset:
                     lemma = lemma_of(frame.roleset)
                     rolesets[lemma][frame.roleset] += 1
                     forms[lemma][tag, sentence.words[frame.predicate].lower()] += 1
@@ -62,7 +63,7 @@ class Profile(Tables):
             },
             verb_f1={},
             rules={},
-            tuning={"transformations": [], "weights": {}, "min_doubt": 0.0},
+            tuning={"transformations": [], "min_doubt": 0.0},
         )
 
     @property
@@ -118,5 +119,6 @@ def _pairs(words: Sequence[str]) -> Iterable[tuple[str, str]]:
 
 
 @cache
-def bundled_profile() -> Profile:
-    return Profile.from_folder(BUNDLED)
+def bundled_profile(gives_probabilities: bool = True) -> Profile:
+    """Bare tags need a pooling of their own."""
+    return Profile.from_folder(BUNDLED if gives_probabilities else BUNDLED / "tags")

@@ -1,6 +1,5 @@
 """Carrying what the base said about a variant back to the source sentence."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from ..structures.trees import Extent
@@ -32,7 +31,7 @@ def _sources(variant: Variant, span: Extent) -> list[tuple[Extent, float]]:
     if not origins:
         return []
     if variant.origins_are_arguments:
-        return [(origin, words / len(origins)) for origin, words in Counter(origins).items()]
+        return [(origin, origins.count(origin) / len(origins)) for origin in dict.fromkeys(origins)]
     start, end = min(origins)[0], max(origins)[1]
     # Words that only moving brought together make no span of the source.
     inside = {origin for origin in variant.origins if origin and start <= origin[0] < end}
@@ -41,4 +40,4 @@ def _sources(variant: Variant, span: Extent) -> list[tuple[Extent, float]]:
 
 def covered_words(variant: Variant) -> frozenset[int]:
     """The source positions that some word of the variant stands for."""
-    return frozenset(i for origin in set(variant.origins) if origin for i in range(*origin))
+    return frozenset().union(*[range(*origin) for origin in set(variant.origins) if origin])

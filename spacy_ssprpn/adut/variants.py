@@ -1,12 +1,12 @@
 """What a transformation is given and what it returns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import InitVar, dataclass, field, replace
 
 from ..lexicon.lookups import Lexicon
 from ..structures.trees import Bracket, Extent, Tree
-from .phrases import Node, path_to, phrase_list
+from .constructions import construction_of
+from .phrases import Analysis, path_to, phrase_list
 from .profile import Profile
 
 
@@ -35,15 +35,22 @@ class Variant:
         return self.origins.index(origin) if origin in self.origins else None
 
     def source_label(self, label: str) -> str | None:
+        if not self.roles:
+            return label
         prefix = label[:2] if label.startswith(("R-", "C-")) else ""
         role = label.removeprefix(prefix)
         translated = self.roles.get(role, role)
         return translated and prefix + translated
 
 
-@dataclass(frozen=True)
+@dataclass
 class Target:
-    """One predicate in one analysis of its sentence."""
+    """One predicate in one analysis of its sentence.
+
+    `path` has the nodes from the root down to the predicate. `phrases` are the predicate, its
+    siblings and those of its ancestors, in sentence order. `places` has for each sibling's extent
+    how many levels up it hangs, and from what.
+    """
 
     words: tuple[str, ...]
     tree: Tree
@@ -51,16 +58,27 @@ class Target:
     roleset: str
     lexicon: Lexicon
     profile: Profile
+    shared: InitVar[Analysis | None] = None
 
-    @cached_property
-    def path(self) -> list[Node]:
-        """The nodes from the root down to the predicate."""
-        return path_to(self.tree, self.predicate)
+    def __post_init__(self, shared: Analysis | None) -> None:
+        analysis = shared or Analysis(self.tree)
+        self.brackets = analysis.brackets
+        self.path = path = path_to(analysis.root, self.predicate)
+        self.phrases = phrase_list(path)
+        self.construction = construction_of(path)
+        self.places = {
+            (child.start, child.end): (levels, parent.label)
+            for levels, parent in enumerate(path[-2::-1])
+            for child in parent.children
+            if not child.start <= self.predicate < child.end
+        }
 
-    @cached_property
-    def phrases(self) -> list[Node]:
-        """The predicate, its siblings and those of its ancestors, in sentence order."""
-        return phrase_list(self.path)
+    def phrase_extents(self) -> tuple[Extent, ...]:
+        """For each word, that of its entry in `phrases`."""
+        extents: list[Extent] = []
+        for phrase in self.phrases:
+            extents += [(phrase.start, phrase.end)] * (phrase.end - phrase.start)
+        return tuple(extents)
 
     def rewritten(self, pieces: Iterable[int | str]) -> Variant:
         """A variant made of source words, given by position, and new words."""
@@ -82,7 +100,7 @@ class Target:
 
         Those entries are then the only arguments that the variant can vote for.
         """
-        extents = [phrase.extent for phrase in self.phrases for _ in phrase.positions]
+        extents = self.phrase_extents()
         origins = tuple(origin and extents[origin[0]] for origin in variant.origins)
         return replace(variant, origins=origins, origins_are_arguments=True)
 

@@ -6,11 +6,16 @@ from typing import Annotated
 import typer
 
 from ..errors import SettingError
-from ..files import check_output, check_outputs_in
+from ..files import check_output, check_output_file, check_outputs_in
+from ..structures.frames import RoleLabeller
 from ._options import Overwrite
 
 _BUNDLED = "bundled"
-_BASE_HELP = "Folder of a trained labeller, or the name of a registered function that makes a base."
+_TAGGER_SUFFIX = ".safetensors"
+_BASE_HELP = (
+    "Folder of a trained labeller, the name of a registered function that makes a base, or a file "
+    "written by `train-tagger`."
+)
 ParserFolder = Annotated[
     str | None, typer.Option(help="Folder of a trained parser, if not the bundled English one.")
 ]
@@ -50,10 +55,25 @@ def lexicon(
 @commands.command()
 def fit(
     output: Annotated[Path, typer.Argument(help="Folder to write the profile to.")],
-    dev: Annotated[list[Path], typer.Option(help="Held-out .spacy corpus. Can be repeated.")],
+    text: Annotated[
+        list[Path] | None,
+        typer.Option(help="Text files or folders that the base never saw, for --teacher to label."),
+    ] = None,
+    teacher: Annotated[
+        str, typer.Option(help="A stronger labeller, named like --base.")
+    ] = _BUNDLED,
+    labels: Annotated[
+        Path | None, typer.Option(help="Such text, already labelled: a folder written by `label`.")
+    ] = None,
+    words: Annotated[
+        int, typer.Option(min=1, help="Most words to take from --text, and from --labels.")
+    ] = 400_000,
+    dev: Annotated[
+        list[Path] | None, typer.Option(help="Held-out .spacy corpus. Can be repeated.")
+    ] = None,
     train: Annotated[
         list[Path] | None,
-        typer.Option(help="The base's training corpus. Without it, OUTPUT is tuned again."),
+        typer.Option(help="The base's training corpus. Without it, OUTPUT keeps its counts."),
     ] = None,
     base: Annotated[str, typer.Option(help=_BASE_HELP)] = _BUNDLED,
     transformation: Annotated[
@@ -66,30 +86,34 @@ def fit(
     code: Code = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Build a base's statistics and rules, then choose and weight its transformations."""
-    from ..adut.fitting.profiles import learn_profile, tune_profile
+    """Learn which rewrites help a base on which frames, and how to pool their answers."""
     from ..adut.profile import Profile
     from ..adut.transformations import BUILT_IN, find_transformation
     from ..annotations.corpus import read_corpus
-    from ..workflows.adut import set_up
+    from ..workflows.adut import fit_profile, label_text, read_labels, set_up
 
-    # Tuning again in place is what a call without --train asks for.
-    check_outputs_in(output, Profile.file_names(), (), overwrite or not train)
+    if not (text or labels or dev):
+        raise SettingError("There is nothing to fit on. Give --text, --labels or --dev.")
+    if text and teacher == base:
+        raise SettingError("A base cannot teach itself. Name a stronger labeller with --teacher.")
+    if teacher != _BUNDLED and not text:
+        raise SettingError("--teacher has nothing to label. Give --text.")
+    # Tuning again in place is what a call with --dev alone asks for.
+    check_outputs_in(output, Profile.file_names(), (), overwrite or not (train or text or labels))
     _import_code(code)
-    candidates = [*BUILT_IN, *(transformation or ())]
+    candidates = list(dict.fromkeys([*BUILT_IN, *(transformation or ())]))
     for name in candidates:
         find_transformation(name)
-    setup = set_up(None if base == _BUNDLED else base, parser)
-    samples = [setup.sample(str(path), path) for path in dev]
-    if train:
-        sentences = [sentence for path in train for sentence in read_corpus(path)]
-        profile = learn_profile(setup.base, sentences, setup.parse, typer.echo)
-    else:
-        profile = Profile.from_folder(output)
-    tuned = tune_profile(
-        setup.base, setup.lexicon, profile, samples, candidates, budget, typer.echo
+    setup = set_up(_base_named(base), parser)
+    is_new = train or not any((output / name).exists() for name in Profile.file_names())
+    earlier = None if is_new else Profile.from_folder(output)
+    known, gold = ([s for path in paths or () for s in read_corpus(path)] for paths in (train, dev))
+    taught = read_labels(labels, words) if labels else []
+    taught += (
+        label_text(setup, None if teacher == _BUNDLED else teacher, text, words) if text else []
     )
-    tuned.to_folder(output)
+    profile = fit_profile(setup, earlier, known, gold, taught, candidates, budget, typer.echo)
+    profile.to_folder(output)
 
 
 @commands.command()
@@ -101,6 +125,9 @@ def ablate(
     dependencies: Annotated[
         str | None, typer.Option(help="spaCy pipeline whose parse adds a multi-parse row.")
     ] = None,
+    quick: Annotated[
+        bool, typer.Option("--quick", help="Only the base alone, `phrases` and the defaults.")
+    ] = False,
     parser: ParserFolder = None,
     code: Code = None,
     overwrite: Overwrite = False,
@@ -108,27 +135,28 @@ def ablate(
     """Measure the base alone, each transformation, all together and the defaults."""
     from ..adut.profile import Profile, bundled_profile
     from ..experiments.adut import ablation
+    from ..experiments.adut.results import Ablation, write_ablations
     from ..workflows.adut import dependency_trees, set_up
 
     check_output(output, [*corpora, code, *(profile.glob("*.gz") if profile else ())], overwrite)
     _import_code(code)
-    setup = set_up(None if base == _BUNDLED else base, parser)
-    if not (profile or setup.is_english):
+    setup = set_up(_base_named(base), parser)
+    if setup.foreign and not profile:
         raise SettingError(f"{base} is not English, as the bundled profile is. Give --profile.")
-    fitted = Profile.from_folder(profile) if profile else bundled_profile()
+    fitted = (
+        Profile.from_folder(profile) if profile else bundled_profile(setup.base.gives_probabilities)
+    )
     samples = [setup.sample(path.stem, path) for path in corpora]
     results = []
     for sample in samples:
         second = dependency_trees(dependencies, sample) if dependencies else None
         rows = []
-        for row in ablation.ablate(setup.base, setup.lexicon, fitted, sample, second):
+        for row in ablation.ablate(setup.base, setup.lexicon, fitted, sample, second, quick):
             typer.echo(f"{sample.name}, {row.setting}: F1 {100 * row.counts.f1:.2f}")
             rows.append(row)
         defaults = fitted.table("tuning")["transformations"]
-        results.append(
-            ablation.Ablation(Path(base).name, sample.name, len(sample.queries), defaults, rows)
-        )
-    ablation.write_ablations(output, results)
+        results.append(Ablation(Path(base).name, sample.name, len(sample), defaults, rows))
+    write_ablations(output, results)
 
 
 @commands.command()
@@ -138,12 +166,41 @@ def report(
     overwrite: Overwrite = False,
 ) -> None:
     """Turn ablations into tables and a plot."""
-    from ..experiments.adut.ablation import read_ablations
     from ..experiments.adut.report import write_report
+    from ..experiments.adut.results import read_ablations
 
     for path in (output, output.with_suffix(".png")):
         check_output(path, results, overwrite)
     write_report(output, [ablation for path in results for ablation in read_ablations(path)])
+
+
+@commands.command()
+def train_tagger(
+    output: Annotated[Path, typer.Argument(help=".safetensors file to write.")],
+    train: Annotated[Path, typer.Option(help=".spacy corpus with frames.")],
+    epochs: Annotated[int, typer.Option(min=1)] = 25,
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    overwrite: Overwrite = False,
+) -> None:
+    """Train a plain BIO tagger in AllenNLP's style, to measure ADUT on a black box."""
+    from ..annotations.corpus import read_corpus
+    from ..experiments.adut import tagger
+    from ..networks.device import resolve_device
+
+    if output.suffix != _TAGGER_SUFFIX:
+        raise SettingError(f"{output}: name a file that ends in {_TAGGER_SUFFIX}")
+    check_output_file(output, [train], overwrite)
+    sentences = list(read_corpus(train))
+    tagger.train_tagger(sentences, epochs, resolve_device(device), typer.echo).save(output)
+
+
+def _base_named(name: str) -> str | RoleLabeller | None:
+    if name.endswith(_TAGGER_SUFFIX):
+        from ..adut.bases import BioLabeller
+        from ..experiments.adut.tagger import BioTagger
+
+        return BioLabeller(BioTagger.load(Path(name)).predict_tokenized)
+    return None if name == _BUNDLED else name
 
 
 def _import_code(path: Path | None) -> None:

@@ -253,7 +253,7 @@ class AdutSrl(Pipe):
         if not left and self.engine.transformations and self.labellers[0].path is None:
             asked = [index for index, query in enumerate(queries) if query.predicates != ()]
             finder.find(asked, encoder, known)
-        base = primed(self.base, encoder, known, tags_of(sentences, queries, finder.trees))
+        base = primed(self.engine.base, encoder, known, tags_of(sentences, queries, finder.trees))
         return self.engine.with_base(base).label(queries, finder)
 
     def _tree_finder(self, sentences: list[Sequence[Token]]) -> TreeFinder:

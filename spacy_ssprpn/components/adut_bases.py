@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from spacy import registry
 
 from ..adut.bases import BioLabeller, CombinedLabeller, members
+from ..adut.protocol import Base
 from ..errors import ModelError
 from ..models.base import Model
 from ..models.bundled import ENGLISH
@@ -41,7 +42,7 @@ def _find_model(stem: str, path: str | None) -> Path:
     return found[0].parent
 
 
-class StoredLabeller(StoredModel[Labeller]):
+class StoredLabeller(StoredModel[Labeller], Base):
     name = "role_labeller"
 
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
@@ -54,21 +55,25 @@ class StoredLabeller(StoredModel[Labeller]):
         return self.get().rolesets.is_undescribed(roleset)
 
 
-class PrimedLabeller:
+class PrimedLabeller(Base):
     """A stored labeller, with the states and tags that the parser has already given."""
 
+    name = StoredLabeller.name
+
     def __init__(self, stored: StoredLabeller, known: KnownStates, tags: KnownTags) -> None:
-        self.name, self.finish = stored.name, stored.finish
-        self.is_undescribed = stored.is_undescribed
         self._labeller, self._known, self._tags = stored.ready(), known, tags
 
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
         return self._labeller.label(queries, self._known, self._tags)
 
+    def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+        return self._labeller.finish(query, frames)
 
-def primed(
-    base: RoleLabeller, encoder: Encoder, known: KnownStates, tags: KnownTags
-) -> RoleLabeller:
+    def is_undescribed(self, roleset: str) -> bool:
+        return self._labeller.rolesets.is_undescribed(roleset)
+
+
+def primed(base: Base, encoder: Encoder, known: KnownStates, tags: KnownTags) -> Base:
     """`base`, with each of its labellers on `encoder` spared the sentences in `known`."""
     if isinstance(base, CombinedLabeller):
         return CombinedLabeller([primed(member, encoder, known, tags) for member in base.bases])

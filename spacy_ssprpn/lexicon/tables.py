@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeVar
 from ..errors import ModelError
 from ..files import atomic_folder
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 BUNDLED = Path(__file__).parent.parent / "bundled" / "adut"
 SUFFIX = ".json.gz"
 
@@ -62,10 +62,10 @@ class Tables:
             version, table = stored["version"], stored["table"]
         except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
             raise ModelError(f"{name} in {self._source} is corrupt. {self.REMEDY}") from error
-        if version != FORMAT_VERSION:
+        if version not in range(1, FORMAT_VERSION + 1):
             raise ModelError(
                 f"{name} in {self._source} has format {version}, and this release reads "
-                f"format {FORMAT_VERSION}. Upgrade spacy-ssprpn."
+                f"up to format {FORMAT_VERSION}. Upgrade spacy-ssprpn."
             )
         return table
 

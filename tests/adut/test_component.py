@@ -5,6 +5,7 @@ import spacy
 from spacy.tokens import Doc
 from typer.testing import CliRunner
 
+from spacy_ssprpn.adut.bases import BioLabeller
 from spacy_ssprpn.adut.profile import Profile
 from spacy_ssprpn.adut.transformations import BUILT_IN
 from spacy_ssprpn.annotations.corpus import write_corpus
@@ -28,6 +29,9 @@ class SecondWordActs:
 
 
 spacy.registry.misc.register("tests.predictor", func=lambda: SecondWordActs())
+spacy.registry.misc.register(
+    "tests.black_box", func=lambda: BioLabeller(SecondWordActs().predict_tokenized)
+)
 BLACK_BOX = {"@misc": "spacy_ssprpn.BioLabeller.v1", "tagger": {"@misc": "tests.predictor"}}
 
 
@@ -147,11 +151,33 @@ def test_the_fit_and_ablate_commands(tmp_path, toy_treebank):
     assert "a, all together: F1" in result.output
 
 
+def test_a_black_box_is_fitted_on_raw_text_and_a_teacher(tmp_path, monkeypatch, toy_treebank):
+    monkeypatch.chdir(tmp_path)
+    write_corpus("a.spacy", [toy_treebank])
+    lines = ["Dogs chase small cats.", "Ann fed the old cat.", "We sold our house.", "I like you."]
+    (tmp_path / "text.txt").write_text("\r\n\r\n".join(lines * 3), encoding="utf-8-sig")
+    for command in (
+        "fit profile --base tests.black_box --text text.txt",
+        "train-tagger tagger.safetensors --train a.spacy --epochs 1",
+        "ablate a.json a.spacy --base tagger.safetensors --profile profile --quick",
+    ):
+        result = CliRunner().invoke(app, f"adut {command}", catch_exceptions=False)
+        assert result.exit_code == 0
+    profile = Profile.from_folder(tmp_path / "profile")
+    assert (profile.verb_count("chase"), profile.word_count("dogs")) == (3, 3)
+    assert profile.table("tuning")["pooling"]["corrector"]
+
+
 @pytest.mark.parametrize(
     ("command", "problem"),
     [
         ("fit profile --train a.spacy --dev a.spacy", "--overwrite"),
         ("fit a.spacy --train a.spacy --dev a.spacy --overwrite", "name a folder"),
+        ("fit new", "nothing to fit"),
+        ("fit new --text a.json", "teach itself"),
+        ("fit new --dev a.spacy --teacher german", "--text"),
+        ("fit profile --labels profile", "--overwrite"),
+        ("train-tagger a.json --train a.spacy --overwrite", "safetensors"),
         ("lexicon profile", "--overwrite"),
         ("ablate a.json a.spacy", "--overwrite"),
         ("ablate a.spacy a.spacy --overwrite", "an input"),

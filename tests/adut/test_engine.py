@@ -2,11 +2,13 @@ import pytest
 
 from spacy_ssprpn.adut.bases import BioLabeller, CombinedLabeller
 from spacy_ssprpn.adut.dependencies import tree_from_dependencies
-from spacy_ssprpn.adut.engine import MAX_SENTENCE_WORDS
+from spacy_ssprpn.adut.engine import MAX_SENTENCE_WORDS, Adut
 from spacy_ssprpn.adut.explanation import explain
 from spacy_ssprpn.adut.guards import AdutError
+from spacy_ssprpn.adut.protocol import Base
 from spacy_ssprpn.adut.transformations import registry
 from spacy_ssprpn.adut.variants import Variant
+from spacy_ssprpn.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.structures.frames import Query
 from spacy_ssprpn.structures.trees import Tree
 
@@ -64,6 +66,51 @@ def test_the_explanation_names_what_changed_the_answer(engine, scripted, scotty)
         (True, "ARG1", ("predicate",)),
     ]
     assert f"{LOOKED}\n    [ARG1 0.60: at ugly gray slums]" in str(explanation)
+
+
+def learned(scripted, profile, offset, **settings):
+    """An engine whose gate passes `predicate` in a main clause if `offset` is over 0."""
+    tuning = {
+        "transformations": ["predicate"],
+        "min_doubt": 0.1,
+        "gate": {"predicate": {"slopes": [], "offsets": {"main clause": offset}}},
+        "pooling": {"weights": {"predicate": {"": 0.1, "main clause": 2.0}}, "bar": 0.4},
+    }
+    return Adut(scripted(SLIDE), bundled_lexicon(), profile.with_tables(tuning=tuning), **settings)
+
+
+def test_log_odds_are_pooled_with_the_weight_for_the_construction(scripted, profile, scotty):
+    ((frame,),) = learned(scripted, profile, 1).label([Query(scotty[0])], lambda _: [[scotty[1]]])
+    role, place = ((a * b**2) ** (1 / 3) / 0.3 for a, b in ((0.3, 0.6), (0.4, 0.1)))
+    assert frame.arguments == ((2, 6, "ARG1", pytest.approx(role / (1 + role + place), abs=0.01)),)
+
+
+def test_a_closed_gate_builds_nothing_and_min_doubt_opens_it(scripted, profile, scotty):
+    adut = learned(scripted, profile, -1)
+    adut.transformations["predicate"] = raises
+    (refused,) = poll(adut, *scotty)
+    assert "the gate" in explain(adut, scotty[0], refused).outcome
+    assert labels(learned(scripted, profile, -1, min_doubt=0.1), *scotty) == [(2, 6, "ARG1")]
+
+
+def test_a_transformation_that_was_not_fitted_passes_with_weight_1(scripted, profile, scotty):
+    adut = learned(scripted, profile, -1, transformations=["predicate", "phrases"])
+    attempts = explain(adut, scotty[0], poll(adut, *scotty)[0]).attempts
+    assert [(each.transformation, each.weight) for each in attempts] == [("phrases", 1)]
+
+
+def test_a_base_has_the_last_word_and_may_know_more_roles(engine, scripted, scotty):
+    class Knowing(scripted, Base):
+        name = "knowing"
+
+        def is_undescribed(self, roleset):
+            return True
+
+        def finish(self, query, frames):
+            return tuple(frame.moved(lambda at: at + 1) for frame in frames)
+
+    base = Knowing({GAZED: {1: {(2, 6): {"ARG4": 0.6, "ARG1": 0.3}}}})
+    assert labels(engine(base, []), *scotty) == [(3, 7, "ARG4")]
 
 
 def test_a_role_that_the_verb_lacks_is_refused(engine, scripted, scotty):

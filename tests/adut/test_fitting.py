@@ -1,25 +1,32 @@
 import gzip
+import json
 import math
+import random
 from dataclasses import replace
 
 import pytest
 import torch
 
+from spacy_ssprpn.adut.bases import BioLabeller
 from spacy_ssprpn.adut.combination import Vote
-from spacy_ssprpn.adut.engine import Poll
+from spacy_ssprpn.adut.engine import Adut
+from spacy_ssprpn.adut.fitting import trial
 from spacy_ssprpn.adut.fitting.lexicon import cluster_words
-from spacy_ssprpn.adut.fitting.profiles import tune_profile
+from spacy_ssprpn.adut.fitting.pooling import fit_weights
+from spacy_ssprpn.adut.fitting.profiles import fit_scale, tune_profile
 from spacy_ssprpn.adut.fitting.rules import learn_rules
-from spacy_ssprpn.adut.fitting.samples import Sample
-from spacy_ssprpn.adut.fitting.tuning import Case, fit_weights
+from spacy_ssprpn.adut.fitting.samples import Case, Sample
+from spacy_ssprpn.adut.polls import Poll
 from spacy_ssprpn.adut.profile import BOUNDARY, Profile
 from spacy_ssprpn.adut.transformations import find_transformation
 from spacy_ssprpn.adut.transformations.rules import ANY
 from spacy_ssprpn.errors import ModelError
-from spacy_ssprpn.experiments.adut.ablation import Ablation, ablate, read_ablations, write_ablations
+from spacy_ssprpn.experiments.adut.ablation import ablate
 from spacy_ssprpn.experiments.adut.bootstrap import paired_gain
 from spacy_ssprpn.experiments.adut.report import write_report
+from spacy_ssprpn.experiments.adut.results import Ablation, read_ablations, write_ablations
 from spacy_ssprpn.lexicon.lookups import bundled_lexicon
+from spacy_ssprpn.scoring.calibration import calibrated
 from spacy_ssprpn.scoring.counts import Counts
 from spacy_ssprpn.structures.frames import Argument, Frame, ScoredFrame
 from spacy_ssprpn.structures.sentences import Sentence
@@ -67,14 +74,16 @@ def test_counts_and_the_language_model(toy_treebank):
 
 
 def test_a_reliable_transformation_outweighs_a_misleading_one():
-    def says(name, label):
-        return Vote(name, (), {(0, 1): {label: 0.9}}, frozenset({0, 1}))
+    def case(right, wrong):
+        def says(name, label):
+            return Vote(name, (), {(0, 1): {label: 0.9}}, frozenset({0, 1}))
 
-    original = ScoredFrame(1, "x.01", {(0, 1): {"ARG0": 0.5, "ARG1": 0.5}})
-    poll = Poll(original, [says("good", "ARG0"), says("bad", "ARG1")])
-    case = Case(0, 0, (), poll, Frame(1, "x.01", (Argument(0, 1, "ARG0"),)), 0.5)
-    weights = fit_weights([case] * 50, ["good", "bad", "silent"])
-    assert weights["good"] > 2 and weights["bad"] < 0.5 and weights["silent"] == 1
+        original = ScoredFrame(1, "x.01", {(0, 1): {"ARG0": 0.5, "ARG1": 0.5}})
+        poll = Poll(original, [says("good", right), says("bad", wrong)])
+        return Case(poll, Frame(1, "x.01", (Argument(0, 1, right),)))
+
+    weights = fit_weights([case("ARG0", "ARG1"), case("ARG1", "ARG0")] * 25)
+    assert weights["good"][""] > 1 > 0.5 > weights["bad"][""]
 
 
 @pytest.fixture
@@ -90,12 +99,80 @@ def misread(scripted, scotty):
     return scripted(script), Sample.of("toy", [gold] * 3, lambda batch: [tree] * len(batch))
 
 
-@pytest.mark.parametrize("budget, chosen", [(2.0, ["predicate"]), (0.5, [])])
-def test_tuning_keeps_what_pays_within_the_budget(misread, profile, budget, chosen):
-    base, sample = misread
-    names = ["phrases", "predicate"]
-    tuning = tune_profile(base, bundled_lexicon(), profile, [sample], names, budget).table("tuning")
-    assert tuning["transformations"] == chosen and set(tuning["weights"]) == set(names)
+LIST = "(S (NP (NNP {})) (VP (VBD {}) (, ,) (VBD sold) (CC or) (VBD lent) (NP (NNS {}))) (. .))"
+PLAIN = "(S (NP (NNP {})) (VP (VBD {}) (NP (NNS {})) (ADVP (RB often))) (. .))"
+
+
+def lost_in_lists(words):
+    """A tagger that knows "goods" from "days", but only right after the verb."""
+    role = {"goods": "B-ARG1", "days": "B-ARGM-TMP"}
+    tags = [role.get(word, "O") for word in words]
+    if "or" in words:
+        tags[-2] = "B-ARG1"
+    return [["B-ARG0", "B-V", *tags[2:]]]
+
+
+@pytest.fixture(scope="module")
+def lists(read):
+    """Nothing but a variant tells the pooling the object's role, as its tag is the same."""
+    chance, sentences = random.Random(0), []
+    for number in range(280):
+        noun, role = chance.choice([("goods", "ARG1"), ("days", "ARGM-TMP")])
+        words, tree = read(chance.choice([LIST, PLAIN]).format(f"N{number}", "used", noun))
+        at = words.index(noun)
+        frame = Frame(1, "use.01", (Argument(0, 1, "ARG0"), Argument(at, at + 1, role)))
+        sentences.append(Sentence(words, tree, (frame,)))
+    trees = {sentence.words: sentence.tree for sentence in sentences}
+    return Sample.of("lists", sentences, lambda batch: [trees[words] for words in batch])
+
+
+def fitted(profile, sample, budget):
+    base, names = BioLabeller(lost_in_lists), ["phrases", "conjunct", "normalise", "quotation"]
+    tuned = tune_profile(base, bundled_lexicon(), profile, sample, names, budget, lambda _: None)
+    return Adut(base, bundled_lexicon(), tuned)
+
+
+def test_fitting_finds_the_rewrite_that_helps_and_the_frames_that_need_it(profile, lists):
+    adut, unseen = fitted(profile, lists[:240], budget=1.0), lists[240:]
+    assert list(adut.transformations) == ["phrases", "conjunct"]
+    for case in unseen.cases(adut):
+        assert ("conjunct" in case.poll.tried) == ("or" in case.poll.target.words)
+    frames = adut.label(unseen.queries, unseen.analyse)
+    assert all(counts.f1 == 1 for _, _, counts in unseen.scores(frames))
+    assert min(argument.score for (frame,) in frames for argument in frame.arguments) > 0.9
+
+
+def test_with_no_budget_nothing_is_rewritten(profile, lists):
+    assert set(fitted(profile, lists, budget=0.0).transformations) <= {"phrases"}
+
+
+def test_a_profile_that_gains_nothing_switches_nothing_on(profile, lists):
+    plain = [sentence for sentence in lists.sentences() if "or" not in sentence.words]
+    sample = Sample.of("plain", plain, lambda batch: [plain[0].tree] * len(batch))
+    assert not fitted(profile, sample, budget=1.0).transformations
+
+
+def test_the_trial_stops_a_pair_that_has_had_its_words(engine, lists, monkeypatch):
+    monkeypatch.setattr(trial, "WORDS_A_PAIR", 20)
+    adut = engine(BioLabeller(lost_in_lists), ["phrases", "conjunct"], filtered=False)
+    cases, free = trial.run_trial(adut, lists)
+    assert free == ["phrases"] and all("phrases" in case.poll.tried for case in cases)
+    assert ["conjunct" in case.poll.tried for case in cases] == [True] * 100 + [False] * 180
+
+
+def test_a_pooled_score_goes_to_the_scale_of_the_base():
+    """The base says 0.9 and 0.6 where the pool says 0.8 and 0.5, and both are right as often."""
+    cases, before, after = [], [], []
+    for said, pooled in (0.9, 0.8), (0.6, 0.5):
+        for number in range(2000):
+            gold = Frame(1, "x.01", (Argument(0, 1, "ARG0"),) if number < 2000 * pooled else ())
+            cases.append(Case(Poll(None, [None]), gold))
+            before.append(Frame(1, "x.01", (Argument(0, 1, "ARG0", said),)))
+            after.append(Frame(1, "x.01", (Argument(0, 1, "ARG0", pooled),)))
+    for has_scores, expected in (True, [0.9, 0.6]), (False, [0.8, 0.5]):
+        scale = fit_scale(cases, before, after, has_scores)
+        scores = [calibrated(after[k], *scale).arguments[0].score for k in (0, -1)]
+        assert scores == pytest.approx(expected, abs=0.01)
 
 
 def test_ablation_and_report(misread, profile, tmp_path):
@@ -104,13 +181,29 @@ def test_ablation_and_report(misread, profile, tmp_path):
     assert (rows["none"].counts.f1, rows["split"].gain, rows["split"].variants) == (0, (0, 0, 0), 0)
     assert (rows["predicate"].gain, rows["predicate"].variants) == ((100, 100, 100), 1)
     assert rows["predicate"].by_frequency["< 7"] == Counts(3, 3, 3)
+    assert rows["none"].by_construction == {"main clause": Counts(0, 3, 3)}
+    assert (rows["all together, oracle"].gain.points, rows["defaults, oracle"].gain.points) == (
+        100,
+        0,
+    )
     ablations = [Ablation("scripted", "toy", 3, [], list(rows.values()))]
     write_ablations(tmp_path / "a.json", ablations)
     assert read_ablations(tmp_path / "a.json") == ablations
     pytest.importorskip("matplotlib")
     write_report(tmp_path / "a.md", ablations)
-    assert "| predicate | 100.00 | 100.00 | 100.00 | +100.00 |" in (tmp_path / "a.md").read_text()
+    assert "| predicate | 100.00 | 100.00 | 100.00 | +100.00 (" in (tmp_path / "a.md").read_text()
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_an_ablation_of_format_1_can_be_reported(tmp_path):
+    pytest.importorskip("matplotlib")
+    counts = {"correct": 1, "predicted": 2, "gold": 2}
+    row = {"counts": counts, "gain": [0, 0, 0], "variants": 0, "time": 1.5}
+    rows = [row | {"setting": name, "by_frequency": {"0": counts}} for name in ("none", "defaults")]
+    ablation = {"base": "b", "corpus": "c", "sentences": 1, "defaults": [], "rows": rows}
+    (tmp_path / "a.json").write_text(json.dumps({"version": 1, "ablations": [ablation]}))
+    write_report(tmp_path / "a.md", read_ablations(tmp_path / "a.json"))
+    assert "| 1.50 |" in (tmp_path / "a.md").read_text()
 
 
 def test_the_bootstrap_is_paired_and_as_wide_as_the_binomial():

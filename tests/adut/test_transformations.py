@@ -217,3 +217,94 @@ def test_a_shortened_phrase_stands_for_all_of_it(target, name):
     (variant,) = variants(name, target(SAW.format(f"(NP (NP (DT a) (NN cat)) {tail})"), "saw"))
     assert variant.words == ("We", "saw", "a", "cat", ".")
     assert variant.origins[2:4] == ((2, 9), (2, 9))
+
+
+LISTED = "(S (NP (PRP You)) (VP (MD shall) (RB not) (VP {})) (. .))"
+SOFTWARE = "(NP (DT the) (NN Software))"
+
+
+@pytest.mark.parametrize(
+    "listing, predicate, expected",
+    [
+        (f"(VB use) (, ,) (VB copy) (, ,) (CC or) (VB sell) {SOFTWARE}", "use", "use the Software"),
+        (f"(VB use) (, ,) (VB copy) (CC or) (VB sell) {SOFTWARE}", "sell", "sell the Software"),
+        (
+            f"(VB hand) (PRT (RP over)) (CC or) (RB else) (VB give) (PRT (RP up)) {SOFTWARE}",
+            "hand",
+            "hand over the Software",
+        ),
+        (
+            f"(VP (VB use)) (, ,) (VP (VB copy)) (CC or) (VP (VB sell) {SOFTWARE})",
+            "copy",
+            "copy the Software",
+        ),
+        (f"(VP (VB stop)) (CC or) (VP (VB sell) {SOFTWARE})", "stop", "stop"),
+        (
+            f"(VP (VB use) (NP (PRP it))) (CC or) (VP (VB sell) {SOFTWARE}) (ADVP (RB now))",
+            "use",
+            "use it now",
+        ),
+    ],
+)
+def test_one_conjunct_takes_the_place_of_its_list(target, listing, predicate, expected):
+    found = texts("conjunct", target(LISTED.format(listing), predicate))
+    assert found == [f"You shall not {expected} ."]
+
+
+def test_a_chain_of_infinitives_keeps_its_first_verb(target):
+    chain = "(S (NP (NNP Ann)) (VP (VBD vowed) (S (VP (TO to) (VP (VB try) {})))) (. .))"
+    sentence = chain.format("(S (VP (TO to) (VP (VB sing))))")
+    assert texts("chain", target(sentence, "sing")) == ["Ann vowed to sing ."]
+    assert texts("chain", target(sentence, "try")) == []
+
+
+@pytest.mark.parametrize(
+    "relative, construction, expected",
+    [
+        ("(SBAR (WHNP (WP who)) (S (VP (VBD paid))))", "relative clause", ["the man paid ."]),
+        ("(SBAR (S (NP (PRP I)) (VP (VBD paid))))", "relative clause", ["I paid the man ."]),
+        (
+            "(SBAR (WHNP (WDT that)) (S (NP (PRP I)) (VP (VBD paid) (PP (IN for)))))",
+            "relative clause",
+            ["I paid for the man ."],
+        ),
+        ("(VP (VBN paid) (ADVP (RB well)))", "reduced relative", ["the man was paid well ."]),
+        ("(SBAR (WHNP (WP$ whose) (NN son)) (S (VP (VBD paid))))", "relative clause", []),
+    ],
+)
+def test_a_relative_clause_gets_its_noun_back(target, relative, construction, expected):
+    paid = target(SAW.format(f"(NP (NP (DT the) (NN man)) {relative})"), "paid")
+    assert (paid.construction, texts("relative", paid)) == (construction, expected)
+
+
+@pytest.mark.parametrize(
+    "brackets, construction",
+    [
+        ("(S (NP (PRP I)) (VP (MD may) (VP (VB x))))", "main clause"),
+        (
+            "(S (NP (PRP I)) (VP (VB say) (SBAR (S (NN it) (VP (VB x))))))",
+            "subordinate clause",
+        ),
+        ("(S (NP (PRP I)) (VP (VB try) (S (VP (TO to) (VP (VB x))))))", "infinitive"),
+        ("(S (S (VP (VBG x))) (NP (PRP I)) (VP (VB sit)))", "participle"),
+        ("(S (VP (VB sit) (CC or) (VB x)))", "list of verbs"),
+        ("(S (VP (VP (VB sit)) (CC or) (VP (VB x))))", "coordinated verb phrase"),
+        ("(SQ (MD May) (NP (PRP I)) (VP (VB x)))", "question or inversion"),
+        ("(NP (DT the) (NN x))", "noun"),
+    ],
+)
+def test_constructions(target, brackets, construction):
+    assert target(brackets, "x").construction == construction
+
+
+def test_a_head_stands_for_its_noun_phrase(target):
+    cat = "(NP (NP (DT a) (NN cat)) (PP (IN on) (NP (DT the) (JJ red) (NN mat))))"
+    (variant,) = variants("heads", target(SAW.format(cat), "saw"))
+    assert variant.words == ("We", "saw", "the", "cat", ".")
+    assert variant.origins[2:4] == ((2, 8), (2, 8))
+
+
+def test_a_window_ignores_the_tree(target):
+    sentence = flat("a b c d e f g h i ran j k l m n o p q r", "ran")
+    assert texts("window", target(sentence, "ran")) == ["d e f g h i ran j k l m n o p q"]
+    assert texts("window", target(flat("a ran b", "ran"), "ran")) == []

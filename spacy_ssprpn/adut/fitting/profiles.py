@@ -1,40 +1,52 @@
-"""Building the profile of a base from its training corpus and some held-out data."""
+"""Building the profile of a base from its training corpus and labelled text that it never saw."""
 
+import random
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ...errors import InputError
 from ...lexicon.lookups import Lexicon
 from ...morphology.lemmas import lemma_of
+from ...scoring.calibration import fit_calibration
 from ...scoring.counts import Counts
 from ...scoring.roles import score_frame
-from ...structures.frames import RoleLabeller
+from ...structures.frames import Frame, RoleLabeller
 from ...structures.sentences import Sentence
 from ..engine import Adut
+from ..pooling import LogOddsPool
 from ..profile import Profile
+from .gate import fit_gate
+from .pooling import fit_corrector, fit_weights, right_roles
 from .rules import learn_rules
-from .samples import Parse, Sample
-from .tuning import THRESHOLDS, Tuner, collect_cases, fit_weights
+from .samples import Case, Parse, RememberingBase, Sample, errors_in
+from .trial import run_trial, words_labelled
 
 # With fewer gold arguments than this, a verb's F1 says little.
 MIN_ARGUMENTS = 8
+# Surer frames seldom change, and most of a strong base's are surer.
+MIN_DOUBT = 0.25
+# One sentence in this many is kept back, to check the fit and scale its scores.
+CHECK_EVERY = 7
+_SIZES_OF_GROUPS = (1, 1, 2, 3)
 
 Report = Callable[[str], None]
 
 
-def learn_profile(
-    base: RoleLabeller, train: Sequence[Sentence], parse: Parse, report: Report = print
-) -> Profile:
-    """The statistics and rules. Sentences without a labelled tree are parsed."""
+def with_trees(train: Sequence[Sentence], parse: Parse) -> list[Sentence]:
+    """Sentences that have frames and no labelled tree are parsed."""
     if not any(sentence.frames for sentence in train):
         raise InputError("the training data has no frames; see `spacy-ssprpn convert`")
     bare = [s.words for s in train if s.frames and not (s.tree and s.tree.brackets)]
     trees = dict(zip(bare, parse(bare), strict=True))
-    train = [replace(sentence, tree=trees.get(sentence.words, sentence.tree)) for sentence in train]
-    profile = Profile.count(train)
-    report(f"Counted {len(profile.table('words')) - 1} words and {len(profile.verbs)} verbs.")
-    rules = learn_rules(base, train)
+    return [replace(sentence, tree=trees.get(sentence.words, sentence.tree)) for sentence in train]
+
+
+def with_rules(
+    base: RoleLabeller, profile: Profile, sentences: Sequence[Sentence], report: Report = print
+) -> Profile:
+    rules = learn_rules(base, sentences)
     report(f"Learned {sum(map(len, rules.values()))} rules for {len(rules)} verbs.")
     return profile.with_tables(rules=rules)
 
@@ -43,43 +55,126 @@ def tune_profile(
     base: RoleLabeller,
     lexicon: Lexicon,
     profile: Profile,
-    dev: Sequence[Sample],
+    sample: Sample,
     candidates: Sequence[str],
     budget: float,
     report: Report = print,
 ) -> Profile:
-    """Add the base's weak verbs, a weight for each candidate, and the choice among them."""
-    profile = profile.with_tables(verb_f1=_verb_f1(Adut(base, lexicon, profile, []), dev))
-    # No cap, or the transformations would crowd each other out of the trial.
-    adut = Adut(base, lexicon, profile, candidates, min_doubt=THRESHOLDS[0], max_variants=10_000)
-    cases = collect_cases(adut, dev)
-    choice = Tuner(adut, cases, budget).choose()
-    report(
-        f"Chose {choice.weights or 'no transformation'} from a doubt of {choice.min_doubt}: "
-        f"{choice.gain:+.2f} F1 on dev for {choice.extra_words:.0%} more words."
-    )
-    # The others are weighted as if each joined the chosen ones.
-    others = {
-        name: fit_weights(cases, [*choice.weights, name])[name]
-        for name in candidates
-        if name not in choice.weights
+    """Add the base's weak verbs, the gate and the pooling. `sample` is in random order.
+
+    `budget` caps the words of the variants, as a multiple of the words of the text.
+    """
+    base = RememberingBase(base)
+    checked = -(-len(sample) // CHECK_EVERY)
+    check, sample = sample[:checked], sample[checked:] or sample
+    frames = Adut(base, lexicon, profile, []).label(sample.queries, sample.analyse)
+    for construction, counts in sample.by_construction(frames).items():
+        report(f"{construction:>24}: {errors_in(counts):6,} errors, F1 {100 * counts.f1:.1f}")
+    profile = profile.with_tables(verb_f1=_verb_f1(sample, frames))
+
+    trial = run_trial(Adut(base, lexicon, profile, candidates, min_doubt=MIN_DOUBT), sample)
+    groups = [_in_groups(case, trial.free, seed) for seed, case in enumerate(trial.cases)]
+    pooling: dict[str, Any] = {"weights": fit_weights([case for each in groups for case in each])}
+    # One version of each frame, or the few frames that had every vote would be learnt by heart.
+    mixed = [
+        case if number % 4 == 0 else each[0]
+        for number, (case, each) in enumerate(zip(trial.cases, groups, strict=True))
+    ]
+    pooling["corrector"] = fit_corrector(_voted(mixed), LogOddsPool(pooling))
+    gate = fit_gate(trial, LogOddsPool(pooling), budget * sample.words)
+    tuning: dict[str, Any] = {
+        "transformations": [*trial.free, *gate],
+        "min_doubt": MIN_DOUBT,
+        "gate": gate,
+        "pooling": pooling,
     }
-    return profile.with_tables(
-        tuning={
-            "transformations": list(choice.weights),
-            "weights": choice.weights | others,
-            "min_doubt": choice.min_doubt,
-        }
+
+    def engine() -> Adut:
+        return Adut(base, lexicon, profile.with_tables(tuning=tuning))
+
+    # The gate picks the hardest frames, so the pooling learns again from those.
+    pooling |= _refitted(groups, mixed, sample.cases(engine()))
+    adut = engine()
+    cases = check.cases(adut)
+    before = [adut.decode(case.poll.original) for case in cases]
+    pooling["bar"] = round(min(max(_total(cases, before).f1 / 2, 0.35), 0.45), 2)
+    after = engine().decide([case.poll for case in cases])
+    pooling["scale"] = fit_scale(cases, before, after, base.gives_probabilities)
+    old, new = (100 * _total(cases, each).f1 for each in (before, after))
+    extra = sum(words_labelled(case.poll).total() for case in cases) / check.words
+    report(
+        f"With {', '.join(tuning['transformations']) or 'no transformation'}, F1 on {len(check):,} "
+        f"sentences kept back goes from {old:.2f} to {new:.2f}, for {extra:.0%} more words."
     )
+    if new <= old and tuning["transformations"]:
+        report("That is no gain, so the profile switches none of them on.")
+        tuning["transformations"] = []
+    return profile.with_tables(tuning=tuning)
 
 
-def _verb_f1(adut: Adut, dev: Sequence[Sample]) -> dict[str, float]:
+def _in_groups(case: Case, free: Sequence[str], seed: int) -> list[Case]:
+    """The case again for each few of its transformations, since the gate lets only few through."""
+    chance, groups = random.Random(seed), list[Case]()
+    names = list(words_labelled(case.poll))
+    chance.shuffle(names)
+    while names or not groups:
+        size = chance.choice(_SIZES_OF_GROUPS)
+        groups.append(case.with_votes_of([*free, *names[:size]]))
+        del names[:size]
+    return groups
+
+
+def _voted(cases: Sequence[Case]) -> list[Case]:
+    """Those that the pooling would see, shuffled."""
+    voted = [case for case in cases if case.poll.votes]
+    random.Random(0).shuffle(voted)
+    return voted
+
+
+def _refitted(
+    groups: Sequence[Sequence[Case]], mixed: Sequence[Case], gated: Sequence[Case]
+) -> dict[str, Any]:
+    """The weights and the corrector, from the votes of the trial and of a run with the gate."""
+    rewritten = [case for case in gated if words_labelled(case.poll)]
+    weights = fit_weights([*rewritten, *(case for each in groups for case in each)])
+    cases = [*gated, *(case for case in mixed if words_labelled(case.poll))]
+    corrector = fit_corrector(_voted(cases), LogOddsPool({"weights": weights}))
+    return {"weights": weights, "corrector": corrector}
+
+
+def _total(cases: Sequence[Case], frames: Sequence[Frame]) -> Counts:
+    return sum(map(score_frame, (case.gold for case in cases), frames), Counts())
+
+
+def fit_scale(
+    cases: Sequence[Case], before: Sequence[Frame], after: Sequence[Frame], has_scores: bool
+) -> list[float]:
+    """Takes a pooled score to the base's score that is as often right.
+
+    The base's own calibration then holds for both, though it was fitted on other labels.
+    """
+
+    def calibration(frames: Sequence[Frame]) -> tuple[float, float]:
+        return fit_calibration(
+            [
+                (argument.score, argument[:3] in right_roles(case.gold))
+                for case, frame in zip(cases, frames, strict=True)
+                if case.poll.votes
+                for argument in frame.arguments
+            ]
+        )
+
+    slope, offset = calibration(after)
+    base_slope, base_offset = calibration(before) if has_scores else (1.0, 0.0)
+    if min(slope, base_slope) <= 0:
+        return []
+    return [round(slope / base_slope, 4), round((offset - base_offset) / base_slope, 4)]
+
+
+def _verb_f1(sample: Sample, frames: Sequence[Sequence[Frame]]) -> dict[str, float]:
     """Held-out, since a neural base is close to perfect on what it was trained on."""
-    counts: defaultdict[str, Counts] = defaultdict(Counts)
-    for sample in dev:
-        answers = adut.label(sample.queries, sample.analyse)
-        for tree, wanted, found in zip(sample.trees, sample.gold, answers, strict=True):
-            for gold, frame in zip(wanted, found, strict=True):
-                if tree.tags[gold.predicate].startswith("VB"):
-                    counts[lemma_of(gold.roleset)] += score_frame(gold, frame)
-    return {verb: round(c.f1, 3) for verb, c in counts.items() if c.gold >= MIN_ARGUMENTS}
+    totals: defaultdict[str, Counts] = defaultdict(Counts)
+    for tree, gold, counts in sample.scores(frames):
+        if tree.tags[gold.predicate].startswith("VB") and gold.roleset:
+            totals[lemma_of(gold.roleset)] += counts
+    return {verb: round(c.f1, 3) for verb, c in totals.items() if c.gold >= MIN_ARGUMENTS}

@@ -10,7 +10,8 @@ from ...structures.frames import Frame, Query, RoleLabeller, ScoredFrame
 from ...structures.sentences import Sentence
 from ...structures.trees import Extent
 from ..guards import ask_base
-from ..phrases import path_to, phrase_list
+from ..phrases import path_to, phrase_list, root_of
+from ..protocol import Base, as_base
 from ..transformations.rules import (
     ANY,
     Carrier,
@@ -62,10 +63,11 @@ SlotLabels = Mapping[Carrier, str | None]
 
 def learn_rules(base: RoleLabeller, sentences: Sequence[Sentence]) -> dict[str, list[Rule]]:
     """For each verb its rules, the best first. `sentences` have trees and frames."""
+    base = as_base(base)
     by_verb: defaultdict[str, list[Instance]] = defaultdict(list)
     for sentence in sentences:
         for frame in sentence.frames or ():
-            if frame.arguments and (instance := _instance_of(sentence, frame)):
+            if frame.roleset and frame.arguments and (instance := _instance_of(sentence, frame)):
                 by_verb[lemma_of(frame.roleset)].append(instance)
     carriers = _choose_carriers(base, sorted(by_verb.values(), key=len, reverse=True))
     samples = {
@@ -82,7 +84,8 @@ def learn_rules(base: RoleLabeller, sentences: Sequence[Sentence]) -> dict[str, 
 def _instance_of(sentence: Sentence, frame: Frame) -> Instance | None:
     if sentence.tree is None or not sentence.tree.tags[frame.predicate].startswith("VB"):
         return None
-    nodes = indexed_phrases(phrase_list(path_to(sentence.tree, frame.predicate)), frame.predicate)
+    path = path_to(root_of(sentence.tree), frame.predicate)
+    nodes = indexed_phrases(phrase_list(path), frame.predicate)
     roles = {argument[:2]: argument.label for argument in frame.arguments}
     phrases = {
         index: Phrase(n.label, sentence.words[n.start : n.end], n.extent, roles.get(n.extent))
@@ -92,7 +95,7 @@ def _instance_of(sentence: Sentence, frame: Frame) -> Instance | None:
     return Instance(sentence.words, frame.predicate, context_of(sentence.words, nodes), phrases)
 
 
-def _choose_carriers(base: RoleLabeller, verbs: list[list[Instance]]) -> dict[str, list[Carrier]]:
+def _choose_carriers(base: Base, verbs: list[list[Instance]]) -> dict[str, list[Carrier]]:
     """For each phrase type, a slot for its commonest core roles that the base labels rightly.
 
     `verbs` has the commonest first, and those make the easiest sentences.
@@ -126,7 +129,7 @@ def _transplants(sample: list[Instance], carriers: Mapping[str, list[Carrier]]) 
     ]
 
 
-def _label_slots(base: RoleLabeller, carriers: Sequence[Carrier]) -> SlotLabels:
+def _label_slots(base: Base, carriers: Sequence[Carrier]) -> SlotLabels:
     distinct = list(dict.fromkeys(carriers))
     answers = ask_base(base, [Query(carrier.words, (carrier.predicate,)) for carrier in distinct])
     return {

@@ -1,19 +1,41 @@
-"""Gold sentences set up for measuring ADUT: predicates given, phrases from a parser."""
+"""Labelled sentences set up for fitting and measuring ADUT: predicates given, trees parsed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...errors import InputError
-from ...structures.frames import Frame, Query
+from ...scoring.counts import Counts
+from ...scoring.roles import score_frame
+from ...structures.frames import Frame, Query, RoleLabeller, ScoredFrame
 from ...structures.sentences import Sentence
 from ...structures.trees import Tree
+from ..constructions import construction_of
+from ..engine import Adut
+from ..phrases import path_to, root_of
+from ..polls import Poll
+from ..protocol import Base, as_base
 
 Parse = Callable[[Sequence[tuple[str, ...]]], list[Tree]]
 
 
+class Case(NamedTuple):
+    poll: Poll
+    gold: Frame
+
+    def with_votes_of(self, names: Iterable[str]) -> "Case":
+        poll, wanted = self.poll, set(names)
+        votes = [vote for vote in poll.votes if vote.transformation in wanted]
+        return Case(Poll(poll.original, votes, [], poll.target), self.gold)
+
+
 @dataclass(frozen=True)
 class Sample:
-    """The sentences of a corpus that have a predicate. `trees` are predicted, never gold."""
+    """The sentences of a corpus that have a predicate.
+
+    `gold` may be a stronger labeller's. `trees` are predicted, never gold.
+    """
 
     name: str
     queries: list[Query]
@@ -28,5 +50,65 @@ class Sample:
         queries = [Query(words, tuple(f.predicate for f in frames)) for words, frames in kept]
         return cls(name, queries, [frames for _, frames in kept], parse([w for w, _ in kept]))
 
+    def __len__(self) -> int:
+        return len(self.queries)
+
+    def __getitem__(self, part: slice) -> "Sample":
+        return Sample(self.name, self.queries[part], self.gold[part], self.trees[part])
+
+    @property
+    def words(self) -> int:
+        return sum(len(query.words) for query in self.queries)
+
+    def sentences(self) -> list[Sentence]:
+        rows = zip(self.queries, self.trees, self.gold, strict=True)
+        return [Sentence(query.words, tree, frames) for query, tree, frames in rows]
+
     def analyse(self, indices: Sequence[int]) -> list[list[Tree]]:
         return [[self.trees[index]] for index in indices]
+
+    def cases(self, adut: Adut) -> list[Case]:
+        rows = zip(adut.poll(self.queries, self.analyse), self.gold, strict=True)
+        return [Case(*pair) for polls, gold in rows for pair in zip(polls, gold, strict=True)]
+
+    def scores(self, frames: Sequence[Sequence[Frame]]) -> Iterator[tuple[Tree, Frame, Counts]]:
+        """For each gold frame."""
+        for tree, wanted, found in zip(self.trees, self.gold, frames, strict=True):
+            for gold, frame in zip(wanted, found, strict=True):
+                yield tree, gold, score_frame(gold, frame)
+
+    def by_construction(self, frames: Sequence[Sequence[Frame]]) -> dict[str, Counts]:
+        """The one with the most errors first."""
+        totals: defaultdict[str, Counts] = defaultdict(Counts)
+        for tree, gold, counts in self.scores(frames):
+            totals[construction_of(path_to(root_of(tree), gold.predicate))] += counts
+        return dict(sorted(totals.items(), key=lambda pair: -errors_in(pair[1])))
+
+
+def errors_in(counts: Counts) -> int:
+    """Missed and excess arguments."""
+    return counts.gold + counts.predicted - 2 * counts.correct
+
+
+class RememberingBase(Base):
+    """Labels each given predicate of a sentence only once."""
+
+    def __init__(self, labeller: RoleLabeller) -> None:
+        self._base = as_base(labeller)
+        self.name, self.gives_probabilities = self._base.name, self._base.gives_probabilities
+        self._frames: dict[tuple[tuple[str, ...], int], ScoredFrame | None] = {}
+
+    def is_undescribed(self, roleset: str) -> bool:
+        return self._base.is_undescribed(roleset)
+
+    def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+        return self._base.finish(query, frames)
+
+    def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
+        keys = [[(words, at) for at in predicates or ()] for words, predicates in queries]
+        new = [k for k, asked in enumerate(keys) if not all(map(self._frames.__contains__, asked))]
+        answers = self._base.label([queries[k] for k in new]) if new else []
+        for k, frames in zip(new, answers, strict=True):
+            self._frames |= dict.fromkeys(keys[k])
+            self._frames |= {(queries[k].words, frame.predicate): frame for frame in frames}
+        return [[frame for key in asked if (frame := self._frames[key])] for asked in keys]

@@ -6,7 +6,7 @@ import catalogue
 
 from ...errors import SettingError
 from ..variants import Transformation, compose
-from . import clauses, rules, surface, syntax, words
+from . import clauses, distance, rules, surface, syntax, words
 
 registry = catalogue.create("spacy_ssprpn", "transformations", entry_points=True)
 
@@ -23,7 +23,12 @@ ADDED: dict[str, Transformation] = {
     "clause": clauses.cut_to_clause,
     "shorten": clauses.shorten_phrases,
     "skeleton": clauses.reduce_to_skeleton,
+    "heads": clauses.keep_heads,
+    "window": clauses.cut_to_window,
     "main_clause": clauses.make_main_clause,
+    "conjunct": distance.keep_one_conjunct,
+    "chain": distance.shorten_chain,
+    "relative": distance.fill_gap,
     "fillers": surface.remove_fillers,
     "parentheses": surface.remove_parentheses,
     "normalise": surface.normalise,

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..phrases import CLAUSES, Node, other_conjuncts
+from ...structures.trees import Extent
+from ..phrases import CLAUSES, Node, head_of, other_conjuncts
 from ..variants import Target, Variant
 from .surface import SENTENCE_ENDS
 from .syntax import shortened
@@ -11,27 +12,55 @@ from .syntax import shortened
 MIN_WORDS_SAVED = 3
 LONG_PHRASE_WORDS = 7
 MIN_CLAUSE_WORDS = 4
+LONG_NOUN_PHRASE_WORDS = 4
+WINDOW_BEFORE, WINDOW_AFTER = 6, 8
 
 
 def cut_to_clause(target: Target) -> Iterator[Variant]:
     """The predicate's clause, word for word."""
-    clause = _clause_of(target)
+    clause = clause_of(target)
     if len(target.words) - len(clause.positions) >= MIN_WORDS_SAVED:
-        yield _sentence_of(target, clause.positions)
+        yield sentence_of(target, clause.positions)
 
 
 def shorten_phrases(target: Target) -> Iterator[Variant]:
     """The predicate's clause, with each long phrase stopped after its first noun phrase."""
     kept = [i for phrase in _own_phrases(target) for i in range(phrase.start, _early_end(phrase))]
     if len(target.words) - len(kept) >= MIN_WORDS_SAVED:
-        yield target.by_phrase(_sentence_of(target, kept))
+        yield target.by_phrase(sentence_of(target, kept))
 
 
 def reduce_to_skeleton(target: Target) -> Iterator[Variant]:
     """The predicate's clause, with the rules of `simplify` applied inside each phrase."""
     kept = [position for phrase in _own_phrases(target) for position in shortened(phrase)]
     if len(kept) < len(target.words):
-        yield target.by_phrase(_sentence_of(target, kept))
+        yield target.by_phrase(sentence_of(target, kept))
+
+
+def keep_heads(target: Target) -> Iterator[Variant]:
+    """The predicate's clause, with "the" and the head word standing for each long noun phrase."""
+    pieces: list[tuple[str, Extent | None]] = []
+    pending = _own_phrases(target)[::-1]
+    while pending:
+        node = pending.pop()
+        if node.label == "NP" and node.end - node.start >= LONG_NOUN_PHRASE_WORDS:
+            pieces += [("the", node.extent), (target.words[head_of(node)], node.extent)]
+        elif node.children:
+            pending += reversed(node.children)
+        else:
+            pieces.append((target.words[node.start], node.extent))
+    if len(target.words) - len(pieces) >= MIN_WORDS_SAVED:
+        stop = [] if pieces[-1][0] in SENTENCE_ENDS else [(".", None)]
+        words, origins = zip(*pieces, *stop, strict=True)
+        yield Variant(words, origins)
+
+
+def cut_to_window(target: Target) -> Iterator[Variant]:
+    """The words around the predicate, so that no mistake of the parser's carries over."""
+    start = max(target.predicate - WINDOW_BEFORE, 0)
+    end = min(target.predicate + 1 + WINDOW_AFTER, len(target.words))
+    if len(target.words) - (end - start) >= MIN_WORDS_SAVED:
+        yield target.rewritten(range(start, end))
 
 
 def make_main_clause(target: Target) -> Iterator[Variant]:
@@ -68,7 +97,7 @@ def make_main_clause(target: Target) -> Iterator[Variant]:
         yield target.by_phrase(target.rewritten([*pieces, "."]))
 
 
-def _clause_of(target: Target) -> Node:
+def clause_of(target: Target) -> Node:
     """The smallest clause with a subject. A relative clause comes with the noun it modifies."""
     path = target.path
     for depth in reversed(range(1, len(path) - 1)):
@@ -83,7 +112,7 @@ def _clause_of(target: Target) -> Node:
 
 
 def _own_phrases(target: Target) -> list[Node]:
-    clause, others = _clause_of(target), other_conjuncts(target.path)
+    clause, others = clause_of(target), other_conjuncts(target.path)
     return [
         node for node in target.phrases if node.start in clause.positions and node not in others
     ]
@@ -106,6 +135,6 @@ def _early_end(phrase: Node) -> int:
     return next((end for end in ends if end >= earliest), phrase.end)
 
 
-def _sentence_of(target: Target, positions: Sequence[int]) -> Variant:
+def sentence_of(target: Target, positions: Sequence[int]) -> Variant:
     is_closed = target.words[positions[-1]] in SENTENCE_ENDS
     return target.rewritten(positions if is_closed else [*positions, "."])

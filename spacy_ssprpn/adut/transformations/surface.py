@@ -72,7 +72,7 @@ def remove_fillers(target: Target) -> Iterator[Variant]:
         elif (
             tuple(words[position : position + 2]) in FILLER_PAIRS
             # With an object, "you know" is meant.
-            and path_to(target.tree, position + 1)[-2].end == position + 2
+            and path_to(target.path[0], position + 1)[-2].end == position + 2
         ):
             dropped |= {position, position + 1}
     spoken = [i for i, word in enumerate(words) if i not in dropped and word != ","]

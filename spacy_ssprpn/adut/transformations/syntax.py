@@ -18,7 +18,7 @@ NOMINATIVES = {"me": "I", "him": "he", "her": "she", "us": "we", "them": "they"}
 
 def align_to_phrases(target: Target) -> Iterator[Variant]:
     """The same words, so no new call to the base, with its spans moved to the parser's phrases."""
-    yield target.by_phrase(target.rewritten(range(len(target.words))))
+    yield Variant(target.words, target.phrase_extents(), origins_are_arguments=True)
 
 
 def simplify(target: Target) -> Iterator[Variant]:

@@ -1,109 +1,52 @@
 """What each transformation gains and costs on one base and one corpus."""
 
-import json
 import time
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
+from ...adut.combination import combine
 from ...adut.engine import Adut, Analyser
-from ...adut.fitting.samples import Sample
-from ...adut.guards import ask_base
+from ...adut.fitting.samples import RememberingBase, Sample
+from ...adut.polls import Poll
 from ...adut.profile import Profile
 from ...adut.transformations import BUILT_IN, COMPOSITIONS, PUBLISHED
-from ...errors import InputError
-from ...files import atomic_path
 from ...lexicon.lookups import Lexicon
 from ...morphology.lemmas import lemma_of
+from ...scoring.calibration import calibration_error, outcomes
 from ...scoring.counts import Counts
 from ...scoring.roles import score_frame
-from ...structures.frames import Frame, Query, RoleLabeller, ScoredFrame
+from ...structures.frames import Frame, RoleLabeller
+from ...structures.sentences import Sentence
 from ...structures.trees import Tree
-from .bootstrap import Gain, paired_gain
+from .bootstrap import paired_gain
+from .results import CONTROL, DEFAULTS, Row
 
-FORMAT_VERSION = 1
-CONTROL = "none"
-DEFAULTS = "defaults"
+EVERYTHING = "all together"
+# A long sentence has more words than this.
+LONG_WORDS = 30
 # The paper's buckets of a verb's count in training, and the rest.
 FREQUENCIES = {"0": range(1), "< 3": range(3), "< 7": range(7), "7 or more": range(7, 2**62)}
+_SENTENCES_A_TURN = 100
+
+Frames = Sequence[Sequence[Frame]]
 
 
-@dataclass(frozen=True)
-class Row:
-    """`variants` is new sentences labelled for each sentence. `time` is 1 for the control."""
+def _settings(min_doubt: float, quick: bool) -> dict[str, dict[str, Any]]:
+    def ungated(*names: str) -> dict[str, Any]:
+        return {"transformations": names, "min_doubt": min_doubt}
 
-    setting: str
-    counts: Counts
-    gain: Gain
-    variants: float
-    time: float
-    by_frequency: dict[str, Counts]
-
-
-@dataclass(frozen=True)
-class Ablation:
-    base: str
-    corpus: str
-    sentences: int
-    defaults: list[str]
-    rows: list[Row]
-
-
-def write_ablations(path: Path, ablations: Sequence[Ablation]) -> None:
-    stored = {"version": FORMAT_VERSION, "ablations": [*map(asdict, ablations)]}
-    with atomic_path(path) as scratch:
-        scratch.write_text(json.dumps(stored, indent=1), encoding="utf-8")
-
-
-def read_ablations(path: Path) -> list[Ablation]:
-    try:
-        stored = json.loads(path.read_text(encoding="utf-8-sig"))
-        if stored["version"] != FORMAT_VERSION:
-            raise ValueError(f"format {stored['version']} is unknown")
-        return [Ablation(**a | {"rows": [*map(_row, a["rows"])]}) for a in stored["ablations"]]
-    except (OSError, ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{path}: {error}; write it with `spacy-ssprpn adut ablate`") from error
-
-
-def _row(stored: dict[str, Any]) -> Row:
-    buckets = {name: Counts(**counts) for name, counts in stored["by_frequency"].items()}
-    counts, gain = Counts(**stored["counts"]), Gain(*stored["gain"])
-    return Row(stored["setting"], counts, gain, stored["variants"], stored["time"], buckets)
-
-
-class _MeteredBase:
-    """Labels the sample itself only once, for all settings, and counts the variants."""
-
-    def __init__(self, base: RoleLabeller, sample: Sample) -> None:
-        self._base, self._queries = base, sample.queries
-        self.gives_probabilities = getattr(base, "gives_probabilities", True)
-        ask_base(base, sample.queries[::10])  # warm up
-        started = time.process_time()
-        self._originals = ask_base(base, sample.queries)
-        self.seconds = time.process_time() - started
-        self.variants = 0
-
-    def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
-        if queries is self._queries:
-            return self._originals
-        self.variants += len(queries)
-        return ask_base(self._base, queries)
-
-
-def _settings() -> dict[str, dict[str, Any]]:
-    return {
+    settings = {
         CONTROL: {"transformations": []},
-        **{name: {"transformations": [name]} for name in BUILT_IN},
-        "the paper's ten, plain mean": {
-            "transformations": [*PUBLISHED, *COMPOSITIONS],
-            "weighted": False,
-        },
-        "all together": {"transformations": BUILT_IN},
+        **{name: ungated(name) for name in BUILT_IN},
+        "the paper's ten, plain mean": ungated(*PUBLISHED, *COMPOSITIONS) | {"weighted": False},
+        EVERYTHING: ungated(*BUILT_IN) | {"max_variants": 10_000},
         DEFAULTS: {},
+        "defaults, no gate": {"min_doubt": min_doubt},
         "defaults, plain mean": {"weighted": False},
         "defaults, no filter": {"filtered": False},
     }
+    return {name: settings[name] for name in (CONTROL, "phrases", DEFAULTS)} if quick else settings
 
 
 def ablate(
@@ -112,46 +55,101 @@ def ablate(
     profile: Profile,
     sample: Sample,
     second_trees: Sequence[Tree] | None = None,
+    quick: bool = False,
 ) -> Iterator[Row]:
     """One row a setting, the control first. `second_trees` add a row for multi-parse ADUT."""
-    metered = _MeteredBase(base, sample)
+    remembering = RememberingBase(base)
+    settings = _settings(profile.table("tuning")["min_doubt"], quick)
     runs: list[tuple[str, dict[str, Any], Analyser]] = [
-        (name, settings, sample.analyse) for name, settings in _settings().items()
+        (name, each, sample.analyse) for name, each in settings.items()
     ]
     if second_trees is not None:
         both = list(zip(sample.trees, second_trees, strict=True))
         runs.append(("defaults, with dependencies", {}, lambda at: [[*both[k]] for k in at]))
-    # Loading the solver is no part of any setting's time.
-    Adut(metered, lexicon, profile, []).label(sample.queries, sample.analyse)
-    for name, settings, analyse in runs:
-        metered.variants = 0
-        started = time.process_time()
-        frames = Adut(metered, lexicon, profile, **settings).label(sample.queries, analyse)
-        seconds = metered.seconds + time.process_time() - started
-        scores = [
-            sum(map(score_frame, gold, found), Counts())
-            for gold, found in zip(sample.gold, frames, strict=True)
-        ]
-        if name == CONTROL:
-            control_scores, control_seconds = scores, seconds
-        yield Row(
-            name,
-            sum(scores, Counts()),
-            paired_gain(control_scores, scores),
-            metered.variants / len(sample.queries),
-            seconds / control_seconds,
-            _by_frequency(profile, sample, frames),
-        )
+    control = Adut(remembering, lexicon, profile, []).label(sample.queries, sample.analyse)
+    for name, each, analyse in runs:
+        adut = Adut(remembering, lexicon, profile, **each)
+        polls = adut.poll(sample.queries, analyse)
+        frames = list(map(adut.base.finish, sample.queries, map(adut.decide, polls)))
+        row = _row(name, profile, sample, polls, control, frames)
+        if name == DEFAULTS:
+            engines = Adut(base, lexicon, profile, []), Adut(base, lexicon, profile)
+            row = replace(row, time=_relative_time(*engines, sample))
+        yield row
+        if name in (EVERYTHING, DEFAULTS):
+            best = _oracle(adut, sample, polls, row.counts.f1)
+            row = _row(f"{name}, oracle", profile, sample, polls, control, best)
+            yield replace(row, calibration_error=None)
 
 
-def _by_frequency(
-    profile: Profile, sample: Sample, frames: Sequence[Sequence[Frame]]
-) -> dict[str, Counts]:
+def _row(
+    name: str,
+    profile: Profile,
+    sample: Sample,
+    polls: Sequence[Sequence[Poll]],
+    control: Frames,
+    frames: Frames,
+) -> Row:
+    before, after = (
+        [sum(map(score_frame, *pair), Counts()) for pair in zip(sample.gold, each, strict=True)]
+        for each in (control, frames)
+    )
+    long = [k for k, query in enumerate(sample.queries) if len(query.words) > LONG_WORDS]
+    variants = [
+        words
+        for query, of_query in zip(sample.queries, polls, strict=True)
+        for words in {vote.words for poll in of_query for vote in poll.votes} - {query.words}
+    ]
+    found = outcomes(sample.sentences(), (Sentence((), None, tuple(each)) for each in frames))
+    return Row(
+        name,
+        sum(after, Counts()),
+        paired_gain(before, after),
+        len(variants) / len(sample),
+        None,
+        _by_frequency(profile, sample, frames),
+        sum(map(len, variants)) / sample.words,
+        paired_gain([before[k] for k in long], [after[k] for k in long]) if long else None,
+        calibration_error(found),
+        sample.by_construction(frames),
+    )
+
+
+def _oracle(adut: Adut, sample: Sample, polls: Sequence[Sequence[Poll]], f1: float) -> Frames:
+    """For each frame the best, by gold, of the base's answer and each variant's.
+
+    The base answers for the spans that a variant does not see.
+    """
+
+    def best(poll: Poll, gold: Frame) -> Frame:
+        def merit(frame: Frame) -> float:
+            counts = score_frame(gold, frame)
+            return 2 * counts.correct - f1 * counts.predicted
+
+        readings = [combine(poll.original, [v], {v.transformation: 100.0}) for v in poll.votes]
+        return max(map(adut.decode, [poll.original, *readings]), key=merit)
+
+    return [list(map(best, *pair)) for pair in zip(polls, sample.gold, strict=True)]
+
+
+def _relative_time(control: Adut, adut: Adut, sample: Sample) -> float:
+    """The two take turns, so that other work on the machine slows both alike."""
+    seconds = [0.0, 0.0]
+    adut.label(sample.queries[:_SENTENCES_A_TURN], sample.analyse)  # loads its tables
+    for turn, start in enumerate(range(0, len(sample), _SENTENCES_A_TURN)):
+        part = sample[start : start + _SENTENCES_A_TURN]
+        for which in (turn % 2, 1 - turn % 2):
+            started = time.process_time()
+            (control, adut)[which].label(part.queries, part.analyse)
+            seconds[which] += time.process_time() - started
+    return seconds[1] / seconds[0] if seconds[0] else 1.0
+
+
+def _by_frequency(profile: Profile, sample: Sample, frames: Frames) -> dict[str, Counts]:
     totals = dict.fromkeys(FREQUENCIES, Counts())
-    for tree, wanted, found in zip(sample.trees, sample.gold, frames, strict=True):
-        for gold, frame in zip(wanted, found, strict=True):
-            if tree.tags[gold.predicate].startswith("VB"):
-                for bucket, counts in FREQUENCIES.items():
-                    if profile.verb_count(lemma_of(gold.roleset)) in counts:
-                        totals[bucket] += score_frame(gold, frame)
+    for tree, gold, counts in sample.scores(frames):
+        if tree.tags[gold.predicate].startswith("VB"):
+            for bucket, frequencies in FREQUENCIES.items():
+                if profile.verb_count(lemma_of(gold.roleset)) in frequencies:
+                    totals[bucket] += counts
     return totals

@@ -1,11 +1,18 @@
 """Ablations as Markdown tables and a plot."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ...errors import SettingError
 from ...files import atomic_path
-from .ablation import CONTROL, DEFAULTS, FREQUENCIES, Ablation, Row
+from ...scoring.counts import Counts
+from .ablation import LONG_WORDS
+from .results import CONTROL, DEFAULTS, Ablation, Row
+
+_COLUMNS = (
+    *("transformations", "P", "R", "F1", "gain (95% interval)", f"gain over {LONG_WORDS} words"),
+    *("calibration error", "variants", "words", "time"),
+)
 
 
 def write_report(path: Path, ablations: Sequence[Ablation]) -> None:
@@ -21,37 +28,37 @@ def _tables(ablations: Sequence[Ablation]) -> str:
     sections = []
     for ablation in ablations:
         rows = {row.setting: row for row in ablation.rows}
-        by_frequency = [
-            [bucket, str(rows[CONTROL].by_frequency[bucket].gold)]
-            + [
-                f"{100 * rows[name].by_frequency[bucket].f1:.1f}"
-                for name in (CONTROL, "predicate", DEFAULTS)
-            ]
-            for bucket in FREQUENCIES
-        ]
+        compared = [rows[name] for name in (CONTROL, "predicate", DEFAULTS) if name in rows]
         defaults = ", ".join(f"`{name}`" for name in ablation.defaults) or "none"
         sections += [
             f"### Base: {ablation.base}. Corpus: {ablation.corpus}",
             f"{ablation.sentences:,} sentences with a predicate, "
             f"{rows[CONTROL].counts.gold:,} arguments. Defaults: {defaults}.",
-            _table(
-                ["transformations", "P", "R", "F1", "gain", "95% interval", "variants", "time"],
-                map(_cells, ablation.rows),
-            ),
-            _table(
-                ["verb's count in training", "arguments", "F1, none", "`predicate`", "defaults"],
-                by_frequency,
-            ),
+            _table(_COLUMNS, map(_cells, ablation.rows)),
+            _parts("verb's count in training", {r.setting: r.by_frequency for r in compared}),
+            _parts("construction", {r.setting: r.by_construction for r in compared}),
         ]
     return "\n\n".join(sections) + "\n"
 
 
 def _cells(row: Row) -> list[str]:
-    points, low, high = row.gain
     scores = row.counts.precision, row.counts.recall, row.counts.f1
-    gain = ["", ""] if row.setting == CONTROL else [f"{points:+.2f}", f"{low:+.2f} to {high:+.2f}"]
-    cost = [f"{row.variants:.2f}", f"{row.time:.2f}"]
-    return [row.setting, *(f"{100 * score:.2f}" for score in scores), *gain, *cost]
+    gains = [
+        "{:+.2f} ({:+.2f} to {:+.2f})".format(*gain) if gain and row.setting != CONTROL else ""
+        for gain in (row.gain, row.long_gain)
+    ]
+    figures = (row.calibration_error, 3), (row.variants, 2), (row.words, 2), (row.time, 2)
+    shown = ["" if value is None else f"{value:.{digits}f}" for value, digits in figures]
+    return [row.setting, *(f"{100 * score:.2f}" for score in scores), *gains, *shown]
+
+
+def _parts(title: str, settings: Mapping[str, Mapping[str, Counts]]) -> str:
+    """F1 on each part of the corpus."""
+    rows = (
+        [part, str(counts.gold), *(f"{100 * each[part].f1:.1f}" for each in settings.values())]
+        for part, counts in settings[CONTROL].items()
+    )
+    return _table([title, "arguments", *(f"F1, {name}" for name in settings)], rows)
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -69,17 +76,20 @@ def _plot(ablations: Sequence[Ablation], path: Path) -> None:
         ) from error
 
     bases = list(dict.fromkeys(ablation.base for ablation in ablations))
-    figure = Figure(figsize=(2.5 + 4 * len(bases), 7), layout="constrained")
-    panels = figure.subplots(1, len(bases), sharex=True, sharey=True, squeeze=False)[0]
+    figure = Figure(figsize=(2.5 + 4 * len(bases), 9), layout="constrained")
+    panels = figure.subplots(1, len(bases), sharey=True, squeeze=False)[0]
+    everywhere = (row.setting for ablation in ablations for row in ablation.rows)
+    settings = [name for name in dict.fromkeys(everywhere) if name != CONTROL]
+    panels[0].set_yticks(range(len(settings)), settings)
     for base, panel in zip(bases, panels, strict=True):
         group = [ablation for ablation in ablations if ablation.base == base]
         for number, ablation in enumerate(group):
             rows = [row for row in ablation.rows if row.setting != CONTROL]
-            places = [at + 0.3 * (number - (len(group) - 1) / 2) for at in range(len(rows))]
+            shift = 0.3 * (number - (len(group) - 1) / 2)
+            places = [settings.index(row.setting) + shift for row in rows]
             points, lows, highs = zip(*(row.gain for row in rows), strict=True)
             panel.hlines(places, lows, highs, color=f"C{number}", linewidth=1)
             panel.plot(points, places, "osD^"[number % 4], markersize=4, label=ablation.corpus)
-            panel.set_yticks(range(len(rows)), [row.setting for row in rows])
         panel.axvline(0, color="grey", linewidth=0.8)
         panel.grid(axis="y", alpha=0.2)
         panel.set(title=f"Base: {base}", xlabel="Gain in role F1, with 95% interval")

@@ -1,0 +1,55 @@
+"""Which transformations are worth their time for a frame, judged before any variant is built."""
+
+import math
+from collections.abc import Collection, Mapping
+from operator import mul
+from typing import Any
+
+from ..morphology.lemmas import lemma_of
+from ..structures.frames import ScoredFrame
+from .combination import doubt
+from .transformations.words import RARE_VERB_COUNT
+from .variants import Target
+
+
+class Gate:
+    """For each transformation, the log of its gain for each word labelled is linear in `signs`.
+
+    The table has its "slopes", and by construction the "offsets" under which it pays from 0 up.
+    A transformation that the table does not list always passes.
+    """
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        self._table = table
+
+    def choose(self, names: Collection[str], target: Target, frame: ScoredFrame) -> list[str]:
+        if not self._table:
+            return list(names)
+        seen, construction = signs(target, frame), target.construction
+        return [
+            name
+            for name in names
+            if (line := self._table.get(name)) is None
+            or sum(map(mul, line["slopes"], seen), line["offsets"].get(construction, -math.inf)) > 0
+        ]
+
+
+def signs(target: Target, frame: ScoredFrame) -> tuple[float, ...]:
+    """Cheap signs of trouble. Arguments are counted by their probabilities."""
+    arguments = no_phrases = before = 0.0
+    for extent, labels in frame.spans.items():
+        probability = sum(labels.values())
+        arguments += probability
+        if extent not in target.places:
+            no_phrases += probability
+        if extent[0] < frame.predicate:
+            before += probability
+    return (
+        math.log(doubt(frame) + 0.1),
+        math.log(len(target.words)),
+        min(no_phrases, 1.0),
+        min(arguments, 1.0),
+        min(before, 1.0),
+        min(arguments - before, 1.0),
+        float(target.profile.verb_count(lemma_of(frame.roleset)) < RARE_VERB_COUNT),
+    )

@@ -1,0 +1,37 @@
+"""All that the engine asks of a base."""
+
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
+
+from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
+
+
+@runtime_checkable
+class Base(RoleLabeller, Protocol):
+    """A subclass needs only `name` and `label`."""
+
+    name: str
+    # A base that gives bare labels cannot tell where it is unsure.
+    gives_probabilities: bool = True
+
+    def is_undescribed(self, roleset: str) -> bool:
+        """Whether only the base has learnt this sense, so that no lexicon knows its roles."""
+        return False
+
+    def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+        """The last word on a sentence's frames, once their roles are chosen."""
+        return tuple(frames)
+
+
+class _PlainBase(Base):
+    def __init__(self, labeller: RoleLabeller) -> None:
+        self.labeller = labeller
+        self.name = getattr(labeller, "name", type(labeller).__name__)
+
+    def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
+        return self.labeller.label(queries)
+
+
+def as_base(labeller: RoleLabeller) -> Base:
+    """A user's labeller need have no more than `label`."""
+    return labeller if isinstance(labeller, Base) else _PlainBase(labeller)
