@@ -259,6 +259,18 @@ commands:
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/paper-small.cfg"
       - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/two-cores.cfg configs/unsupervised/paper-small.cfg --output metrics/unsupervised --overwrite"
 
+  - name: languages-report
+    help: "Run and score the presets for Japanese, Indonesian and Icelandic, and train on ICON"
+    script:
+      - "python -m spacy_ssprpn train-teachers configs/unsupervised/japanese.cfg"
+      - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/japanese.cfg --output metrics/japanese --overwrite"
+      - "python -m spacy_ssprpn train-teachers configs/unsupervised/indonesian.cfg"
+      - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/indonesian.cfg --output metrics/indonesian --overwrite"
+      - "python -m spacy_ssprpn train-teachers configs/unsupervised/icelandic.cfg"
+      - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/icelandic.cfg --output metrics/icelandic --overwrite"
+      - "python -m spacy_ssprpn learn configs/unsupervised/indonesian.cfg --trees corpus/id-train.spacy --output training/icon"
+      - "python -m spacy_ssprpn evaluate corpus/id-test.spacy --model training/icon --output metrics/icon.json --overwrite"
+
   - name: check-device
     help: "Compare a GPU's values with the CPU's, and time inference, training and the teachers"
     script:
