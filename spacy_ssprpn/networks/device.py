@@ -64,7 +64,7 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 def has_fast_int8(device: torch.device) -> bool:
     """Without AVX-512 VNNI, `torch._int_mm` is a slow reference loop."""
-    return device.type == "cpu" and _has_vnni()
+    return not is_wide(device) and _has_vnni()
 
 
 @cache
