@@ -96,7 +96,9 @@ class StateLinear(Linear):
             return super().forward(inputs)
         weight, bias = self.weight, self.bias
         product = self._product.get(lambda: kind(*quantise_rows(weight), bias), (weight, bias))
-        return product(inputs.flatten(0, -2)).view(*inputs.shape[:-1], self.out_features)
+        rows = inputs.flatten(0, -2)
+        outputs = loops.linear(product, rows) if loops.library() else product(rows)
+        return outputs.view(*inputs.shape[:-1], self.out_features)
 
 
 def gelu(values: Tensor) -> Tensor:

@@ -42,8 +42,7 @@ class QuantisedLinear(QuantisedRows):
         self._product, self._float_weight = Derived[Product](), Derived[Tensor]()
 
     def product(self, kind: type[Product]) -> Product:
-        weights = self.weight, self.scale, self.bias
-        return self._product.get(lambda: kind(*weights), weights)
+        return self._product.get(lambda: kind(self.weight, self.scale, self.bias), [self.weight])
 
     @torch.no_grad()
     def forward(self, inputs: Tensor) -> Tensor:
@@ -52,7 +51,7 @@ class QuantisedLinear(QuantisedRows):
             return self.product(Product)(inputs)
         if kernels_enabled() and (kind := product_kind()):
             return self.product(kind)(inputs)
-        weight = self._float_weight.get(lambda: self.weight * self.scale, self.buffers())
+        weight = self._float_weight.get(lambda: self.weight * self.scale, [self.weight])
         return nn.functional.linear(inputs, weight, self.bias)
 
 

@@ -118,7 +118,7 @@ class ArgumentScorer(nn.Module):
         plain, gated = self.word(states).index_select(0, rows).chunk(2, dim=-1)
         offsets = words - predicates[:, None]  # [frames, words]
         offset = self.offset(distance_bucket(offsets.abs()) + DISTANCE_BUCKETS * (offsets < 0))
-        inputs = plain + shift + gated * gate.tanh() + offset.to(plain.dtype)
+        inputs = (plain + shift).add_(gated * gate.tanh()).add_(offset.to(plain.dtype))
         context = self.dropout(self.context(inputs, lengths[rows]))  # [frames, words, 2 width]
 
         starts, ends = self.bounds(context).float().chunk(2, dim=-1)

@@ -17,18 +17,20 @@
 #define LANES 4
 #endif
 /* The rows of a float product that are summed in registers at once. It divides LANES. */
-#define TILE (LANES < 8 ? LANES : 8)
+#define TILE (LANES < 16 ? 4 : 8)
+/* And its vectors of columns, where there are many. Together they fill most of the registers. */
+#define PANEL 3
 
 #define INLINE static inline __attribute__((always_inline))
 #define EACH(index, count) for (int64_t index = 0; index < (count); index++)
 
 typedef float vector __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
-const int64_t lanes = LANES;
+const int64_t panel_columns = PANEL * LANES;
 
 /* A linear layer whose product is done: [rows, width], before its scales and bias. */
 typedef struct {
-    const void *values;
+    void *values;
     const float *row_scales, *column_scales, *bias;
     int64_t rows, width, are_floats;
 } Sums;
@@ -120,16 +122,31 @@ INLINE void write_row(const float *restrict values, int64_t width, Quantised *ou
     out->scales[row] = largest / 127;
 }
 
-/* out[TILE, LANES] = left[TILE, depth] right[depth, LANES]. Each stride follows its matrix. */
+/* out[TILE, vectors LANES] = left[TILE, depth] right[depth, vectors LANES], with their strides. */
 INLINE void multiply_tile(const float *left, int64_t left_row, int64_t left_column,
                           const float *right, int64_t right_row, float *out, int64_t out_row,
-                          int64_t depth) {
-    vector sums[TILE] = {0};
+                          int64_t depth, int vectors) {
+    vector sums[TILE][PANEL];
+    EACH(row, TILE) EACH(v, vectors) sums[row][v] = (vector){0};
     EACH(k, depth) {
-        vector factor = *(const vector *)(right + k * right_row);
-        EACH(row, TILE) sums[row] += left[row * left_row + k * left_column] * factor;
+        const vector *factors = (const vector *)(right + k * right_row);
+        EACH(row, TILE) EACH(v, vectors) {
+            sums[row][v] += left[row * left_row + k * left_column] * factors[v];
+        }
     }
-    EACH(row, TILE) *(vector *)(out + row * out_row) = sums[row];
+    EACH(row, TILE) EACH(v, vectors) ((vector *)(out + row * out_row))[v] = sums[row][v];
+}
+
+void quantise(const float *values, int64_t rows, int64_t width, Quantised *out) {
+    EACH(row, rows) write_row(values + row * width, width, out, row);
+}
+
+/* The layer's output takes the place of its sums. `scratch` holds one row. */
+void rescale(const Sums *sums, float *restrict scratch) {
+    EACH(row, sums->rows) {
+        read_row(sums, row, scratch);
+        memcpy((float *)sums->values + row * sums->width, scratch, sums->width * sizeof(float));
+    }
 }
 
 void gelu(const float *restrict values, float *restrict out, int64_t count) {
@@ -216,14 +233,14 @@ void attend(const Sums *sums, Quantised *out, float *scratch, const int64_t *len
                 }
                 for (int64_t row = 0; row < length; row += TILE)
                     multiply_tile(key + row * in_row, in_row, 1, queries, LANES,
-                                  scores + row * LANES, LANES, size);
+                                  scores + row * LANES, LANES, size, 1);
                 softmax_columns(scores, length);
                 /* Columns past this head's are written again by the next, or lie in the gap. */
                 for (int64_t lane = 0; lane < count; lane += TILE)
                     for (int64_t k = 0; k < size; k += LANES)
                         multiply_tile(scores + lane, 1, LANES, value + k, in_row,
                                       attended + (start + lane) * out_row + head * size + k,
-                                      out_row, length);
+                                      out_row, length, 1);
             }
         }
         EACH(row, length) write_row(attended + row * out_row, width, out, first + row);
@@ -232,19 +249,19 @@ void attend(const Sums *sums, Quantised *out, float *scratch, const int64_t *len
 }
 
 int64_t lstm_scratch(int64_t inputs, int64_t width) {
-    return TILE * (inputs + 2 * width + round_up(4 * width, LANES));
+    return TILE * (inputs + 2 * width + round_up(4 * width, panel_columns));
 }
 
 /* One direction of an LSTM, over TILE sequences at a time, and only as far as the longest of them.
  *
  * values:  [batch, steps, inputs]
- * weights: [gates / LANES, inputs + width, LANES], where gates is 4 width rounded up to LANES
+ * weights: [panels, inputs + width, panel_columns], which hold the 4 width columns of the gates
  * out:     [batch, steps, 2 width], of which this direction writes its half, and not the padding
  */
 void lstm(const float *values, const int64_t *lengths, const float *weights, const float *bias,
           float *out, float *scratch, int64_t batch, int64_t steps, int64_t inputs, int64_t width,
           int64_t leftward) {
-    const int64_t depth = inputs + width, columns = round_up(4 * width, LANES);
+    const int64_t depth = inputs + width, columns = round_up(4 * width, panel_columns);
     float *joined = scratch;               /* [TILE, depth]: the input, then the last output */
     float *cells = joined + TILE * depth;  /* [TILE, width] */
     float *gates = cells + TILE * width;   /* [TILE, columns] */
@@ -259,9 +276,9 @@ void lstm(const float *values, const int64_t *lengths, const float *weights, con
                 places[row] = (first + row) * steps + (leftward ? length[row] - 1 - step : step);
                 memcpy(joined + row * depth, values + places[row] * inputs, inputs * sizeof(float));
             }
-            for (int64_t k = 0; k < columns; k += LANES)
-                multiply_tile(joined, depth, 1, weights + k * depth, LANES, gates + k, columns,
-                              step ? depth : inputs);
+            for (int64_t k = 0; k < columns; k += PANEL * LANES)
+                multiply_tile(joined, depth, 1, weights + k * depth, PANEL * LANES, gates + k,
+                              columns, step ? depth : inputs, PANEL);
             EACH(row, count) {
                 if (step >= length[row]) continue;
                 float *gate = gates + row * columns, *cell = cells + row * width;

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 import torch
 from torch import Tensor, nn
 
-from .products import Product, Quantised, product_kind
+from .products import Product, product_kind
 
 
 class _Sums(Structure):
@@ -25,6 +25,8 @@ class _Quantised(Structure):
 
 _STEP = [POINTER(_Sums), POINTER(_Quantised), c_void_p]
 _SIGNATURES: dict[str, tuple[type[c_int64] | None, list[type]]] = {
+    "quantise": (None, [c_void_p, c_int64, c_int64, POINTER(_Quantised)]),
+    "rescale": (None, [POINTER(_Sums), c_void_p]),
     "gelu": (None, [c_void_p, c_void_p, c_int64]),
     "activate": (None, [*_STEP]),
     "normalise": (None, [*_STEP, c_void_p, c_void_p, c_void_p, c_float]),
@@ -78,6 +80,31 @@ def _new(*shape: int) -> Tensor:
     return torch.empty(shape, dtype=torch.float32, device="cpu")
 
 
+def _quantise(inputs: Tensor, product: Product) -> tuple[Tensor, Tensor]:
+    """[rows, width] -> what `product.sums` takes, and the scales [rows]."""
+    rows, width = inputs.shape
+    values = inputs.new_empty(product.rows_for(rows), width, dtype=product.dtype)
+    scales = _new(rows)
+    out = _Quantised(values.data_ptr(), scales.data_ptr(), product.zero_point)
+    _loops().quantise(_floats(inputs, rows * width), rows, width, out)
+    return values, scales
+
+
+def _describe(sums: Tensor, scales: Tensor, product: Product, width: int) -> _Sums:
+    columns = _floats(product.scales, width), _floats(product.bias, width)
+    shape = scales.numel(), width, sums.is_floating_point()
+    return _Sums(sums.data_ptr(), scales.data_ptr(), *columns, *shape)
+
+
+def linear(product: Product, inputs: Tensor) -> Tensor:
+    """`product(inputs)`"""
+    values, scales = _quantise(inputs.contiguous(), product)
+    sums = product.sums(values)
+    scratch = _new(sums.shape[1])
+    _loops().rescale(_describe(sums, scales, product, sums.shape[1]), scratch.data_ptr())
+    return sums.view(torch.float32)[: len(inputs)]
+
+
 def gelu(values: Tensor) -> Tensor:
     values, out = values.contiguous(), _new(*values.shape)
     _loops().gelu(_floats(values, out.numel()), out.data_ptr(), out.numel())
@@ -92,13 +119,13 @@ class Stream:
 
     def __init__(self, states: Tensor, lengths: Sequence[int], first: Product) -> None:
         """`states`, [all pieces, width], is the residual stream, and is changed in place."""
-        self._rows, self._width = sum(lengths), states.shape[1]
-        self._states, self._address = states, _floats(states, self._rows * self._width)
+        self._width = states.shape[1]
+        self._states, self._address = states, _floats(states, sum(lengths) * self._width)
         self._lengths = (c_int64 * len(lengths))(*lengths)
         self._loops = _loops()
         self._scratch = _new(self._loops.attention_scratch(max(lengths), self._width))
-        self._input = first.quantise(states)
-        self._buffers = {self._width: self._input.values}
+        self._values, self._scales = _quantise(states, first)
+        self._buffers = {self._width: self._values}
 
     def attend(self, projection: Product, heads: int) -> None:
         """`projection` gives the queries, keys and values."""
@@ -115,19 +142,16 @@ class Stream:
         self._loops.normalise(*step, self._address, gain, bias, norm.eps)
 
     def _step(self, product: Product, width: int, result: int) -> tuple[_Sums, _Quantised, int]:
-        values, scales = self._input
-        self._sums = sums = product.sums(values)  # kept until the loop has read it
+        """The loop reads a row's old scale before it writes the new one."""
+        self._sums = product.sums(self._values)  # kept until the loop has read it
         if result not in self._buffers:
-            self._buffers[result] = values.new_empty(len(values), result)
+            self._buffers[result] = self._values.new_empty(len(self._values), result)
+        self._values = self._buffers[result]
         if width > self._scratch.numel():
             self._scratch = _new(width)
-        # A loop reads a row's scale before it writes the new one.
-        self._input = Quantised(self._buffers[result], scales)
-        rows = _floats(scales, self._rows)
-        columns = _floats(product.scales, width), _floats(product.bias, width)
         return (
-            _Sums(sums.data_ptr(), rows, *columns, self._rows, width, sums.is_floating_point()),
-            _Quantised(self._input.values.data_ptr(), rows, product.zero_point),
+            _describe(self._sums, self._scales, product, width),
+            _Quantised(self._values.data_ptr(), self._scales.data_ptr(), product.zero_point),
             self._scratch.data_ptr(),
         )
 
@@ -142,10 +166,10 @@ class FusedBiLstm:
     @staticmethod
     def _pack(lstm: nn.LSTM) -> tuple[Tensor, Tensor]:
         of_input, of_hidden, *biases = lstm.parameters()
-        lanes = c_int64.in_dll(_loops(), "lanes").value
+        panel = c_int64.in_dll(_loops(), "panel_columns").value
         weight = torch.cat([of_input, of_hidden], dim=1).float()
-        weight = nn.functional.pad(weight, (0, 0, 0, -len(weight) % lanes))
-        return weight.unflatten(0, (-1, lanes)).mT.contiguous(), (biases[0] + biases[1]).float()
+        weight = nn.functional.pad(weight, (0, 0, 0, -len(weight) % panel))
+        return weight.unflatten(0, (-1, panel)).mT.contiguous(), (biases[0] + biases[1]).float()
 
     def __call__(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[batch, words, input width] -> [batch, words, 2 width], zero on padding."""

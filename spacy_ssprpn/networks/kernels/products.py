@@ -1,14 +1,15 @@
 """oneDNN's int8 matrix product, on activations that are scaled row by row."""
 
+from collections.abc import Callable
 from functools import cache
-from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from ..device import has_fast_int8
 
-_CPU = torch.device("cpu")
+# The weights are read once for this many rows, and more rows would leave the cache.
+BEST_ROWS = 512
 
 
 def quantise_rows(values: Tensor, in_place: bool = False) -> tuple[Tensor, Tensor]:
@@ -19,19 +20,14 @@ def quantise_rows(values: Tensor, in_place: bool = False) -> tuple[Tensor, Tenso
     return (values.div_(scales) if in_place else values / scales).round_().to(torch.int8), scales
 
 
-class Quantised(NamedTuple):
-    values: Tensor  # [rows or more, width], as the product takes them
-    scales: Tensor  # [rows, 1]
-
-
 class Product:
     """A linear layer in int8. Its sums are exact, so no row depends on its batch.
 
     This kind needs AVX-512 VNNI. It takes any shape, and no copy of the weights.
     """
 
+    dtype = torch.int8  # of the activations
     zero_point = 0
-    best_rows = 256  # more would leave the cache
 
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor) -> None:
         """`weight` is int8 [width, input width], and `scales` is [width, 1]."""
@@ -39,14 +35,19 @@ class Product:
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """[rows, input width] -> [rows, width]"""
-        values, scales = self.quantise(inputs)
+        values, scales = quantise_rows(inputs)
+        if self.zero_point:
+            values = nn.functional.pad(values, (0, 0, 0, self.rows_for(len(values)) - len(values)))
+            values = values.view(self.dtype).add_(self.zero_point)
         sums = self.sums(values)[: len(inputs)]
         if not sums.is_floating_point():
             sums = sums.view(torch.float32).copy_(sums)
         return torch.addcmul(self.bias, sums.mul_(scales), self.scales, out=sums)
 
-    def quantise(self, inputs: Tensor) -> Quantised:
-        return Quantised(*quantise_rows(inputs))
+    @staticmethod
+    def rows_for(rows: int) -> int:
+        """How many rows `sums` should get. The extra ones may hold anything."""
+        return rows
 
     def sums(self, values: Tensor) -> Tensor:
         """[rows, width], as int32 or float32."""
@@ -56,52 +57,52 @@ class Product:
 class PrepackedProduct(Product):
     """For other processors. oneDNN compiles and keeps a kernel for each shape, so there are few."""
 
-    zero_point = 128  # signed activations would get a reference loop, a thousand times as slow
-    best_rows = 128
-    _ROW_STEP = 8
+    dtype = torch.uint8  # signed activations would get a reference loop, a thousand times as slow
+    zero_point = 128
 
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor) -> None:
         if _saturates():
             weight, scales = _narrowed(weight, scales)
         super().__init__(weight, scales, bias)
-        self._weight = torch.ops.onednn.qlinear_prepack(weight, None)
-        self._unscaled = torch.ones(len(weight)), torch.zeros(len(weight), dtype=torch.int64)
+        # Given the zero point, oneDNN would work this out again at every call.
+        self._multiply = _prepacked(weight, -self.zero_point * weight.sum(dim=1).float())
 
-    def quantise(self, inputs: Tensor) -> Quantised:
-        values, scales = quantise_rows(inputs)
-        values = nn.functional.pad(values, (0, 0, 0, -len(values) % self._ROW_STEP))
-        return Quantised(values.view(torch.uint8).add_(self.zero_point), scales)
+    @staticmethod
+    def rows_for(rows: int) -> int:
+        return rows + -rows % (4 if rows <= 32 else 16 if rows <= 128 else 32)
 
     def sums(self, values: Tensor) -> Tensor:
-        if len(values) > self.best_rows:
-            return torch.cat([self.sums(part) for part in values.split(self.best_rows)])
-        return _multiply(values, self.zero_point, self._weight, *self._unscaled)
+        if len(values) <= BEST_ROWS:
+            return self._multiply(values)
+        return torch.cat([self._multiply(part) for part in values.split(BEST_ROWS)])
 
 
 def product_kind() -> type[Product] | None:
     """The faster kind on this processor, or None if torch has neither for it."""
-    if has_fast_int8(_CPU):
+    if has_fast_int8(torch.device("cpu")):
         return Product
     return None if _saturates() is None else PrepackedProduct
 
 
-def _multiply(values: Tensor, zero: int, packed: Tensor, scales: Tensor, zeros: Tensor) -> Tensor:
-    return torch.ops.onednn.qlinear_pointwise.default(
-        values, 1.0, zero, packed, scales, zeros, None, 1.0, 0, torch.float32, "none", [], ""
-    )
+def _prepacked(weight: Tensor, offsets: Tensor) -> Callable[[Tensor], Tensor]:
+    """uint8 [rows, input width] -> float32 [rows, width]: the sums plus `offsets`."""
+    packed = torch.ops.onednn.qlinear_prepack(weight, None)
+    unscaled = torch.ones_like(offsets), torch.zeros_like(offsets, dtype=torch.int64)
+    rest = 1.0, 0, packed, *unscaled, offsets, 1.0, 0, torch.float32, "none", [], ""
+    return lambda values: torch.ops.onednn.qlinear_pointwise.default(values, *rest)
 
 
 @cache
 def _saturates() -> bool | None:
     """Whether neighbouring products are first added in 16 bits, as AVX2 does. None: it failed."""
-    weight = torch.full((64, 64), 127, dtype=torch.int8)
-    values = torch.full((16, 64), 255, dtype=torch.uint8)
+    weight = torch.full((64, 64), 127, dtype=torch.int8, device="cpu")
     try:
-        packed = torch.ops.onednn.qlinear_prepack(weight, None)
-        sums = _multiply(values, 128, packed, torch.ones(64), torch.zeros(64, dtype=torch.int64))
+        sums = _prepacked(weight, 0 * weight[0].float())(
+            torch.full_like(weight, 255, dtype=torch.uint8)
+        )
     except (AttributeError, RuntimeError):  # torch is built without oneDNN, as for Apple's chips
         return None
-    return bool((sums != 64 * 127 * 127).any())
+    return bool((sums != 64 * 127 * 255).any())
 
 
 def _narrowed(weight: Tensor, scales: Tensor) -> tuple[Tensor, Tensor]:

@@ -43,6 +43,11 @@ def one_thread() -> Iterator[None]:
         _local.allowed = None
 
 
+def allowed_threads() -> int:
+    """The program's setting for torch, also within `one_thread`."""
+    return getattr(_local, "allowed", None) or torch.get_num_threads()
+
+
 def spread(function: Callable[[T], None], jobs: Sequence[T]) -> None:
     """Run independent jobs on as many threads as the program allows torch. None waits for another.
 
@@ -53,7 +58,7 @@ def spread(function: Callable[[T], None], jobs: Sequence[T]) -> None:
         with torch.inference_mode(), one_thread():
             function(job)
 
-    threads = min(len(jobs), getattr(_local, "allowed", None) or torch.get_num_threads())
+    threads = min(len(jobs), allowed_threads())
     if threads > 1:
         with ThreadPoolExecutor(threads) as pool:
             list(pool.map(run, jobs))
