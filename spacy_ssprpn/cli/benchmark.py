@@ -18,13 +18,12 @@ def benchmark(
     ] = None,
 ) -> None:
     """Time the bundled components on one core, beside their peers."""
-    from ..experiments.benchmark import compare_speeds, measure_scale
+    from ..experiments.benchmark.scale import print_scale
+    from ..experiments.benchmark.speed import print_speeds
 
-    # Memory comes first: a child process inherits the peak of its parent, which BERT would raise.
-    for line in measure_scale(scale) if scale else ():
-        print(line, flush=True)
-    for comparison in compare_speeds(corpus):
-        print(comparison, flush=True)
+    print_speeds(corpus)
+    if scale:
+        print_scale(scale)
     count_operators()
 
 

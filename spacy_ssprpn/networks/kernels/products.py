@@ -26,6 +26,7 @@ class Product:
     This kind needs AVX-512 VNNI. It takes any shape, and no copy of the weights.
     """
 
+    name = "VNNI"
     dtype = torch.int8  # of the activations
     zero_point = 0
 
@@ -57,6 +58,7 @@ class Product:
 class PrepackedProduct(Product):
     """For other processors. oneDNN compiles and keeps a kernel for each shape, so there are few."""
 
+    name = "prepacked weights"
     dtype = torch.uint8  # signed activations would get a reference loop, a thousand times as slow
     zero_point = 128
 
