@@ -21,9 +21,10 @@ def benchmark(
     from ..experiments.benchmark.scale import print_scale
     from ..experiments.benchmark.speed import print_speeds
 
-    print_speeds(corpus)
+    # Memory comes first: a child process inherits the peak of its parent.
     if scale:
         print_scale(scale)
+    print_speeds(corpus)
     count_operators()
 
 

@@ -1,0 +1,197 @@
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+import torch
+
+from spacy_ssprpn.experiments.benchmark.probes import AVX2
+from spacy_ssprpn.models.bundled import ENGLISH
+from spacy_ssprpn.models.parser import Parser
+from spacy_ssprpn.models.storage import Folder
+from spacy_ssprpn.networks.encoders.attention import Packed
+from spacy_ssprpn.networks.encoders.transformer import TransformerLayer, TransformerShape
+from spacy_ssprpn.networks.kernels import loops, products
+from spacy_ssprpn.networks.kernels.mode import use_kernels
+from spacy_ssprpn.networks.kernels.products import PrepackedProduct, product_kind, quantise_rows
+from spacy_ssprpn.networks.kernels.threads import one_thread, spread
+from spacy_ssprpn.networks.layers import BiLstm, StateLinear, length_mask
+from spacy_ssprpn.networks.quantised import quantise_state
+
+needs_int8 = pytest.mark.skipif(not product_kind(), reason="torch has no int8 product here")
+needs_loops = pytest.mark.skipif(not loops.library(), reason="run `python setup.py build_ext -i`")
+KINDS = list(dict.fromkeys([product_kind(), PrepackedProduct]))
+SENTENCES = [
+    sentence.split()
+    for sentence in ("Stop", "The committee approved it .", "Unpronounceably , she said so " * 30)
+]
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+    with torch.no_grad():
+        yield
+
+
+@pytest.fixture(scope="module")
+def parser():
+    return Parser.from_files(Folder(ENGLISH))
+
+
+@pytest.fixture
+def two_threads():
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(1)
+
+
+@needs_int8
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("rows", [1, 37, 600])
+def test_a_product_is_near_float_even_where_16_bits_would_overflow(kind, rows):
+    weight = torch.cat([torch.ones(1, 70), -torch.ones(1, 70), torch.randn(9, 70)])
+    inputs, bias = torch.randn(rows, 70), torch.randn(11)
+    inputs[0] = 1
+    product = kind(*quantise_rows(weight), bias)
+    expected = inputs @ weight.T + bias
+    torch.testing.assert_close(product(inputs), expected, atol=0.5, rtol=0.01)
+    assert product(inputs)[-1].equal(product(inputs[-1:])[0])
+    if loops.library():
+        torch.testing.assert_close(loops.linear(product, inputs), expected, atol=0.5, rtol=0.01)
+
+
+def test_narrowed_weights_cannot_overflow_and_others_stay():
+    weight, scales = quantise_rows(torch.randn(200, 63))
+    weight[0] = torch.tensor([127, -127, 64, 64] * 16)[:63]
+    narrow, new_scales = products._narrowed(weight, scales)
+    assert narrow[:, :62].int().view(200, 31, 2).sum(dim=2).abs().max() == 128
+    assert narrow[0].equal(weight[0]) and not narrow.equal(weight)
+    assert ((narrow * new_scales - weight * scales).abs() <= 0.501 * new_scales).all()
+
+
+@needs_loops
+def test_gelu_equals_torchs():
+    values = torch.cat([torch.linspace(-12, 12, 1001), torch.tensor([-1e30, 1e30])])
+    expected = torch.nn.functional.gelu(values.double()).float()
+    torch.testing.assert_close(loops.gelu(values), expected, atol=2e-6, rtol=1e-6)
+
+
+@needs_loops
+def test_the_loops_refuse_what_they_would_misread():
+    with pytest.raises(TypeError):
+        loops.gelu(torch.ones(3, dtype=torch.float16))
+    with pytest.raises(ValueError, match="values"):
+        loops.FusedBiLstm(*BiLstm(4, 6).children())(torch.ones(1, 2, 3), torch.tensor([2]))
+
+
+@needs_loops
+@pytest.mark.parametrize(("inputs", "width", "batch"), [(5, 6, 1), (32, 64, 11), (128, 256, 17)])
+def test_the_fused_lstm_equals_torchs(inputs, width, batch):
+    layer, lengths = BiLstm(inputs, width), torch.randint(1, 10, (batch,))
+    values = 4 * torch.randn(batch, 9, inputs)
+    expected = layer(values, lengths) * length_mask(lengths, 9)[..., None]
+    with use_kernels():
+        torch.testing.assert_close(layer(values, lengths), expected, atol=1e-5, rtol=0)
+
+
+@needs_int8
+@needs_loops
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("width", "inner", "heads"), [(20, 900, 4), (64, 48, 1), (96, 130, 3)])
+def test_a_fused_layer_equals_the_plain_one(kind, width, inner, heads):
+    shape = TransformerShape(1, 1, width, inner, heads, 1, 1e-12)
+    plain, quantised = (TransformerLayer(shape, 0, each).eval() for each in (False, True))
+    for weight in plain.parameters():
+        weight.normal_(std=weight.shape[1] ** -0.5 if weight.ndim == 2 else 0.7)
+    quantised.load_state_dict(quantise_state(plain.state_dict(), quantised))
+    lengths = [1, 3, 8, 16, 17, 17, 45]
+    states = torch.randn(sum(lengths), width)
+    expected = plain(states, Packed.of(lengths))
+    own = quantised.products(kind)
+    quantised.advance(loops.Stream(states, lengths, own[0]), own)
+    errors = (states - expected).norm(dim=1) / expected.norm(dim=1)
+    assert errors.max() < 0.04
+
+
+def test_blocks_hold_whole_sentences():
+    assert Packed.of([3, 3, 4, 9, 20]).blocks(10) == [[3, 3, 4], [9], [20]]
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+def test_states_ignore_the_batch_and_the_threads(parser, monkeypatch, two_threads, compiled):
+    if not compiled:
+        monkeypatch.setattr(loops, "library", lambda: None)
+    plain = parser.encoder(SENTENCES)
+    with parser.inference(1000):
+        together = parser.encoder(SENTENCES * 3)
+        alone = [parser.encoder([words])[0] for words in SENTENCES]
+    assert (together[:3] - plain).norm() < 0.1 * plain.norm()
+    if product_kind():
+        assert all(row[: len(own)].equal(own) for row, own in zip(together, alone * 3, strict=True))
+
+
+@needs_int8
+def test_packed_weights_follow_changes_and_stay_out_of_pickles():
+    layer, inputs = StateLinear(32, 8), torch.randn(2, 3, 32)
+    for change in (lambda: None, layer.weight.neg_, lambda: layer.half().float().bias.add_(1)):
+        change()
+        with use_kernels():
+            outputs = layer(inputs)
+            assert pickle.loads(pickle.dumps(layer))(inputs).equal(outputs)
+        torch.testing.assert_close(outputs, layer(inputs), atol=0.03, rtol=0)
+        assert not outputs.equal(layer(inputs))
+
+
+def test_the_callers_autocast_changes_nothing(parser):
+    with torch.autocast("cpu", torch.bfloat16):
+        trees = parser.parse(SENTENCES)
+    assert trees == parser.parse(SENTENCES)
+
+
+def test_format_1_stays_off_the_kernels_when_saved_again(parser):
+    files = dict(Folder(ENGLISH))
+    files["parser.json"] = files["parser.json"].replace(b'"format":2', b'"format":1')
+    pool = {}
+    assert Parser.from_files(parser.to_files(), pool=pool).encoder.suits_kernels
+    old = Parser.from_files(files, pool=pool)
+    assert not old.encoder.suits_kernels
+    assert not Parser.from_files(old.to_files()).encoder.suits_kernels
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other builds of torch have other pools")
+def test_one_thread_is_for_the_caller_alone(two_threads):
+    seen = []
+    with pytest.raises(KeyError), one_thread():
+        newcomer = threading.Thread(target=lambda: seen.append(torch.get_num_threads()))
+        newcomer.start()
+        newcomer.join()
+        seen.append(torch.get_num_threads())
+        raise KeyError
+    assert [*seen, torch.get_num_threads()] == [2, 1, 2]
+
+
+def test_jobs_run_side_by_side_and_their_errors_arrive(two_threads):
+    meeting, before = threading.Barrier(2, timeout=60), threading.active_count()
+    with one_thread():
+        spread(lambda _: meeting.wait(), [0, 1])
+    with pytest.raises(ZeroDivisionError):
+        spread(lambda job: 1 / job, [1, 0])
+    assert threading.active_count() == before
+
+
+@pytest.mark.skipif(loops.instruction_set() != "avx512", reason="there is nothing lower to try")
+@pytest.mark.parametrize("capability", ["avx2", "default"])
+def test_lower_instruction_sets_pass_too(capability):
+    """`default` has the vector width of ARM."""
+    chosen = "product or gelu or fused or (states and True)"
+    result = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", Path(__file__), "-k", chosen],
+        env=os.environ | (AVX2 if capability == "avx2" else {"ATEN_CPU_CAPABILITY": capability}),
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stdout
