@@ -26,8 +26,8 @@ vars:
   processes: 2
   # For `parser` and `few-shot`: a bracket file, a folder of them, or a .spacy file.
   trees: ""
-  # For `parser`: the time that training may take, `pretrained` or `from-scratch`, and the result.
-  minutes: 60
+  # For `parser`: the time for training (empty: the preset's), `pretrained` or `from-scratch`, and the result.
+  minutes: ""
   start: "pretrained"
   parser_model: "training/parser"
   few_shot_model: "training/few-shot-model"
@@ -218,7 +218,7 @@ commands:
   - name: learn
     help: "Make vars.parser_model from vars.text, vars.trees or both; resumes after a kill"
     script:
-      - 'python -m spacy_ssprpn learn "${vars.preset}" "--text=${vars.text}" "--trees=${vars.trees}" "--lang=${vars.lang}" --minutes ${vars.minutes} --${vars.start} --output "${vars.parser_model}"'
+      - 'python -m spacy_ssprpn learn "${vars.preset}" "--text=${vars.text}" "--trees=${vars.trees}" "--lang=${vars.lang}" "--minutes=${vars.minutes}" --${vars.start} --output "${vars.parser_model}"'
 
   - name: package-parser
     help: "Build an installable wheel from vars.parser_model, in packages/"

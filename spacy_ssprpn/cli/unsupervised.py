@@ -64,8 +64,8 @@ def learn(
         ),
     ] = None,
     minutes: Annotated[
-        float | None, typer.Option(help="About the longest that training may take on two cores.")
-    ] = None,
+        str, typer.Option(metavar="NUMBER", help="The most that training should take on two cores.")
+    ] = "",
     seed: Seed = 0,
     overrides: Overrides = None,
     overwrite: Overwrite = False,
@@ -77,7 +77,7 @@ def learn(
     is_open = pretrained is not None or not config.is_dir()
     chosen = [f"run.pretrained={json.dumps(pretrained is not False)}"] if is_open else []
     chosen += overrides or ()
-    chosen += [] if minutes is None else [f"budget.minutes={minutes}"]
+    chosen += [f"budget.minutes={minutes}"] if minutes else []
     stage = _stage("train-teachers", config, chosen, **_own_text(text, lang, format))
     learning.learn(stage, Path(trees) if trees else None, output, seed, overwrite, typer.echo)
 

@@ -29,7 +29,7 @@ def learn(
     stage.check_destination(output, overwrite, inputs)
     is_treebank = settings.treebank and len(gold) >= settings.treebank.min_trees
     if is_treebank or not settings.text.paths:
-        report(f"learning from {len(gold):,} trees, without teachers")
+        report(f"learning a parser for {settings.text.lang} from {len(gold):,} trees alone")
         _learn_from_trees(stage, gold, output, seed, overwrite, inputs)
         return
     run = stage.start_run()

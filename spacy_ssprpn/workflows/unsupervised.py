@@ -48,6 +48,8 @@ class Stage:
         if not (folder := self._own.pop("run.folder", default)):
             raise SettingError(f"{source}: run.folder is missing")
         self.folder = Path(str(folder))
+        if self.folder.is_file():
+            raise SettingError(f"run.folder is {self.folder}, which is a file; name a folder")
         self._journal = Journal.read(self.folder)
         if source.is_dir():
             self._own = self._journal.recall((command,), self._values) | self._own
@@ -78,8 +80,6 @@ class Stage:
         """Tokenise the text into the run's folder."""
         if not self.settings.run.ray:
             resolve_device(self.settings.run.device)
-        if self.folder.is_file():
-            raise SettingError(f"run.folder is {self.folder}, which is a file; name a folder")
         text = self.settings.text
         check_finds_words(text.lang, text.tokenizer)
         check_output(self.folder / TEXT_FILE, text_files(text.paths), overwrite=True)
