@@ -1,9 +1,10 @@
 """Gold data for spaCy's training loop, and the scores that it reports."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from spacy import registry
 from spacy.language import Language
@@ -34,7 +35,8 @@ def make_example(nlp: Language, gold: Sentence) -> Example:
     return Example(make_doc(nlp.vocab, [Sentence(gold.words)]), make_doc(nlp.vocab, [gold]))
 
 
-class GoldCorpus(NamedTuple):
+@dataclass(frozen=True)
+class GoldCorpus:
     """A `get_examples` for `nlp.initialize`. Our components read it without making Docs."""
 
     nlp: Language
