@@ -1,6 +1,7 @@
 """A small vocabulary for the cheap teachers, with first word vectors from neighbour counts."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -9,23 +10,27 @@ from torch import Tensor
 from torch.nn.functional import normalize, pad
 
 from ...networks.encoders.vocabulary import word_key
+from .spelling import RareClasses
 from .table import WordTable
 
 _MIN_CLASS_COUNT = 20
 _CONTEXT_WORDS = 1000
+_CONTEXT_WIDTH = 32
 
 
-def _rare_class(word: str) -> str:
-    """Starts with a space, which no word does."""
+def _by_ending(word: str) -> str:
     if any(map(str.isdigit, word)):
-        return " number"
-    return " capital" if word[0].isupper() else f" -{word[-2:]}"
+        return "number"
+    return "capital" if word[0].isupper() else f"-{word[-2:]}"
 
 
 class TeacherVocabulary:
-    """The `size` most frequent words, and classes of the others by their spelling. 0 is unknown."""
+    """The `size` most frequent words, and a class for each of the others. 0 is unknown."""
 
-    def __init__(self, table: WordTable, size: int) -> None:
+    def __init__(
+        self, table: WordTable, size: int, class_of: Callable[[str], object] = _by_ending
+    ) -> None:
+        self._class_of = class_of
         spellings = list(zip(table.spellings, table.counts.tolist(), strict=True))
         keys: Counter[str] = Counter()
         for word, count in spellings:
@@ -60,9 +65,28 @@ class TeacherVocabulary:
             self._vectors[width] = pad(normalize(left * singular), (0, width - rank))
         return self._vectors[width]
 
+    def learn_classes(self, table: WordTable, count: int) -> Callable[[str], object]:
+        """Better classes for the words that are not frequent, from their neighbours' vectors."""
+        rare = np.flatnonzero([word_key(word) not in self._frequent for word in table.spellings])
+        if len(rare) <= count:
+            return self._class_of
+        places = np.flatnonzero(np.isin(table.words, rare))
+        rows, ids = torch.from_numpy(np.searchsorted(rare, table.words[places])), self.ids(table)
+        # The last row stands for a break.
+        vectors = torch.block_diag(self.vectors(_CONTEXT_WIDTH), torch.tensor([[0.7]]))
+        sides = [
+            torch.zeros(len(rare), vectors.shape[1]).index_add_(
+                0, rows, vectors[np.where(at_break, -1, np.roll(ids, shift))[places]]
+            )
+            for at_break, shift in [(table.opens, 1), (table.closes, -1)]
+        ]
+        sums, counts = torch.cat(sides, 1), torch.from_numpy(table.counts[rare])
+        contexts = sums / counts[:, None] - sums.sum(0) / len(places)
+        return RareClasses([table.spellings[k] for k in rare], contexts, counts, count)
+
     def _entry(self, word: str) -> str:
         key = word_key(word)
-        return key if key in self._frequent else _rare_class(word)
+        return key if key in self._frequent else f" {self._class_of(word)}"  # no word has a space
 
     def _count_neighbours(self, table: WordTable) -> Tensor:
         """On each side: a column a frequent word, one for all others, and one for a break."""
@@ -75,5 +99,8 @@ class TeacherVocabulary:
 
 
 @lru_cache(maxsize=4)
-def shared_vocabulary(table: WordTable, size: int) -> TeacherVocabulary:
-    return TeacherVocabulary(table, size)
+def shared_vocabulary(table: WordTable, size: int, rare_classes: int = 0) -> TeacherVocabulary:
+    plain = TeacherVocabulary(table, size)
+    if not rare_classes:
+        return plain
+    return TeacherVocabulary(table, size, plain.learn_classes(table, rare_classes))

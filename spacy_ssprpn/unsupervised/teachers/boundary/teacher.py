@@ -52,16 +52,20 @@ class Edges:
             f"{context.name}, boundaries",
         )
 
-    @torch.no_grad()
     def log_probabilities(self, table: WordTable) -> tuple[np.ndarray, np.ndarray]:
         """That a phrase may start, and may end, with each word: 0 beside punctuation."""
+        opens, closes = self.guesses(table)
+        return opens * ~table.opens, closes * ~table.closes
+
+    @torch.no_grad()
+    def guesses(self, table: WordTable) -> np.ndarray:
+        """The same, [2, words], from the words alone."""
         ids = torch.from_numpy(self.vocabulary.ids(table)).to(self.device)
         logits = torch.empty(2, len(ids), device=self.device)
         for batch in table.by_length():
             places = torch.from_numpy(batch).to(self.device)
             logits[:, places] = torch.stack(self.network(ids[places]))
-        opens, closes = on_host(logsigmoid(logits).clamp_min(_LOWEST_LOG_PROBABILITY))
-        return opens * ~table.opens, closes * ~table.closes
+        return on_host(logsigmoid(logits).clamp_min(_LOWEST_LOG_PROBABILITY))
 
 
 def edge_chart(first: Tensor, last: Tensor) -> Tensor:

@@ -18,6 +18,7 @@ from ..vocabulary import TeacherVocabulary
 from .chunker import Chunker
 
 _CHUNKER_BATCHES, _CHUNKER_BATCH_SIZE = 120, 256
+_SELDOM = 0.55  # of the usual rate of punctuation
 
 
 class Cues(NamedTuple):
@@ -25,46 +26,66 @@ class Cues(NamedTuple):
 
     closes: Tensor  # punctuation or the sentence's end follows
     ends_chunk: Tensor
+    ends_run: Tensor  # false between two content words
     cohesion: Tensor  # with the next word
     as_first: Tensor  # the boundary model's log probabilities
     as_last: Tensor
 
 
 class Guides:
-    """The weights are [sentences, n + 1, n + 1], by start and end."""
+    """Gathers the `Cues` of words. Content words are those after which punctuation may stand."""
 
     def __init__(
         self, context: TeacherContext, vocabulary: TeacherVocabulary, boundary_epochs: int
     ) -> None:
         self.vocabulary, self.edges = vocabulary, Edges(context, vocabulary, boundary_epochs)
         self.usual_end = log(context.text.stats.break_rate)
-        self.pairs = shared_pairs(table_of(context.text))
-        self.chunker = _shared_chunker(table_of(context.text), vocabulary)
+        text = table_of(context.text)
+        self.pairs, self.chunker = shared_pairs(text), _shared_chunker(text, vocabulary)
+        ids, size = vocabulary.ids(text), len(vocabulary)
+        ends = np.bincount(ids, np.exp(self.edges.guesses(text)[1] - self.usual_end), size)
+        self.is_content = (ends + 1) / (np.bincount(ids, minlength=size) + 1) > _SELDOM
 
     def cues(self, table: WordTable) -> list[np.ndarray]:
         """The columns of `Cues`, for all the table's words."""
         ids, ends_chunk = self.vocabulary.ids(table), np.empty_like(table.closes)
         for places in table.by_length():
             ends_chunk[places] = self.chunker.ends(ids[places], _breaks(table, places))
+        content = self.is_content[ids]
+        ends_run = table.closes | ~(content & np.roll(content, -1))
         cohesion = self.pairs.cohesion(table)
-        return [table.closes, ends_chunk, cohesion, *self.edges.log_probabilities(table)]
+        return [table.closes, ends_chunk, ends_run, cohesion, *self.edges.log_probabilities(table)]
 
-    def for_training(self, cues: Cues, weight: float) -> Tensor:
-        """Reward chunks and spans between breaks; punish an end that is less likely than usual."""
+    def for_training(self, cues: Cues, weight: float, run_share: float) -> Tensor:
+        """[sentences, n + 1, n + 1], by start and end.
+
+        Rewards chunks, runs of content words and spans between breaks. Punishes an end that is
+        less likely than usual, and a span that cuts a run, or holds a break but ends at none.
+        """
         doubt = pad((cues.as_last - self.usual_end).clamp(-4, 0), (1, 0))[:, None, :]
-        chunks = _between(cues.ends_chunk) & ~_holds(cues.ends_chunk) & (doubt > log(0.55))
-        return weight * (chunks + doubt) + _between(cues.closes)
+        chunks = _between(cues.ends_chunk) & ~_holds(cues.ends_chunk) & (doubt > log(_SELDOM))
+        whole, several = _between(cues.ends_run), _holds(cues.ends_run)
+        runs = 1.3 * (whole & ~several) - 0.9 * (several & ~whole)
+        free = ~_gaps(cues.closes)
+        adrift = _holds(cues.closes) & free[:, :, None] & free[:, None, :]
+        flat = (1 - run_share) * chunks + run_share * runs
+        return weight * (flat + doubt) + _between(cues.closes) - 2 * adrift
 
-    def for_parsing(self, cues: Cues) -> Tensor:
-        """[2, ...]: as a left and as a right child. Trees should split where words cohere least."""
-        first, last, cohesion = cues.as_first, cues.as_last, cues.cohesion
-        before = pad((0.3 * cohesion + 0.3 * last)[:, :-1], (1, 0))
-        after = 1.1 * last - 0.45 * cohesion + 0.25 * pad(first[:, 1:], (0, 1))
-        after[:, -1] += 0.65
-        either = edge_chart(-before, after) + 0.8 * _between(cues.closes)
-        gaps = torch.arange(either.shape[1], device=either.device)
-        widths = (gaps - gaps[:, None]).clamp_min(1).log()
-        return torch.stack([either, either + pad(0.45 * first, (0, 1))[:, :, None] - 0.75 * widths])
+
+def for_parsing(cues: Cues) -> Tensor:
+    """[2, sentences, n + 1, n + 1]: as a left and as a right child.
+
+    Phrases should end where punctuation could stand and words cohere least. A grammar that trains
+    under these weights only learns to copy them.
+    """
+    first, last, cohesion = cues.as_first, cues.as_last, cues.cohesion
+    before = pad((0.3 * cohesion + 0.3 * last)[:, :-1], (1, 0))
+    after = 1.1 * last - 0.45 * cohesion + 0.25 * pad(first[:, 1:], (0, 1))
+    after[:, -1] += 0.65
+    either = edge_chart(-before, after) + 0.8 * _between(cues.closes)
+    gaps = torch.arange(either.shape[1], device=either.device)
+    widths = (gaps - gaps[:, None]).clamp_min(1).log()
+    return torch.stack([either, either + pad(0.45 * first, (0, 1))[:, :, None] - 0.75 * widths])
 
 
 def _gaps(marked: Tensor) -> Tensor:

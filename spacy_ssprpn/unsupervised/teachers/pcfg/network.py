@@ -1,14 +1,17 @@
 """A small neural PCFG in which P(A -> B C) = P(B | A, left) P(C | A, right)."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
 from .inside import log_partition
 
 
-def pick_rows(table: Tensor, indices: Tensor) -> Tensor:
-    """table[indices], whose gradient a GPU finds without sorting."""
-    return table.index_select(0, indices.flatten()).unflatten(0, indices.shape)
+def _emit(logits: Tensor, values: Tensor) -> Tensor:
+    """The log probabilities of values [batch, n], as [n, batch, preterminals]."""
+    rows = logits.log_softmax(1).T.index_select(0, values.T.flatten())
+    return rows.unflatten(0, values.T.shape)
 
 
 class _Residual(nn.Module):
@@ -25,10 +28,13 @@ class _Residual(nn.Module):
 class Pcfg(nn.Module):
     """Rule probabilities come from symbol embeddings. There are two preterminals a nonterminal.
 
-    The sentences of a batch have one length, of at least two words.
+    The sentences of a batch have one length, of at least two words. A preterminal emits a word,
+    and with it a value of each further feature, which counts half. `feature_sizes` are theirs.
     """
 
-    def __init__(self, vocabulary_size: int, nonterminals: int, width: int) -> None:
+    def __init__(
+        self, vocabulary_size: int, nonterminals: int, width: int, feature_sizes: Sequence[int] = ()
+    ) -> None:
         super().__init__()
         self.nonterminals = nonterminals
         self.symbols = nn.Parameter(torch.randn(3 * nonterminals, width) * 0.1)
@@ -37,6 +43,9 @@ class Pcfg(nn.Module):
         self.as_root = nn.Linear(width, 1)
         self.as_preterminal = nn.Sequential(_Residual(width), _Residual(width))
         self.words = nn.Linear(width, vocabulary_size)
+        self.features = nn.ModuleList(nn.Linear(width, size) for size in feature_sizes)
+        for weight in self.features.parameters():
+            nn.init.zeros_(weight)
 
     @torch.no_grad()
     def start_from(self, vectors: Tensor, counts: Tensor) -> None:
@@ -47,22 +56,26 @@ class Pcfg(nn.Module):
         centres = torch.multinomial(counts**0.6, wanted, replacement=wanted >= len(counts))
         self.symbols[self.nonterminals :] = 2 * vectors[centres]
 
-    def forward(self, words: Tensor, bonus: Tensor) -> Tensor:
-        """The log-likelihoods of words [batch, n], under span log weights [batch, n+1, n+1]."""
+    def forward(self, words: Tensor, bonus: Tensor, features: Sequence[Tensor] = ()) -> Tensor:
+        """The log-likelihoods of words [batch, n], under log weights as in `log_partition`."""
         count = self.nonterminals
         parents = self.as_parent(self.symbols[:count])
         children = self.as_child(self.symbols).unflatten(1, (2, -1))
         rules = (children @ parents.T).softmax(0).flatten(1)  # [all symbols, 2 * nonterminals]
         root = self.as_root(parents).squeeze(1).softmax(0)
-        emissions = self.words(self.as_preterminal(self.symbols[count:])).log_softmax(1)
-        emitted = pick_rows(emissions.T, words.T)  # [n, batch, preterminals]
+        preterminals = self.as_preterminal(self.symbols[count:])
+        emitted = _emit(self.words(preterminals), words)
+        for layer, values in zip(self.features, features, strict=True):
+            emitted = emitted + 0.5 * _emit(layer(preterminals), values)
         leaves = emitted.softmax(-1) @ rules[count:]
         return log_partition(
             leaves, rules[:count], root, bonus.expand(2, -1, -1, -1)
         ) + emitted.logsumexp(-1).sum(0)
 
-    def span_marginals(self, words: Tensor, bonus: Tensor) -> Tensor:
+    def span_marginals(
+        self, words: Tensor, bonus: Tensor, features: Sequence[Tensor] = ()
+    ) -> Tensor:
         """The probability that each span is a constituent, [batch, n+1, n+1]."""
         with torch.enable_grad():
             bonus = bonus.detach().expand(2, -1, -1, -1).requires_grad_()
-            return torch.autograd.grad(self(words, bonus).sum(), bonus)[0].sum(0)
+            return torch.autograd.grad(self(words, bonus, features).sum(), bonus)[0].sum(0)

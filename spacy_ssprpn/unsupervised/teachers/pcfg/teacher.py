@@ -4,6 +4,7 @@ Left to itself, so small a grammar often settles on one branching direction for 
 Weights on spans that no such tree can collect keep it from that.
 """
 
+from collections.abc import Callable
 from typing import ClassVar
 
 from pydantic import NonNegativeFloat, PositiveInt
@@ -13,11 +14,12 @@ from torch import Tensor
 from ....training.loop import Schedule
 from ...batches import Rows, even_batches
 from ...replay import fit_rows
-from ...sections import Section, Training
+from ...sections import Count, Section, Share, Training
 from ..base import Parse, ScoreSpans, Teacher, TeacherContext, parse_by_chart
+from ..spelling import Spelling
 from ..table import Columns, WordTable, table_of
 from ..vocabulary import shared_vocabulary
-from .guides import Cues, Guides
+from .guides import Cues, Guides, for_parsing
 from .network import Pcfg
 
 
@@ -26,38 +28,50 @@ class PcfgTeacher(Section, Teacher):
     nonterminals: PositiveInt = 96
     width: PositiveInt = 64
     vocabulary_size: PositiveInt = 4000
+    rare_classes: Count = 0
+    spelling: bool = False
     max_length: PositiveInt = 30
     guide_weight: NonNegativeFloat = 1.5
+    run_share: Share = 0.0
     boundary_epochs: PositiveInt = 3
     training: Training = Training(epochs=3, rate=3e-3, batch_size=16)
 
     def train(self, context: TeacherContext) -> Parse:
-        text = table_of(context.text)
-        vocabulary = shared_vocabulary(text, self.vocabulary_size)
-        grammar = Pcfg(len(vocabulary), self.nonterminals, self.width)
+        text, size = table_of(context.text), self.training.batch_size
+        vocabulary = shared_vocabulary(text, self.vocabulary_size, self.rare_classes)
+        spelling = Spelling(text) if self.spelling else None
+        feature_sizes = spelling.sizes if spelling else ()
+        grammar = Pcfg(len(vocabulary), self.nonterminals, self.width, feature_sizes)
         grammar.start_from(vocabulary.vectors(self.width), vocabulary.counts)
         guides = Guides(context, vocabulary, self.boundary_epochs)
-        size = self.training.batch_size
 
-        def columns(table: WordTable) -> Columns:
-            values = [vocabulary.ids(table), *guides.cues(table)]
-            return Columns(table.lengths, values, context.device)
+        def reader(table: WordTable) -> Callable[[int, Tensor], tuple[Tensor, Cues, list[Tensor]]]:
+            cues, features = guides.cues(table), spelling.columns(table) if spelling else []
+            values = [vocabulary.ids(table), *cues, *features]
+            columns = Columns(table.lengths, values, context.device)
+
+            def read(length: int, numbers: Tensor) -> tuple[Tensor, Cues, list[Tensor]]:
+                words, *rest = columns.take(length, numbers)
+                return words, Cues(*rest[: len(Cues._fields)]), rest[len(Cues._fields) :]
+
+            return read
 
         def batches(epoch: int) -> list[Rows]:
             return even_batches(text.lengths, size, (context.seed, epoch), self.max_length)
 
-        sentences = columns(text)
+        read_text = reader(text)
 
         def loss(length: int, numbers: Tensor) -> Tensor:
-            words, *cues = sentences.take(length, numbers)
-            return -grammar(words, guides.for_training(Cues(*cues), self.guide_weight)).sum() / size
+            words, cues, features = read_text(length, numbers)
+            bonus = guides.for_training(cues, self.guide_weight, self.run_share)
+            return -grammar(words, bonus, features).sum() / size
 
         def prepare(table: WordTable) -> ScoreSpans:
-            new = columns(table)
+            read = reader(table)
 
             def marginals(length: int, numbers: Tensor) -> Tensor:
-                words, *cues = new.take(length, numbers)
-                return grammar.span_marginals(words, guides.for_parsing(Cues(*cues)))
+                words, cues, features = read(length, numbers)
+                return grammar.span_marginals(words, for_parsing(cues), features)
 
             return marginals
 
