@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pydantic import PositiveFloat, PositiveInt
 
 from .sections import Section
+from .teachers.attention import AttentionSettings
 
 Values = dict[str, Any]  # a config or one of its sections
 
@@ -55,7 +56,8 @@ def with_epochs(values: Values, words: int) -> Values:
     values, seconds = deepcopy(values), _core_seconds(values)
     for sections in (values, values.get("pretrained")):
         for name, stage in _STAGES.items() if isinstance(sections, dict) else ():
-            _plan(list(_learners(sections.get(name))), stage, words, stage.share * seconds)
+            spent = words * _attention_seconds(values) if name == "teachers" else 0
+            _plan(list(_learners(sections.get(name))), stage, words, stage.share * seconds - spent)
     return values
 
 
@@ -63,7 +65,19 @@ def most_words(values: Values) -> int | None:
     """The largest text on which the teachers can afford one epoch."""
     stage = _STAGES["teachers"]
     per_word = sum(e.seconds(1 + stage.further_passes) for e in _learners(values.get("teachers")))
+    per_word += _attention_seconds(values)
     return int(stage.share * _core_seconds(values) / per_word) if per_word else None
+
+
+def _attention_seconds(values: Values) -> float:
+    """For one word. In a pretrained run, each teacher runs the encoder as it parses the text."""
+    run, pretrained = values.get("run"), values.get("pretrained")
+    if not (isinstance(run, dict) and run.get("pretrained") and isinstance(pretrained, dict)):
+        return 0.0
+    if not (block := pretrained.get("attention")):
+        return 0.0
+    copies = sum(learner.copies for learner in _learners(values.get("teachers")))
+    return copies / AttentionSettings.model_validate(block).speed
 
 
 def _plan(learners: list[_Learner], stage: _Stage, words: int, seconds: float) -> None:

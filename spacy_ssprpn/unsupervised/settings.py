@@ -18,6 +18,8 @@ from spacy.util import load_config_from_str
 from ..errors import SettingError, SsprpnError
 from .budget import Budget, with_epochs
 from .sections import Count, Section, Share, Training
+from .teachers.attention import AttentionSettings
+from .teachers.pcfg.teacher import PCFG_KIND
 from .teachers.prpn.network import PrpnSettings
 from .text import TextSettings
 
@@ -102,9 +104,13 @@ class TreebankSettings(Section):
 
 
 class PretrainedSettings(Section):
-    """What changes with an encoder that has seen other text. The report lists it apart."""
+    """What changes with an encoder that has seen other text. The report lists it apart.
+
+    `attention` goes to every PCFG teacher.
+    """
 
     student: StudentSettings
+    attention: AttentionSettings | None = None
     few_shot: FewShotSettings | None = None
     treebank: TreebankSettings | None = None
 
@@ -148,8 +154,14 @@ class Settings(Section):
                 "The config has no [pretrained] section. Copy that of two-cores.cfg, or pass "
                 "--from-scratch."
             )
+        sections = {name: section for name, section in self.pretrained if section}
+        changed = self.model_copy(deep=True)
+        if attention := sections.pop("attention", None):
+            for group in changed.teachers.values():
+                if group.kind.get("@misc") == PCFG_KIND:
+                    group.kind.setdefault("attention", attention.model_dump(exclude={"speed"}))
         run = self.run.model_copy(update={"pretrained": True})
-        return self.model_copy(update={k: v for k, v in self.pretrained if v} | {"run": run})
+        return changed.model_copy(update=sections | {"run": run})
 
 
 def config_values(config: str, source: Path, overrides: dict[str, Any]) -> dict[str, Any]:

@@ -74,9 +74,12 @@ def test_a_pretrained_student_is_saved_in_int8(taught, smoke, tmp_path, trees, s
         'training = {"epochs": 0.5, "rate": 0.01}\n[pretrained.student.encoder]\n'
         '@architectures = "spacy_ssprpn.TransformerEncoder.v1"\n'
         f'name = "{(tmp_path / "encoder").as_posix()}"\nvocabulary_size = 8\n'
+        "[pretrained.attention]\nname = ${pretrained.student.encoder.name}\nweight = 100\n"
     )
-    run = smoke(taught.folder, config)
+    run, before = smoke(taught.folder, config), taught.trees()
     run("learn", "--trees", trees(10), "-o", tmp_path / "model")
+    (guided,) = run.trees().keys() - before.keys()
+    assert guided.startswith("pcfg") and run.trees()[guided] not in before.values()
     parser = parser_in(tmp_path / "model")
     assert parser.network.encoder.frozen and "NP" in parser.labels
     assert parser.network.encoder.shape.pieces == 8

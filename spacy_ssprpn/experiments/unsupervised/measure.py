@@ -46,11 +46,16 @@ class RunScorer:
         jobs = [job for job in self.run.jobs if job.teacher.parses_new_text]
         rows = dict(self._teacher_rows(jobs))
         if len(jobs) == len(self.run.jobs):
-            rows["vote"] = self._scores([self._vote()])
+            rows["vote"] = self._scores([self._vote(self.run)])
         students = [self.students.raw_text(seed) for seed in self.seeds]
         for decoder in students[0]["decoders"]:
             rows[f"student, `{decoder}`"] = _gathered([s["decoders"][decoder] for s in students])
         if self.pretrained:
+            guided = self.pretrained.run
+            if guided.settings.teachers != self.run.settings.teachers:
+                guided.train_teachers()
+                if len(jobs) == len(self.run.jobs):
+                    rows["vote with pretrained attention"] = self._scores([self._vote(guided)])
             scores = self.pretrained.raw_text(0)["decoders"].values()
             rows["student with a pretrained encoder"] = _gathered(list(scores))
         return {
@@ -90,10 +95,10 @@ class RunScorer:
             else:
                 yield f"{group} teachers", self._scores([self._teacher(job) for job in copies])
 
-    def _vote(self) -> Parsed:
-        election, corpora = self.run.election(), list(self.corpora.values())
+    def _vote(self, run: Run) -> Parsed:
+        election, corpora = run.election(), list(self.corpora.values())
         weights = list(election.weights().values())
-        trees = [teacher_trees(job, corpora) for job in self.run.jobs]
+        trees = [teacher_trees(job, corpora) for job in run.jobs]
         parsed = []
         for gold, *by_teacher in zip(corpora, *trees, strict=True):
             ballots = list(zip(*by_teacher, strict=True))

@@ -55,13 +55,15 @@ def chart_cells(device: torch.device) -> int:
     return CHART_CELLS if device.type == "cpu" else _GPU_CHART_CELLS
 
 
-def parse_by_chart(prepare: Callable[[WordTable], ScoreSpans], device: torch.device) -> Parse:
-    """`prepare` does what can be done for all of a table's words at once."""
+def parse_by_chart(
+    prepare: Callable[[WordTable, Sequence[Line]], ScoreSpans], device: torch.device
+) -> Parse:
+    """`prepare` does what can be done for all the words of some lines at once."""
 
     @torch.no_grad()
     def parse(lines: Sequence[Line]) -> list[list[Extent]]:
         table = WordTable.of(lines)
-        score_spans, lengths = prepare(table), table.lengths.tolist()
+        score_spans, lengths = prepare(table, lines), table.lengths.tolist()
 
         def parse_batch(indices: list[int]) -> list[list[Extent]]:
             length = lengths[indices[0]]

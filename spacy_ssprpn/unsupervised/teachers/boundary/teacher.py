@@ -1,5 +1,6 @@
 """The punctuation-boundary teacher: a phrase starts and ends where punctuation could stand."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid, pa
 
 from ....training.loop import Schedule
 from ...batches import even_batches
+from ...lines import Line
 from ...replay import fit_rows
 from ...sections import Section, Share
 from ...turns import on_host
@@ -85,7 +87,7 @@ class BoundaryTeacher(Section, Teacher):
         vocabulary = shared_vocabulary(table_of(context.text), self.vocabulary_size)
         edges = Edges(context, vocabulary, self.epochs)
 
-        def prepare(table: WordTable) -> ScoreSpans:
+        def prepare(table: WordTable, lines: Sequence[Line]) -> ScoreSpans:
             opens, closes = edges.log_probabilities(table)
             words = Columns(table.lengths, [self.opening_weight * opens, closes], context.device)
             return lambda length, numbers: edge_chart(*words.take(length, numbers))

@@ -4,23 +4,30 @@ Left to itself, so small a grammar often settles on one branching direction for 
 Weights on spans that no such tree can collect keep it from that.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import ClassVar
 
+import torch
 from pydantic import NonNegativeFloat, PositiveInt
 from spacy import registry
 from torch import Tensor
 
+from ....files import file_digest
 from ....training.loop import Schedule
 from ...batches import Rows, even_batches
+from ...lines import Line
 from ...replay import fit_rows
 from ...sections import Count, Section, Share, Training
+from ..attention import AttentionScorer, AttentionSettings
 from ..base import Parse, ScoreSpans, Teacher, TeacherContext, parse_by_chart
 from ..spelling import Spelling
 from ..table import Columns, WordTable, table_of
 from ..vocabulary import shared_vocabulary
 from .guides import Cues, Guides, for_parsing
 from .network import Pcfg
+
+PCFG_KIND = "spacy_ssprpn.PcfgTeacher.v1"
 
 
 class PcfgTeacher(Section, Teacher):
@@ -34,10 +41,20 @@ class PcfgTeacher(Section, Teacher):
     guide_weight: NonNegativeFloat = 1.5
     run_share: Share = 0.0
     boundary_epochs: PositiveInt = 3
+    attention: AttentionSettings | None = None
     training: Training = Training(epochs=3, rate=3e-3, batch_size=16)
+
+    def source_digest(self) -> str:
+        files = Path(self.attention.name).glob("*") if self.attention else ()
+        return "".join(map(file_digest, sorted(filter(Path.is_file, files))))
 
     def train(self, context: TeacherContext) -> Parse:
         text, size = table_of(context.text), self.training.batch_size
+        # First, so that a wrong name shows before the training. It leaves the seed as it was.
+        with torch.random.fork_rng(devices=[]):
+            attention = self.attention and AttentionScorer(
+                self.attention, context.device, context.text.is_mirrored
+            )
         vocabulary = shared_vocabulary(text, self.vocabulary_size, self.rare_classes)
         spelling = Spelling(text) if self.spelling else None
         feature_sizes = spelling.sizes if spelling else ()
@@ -66,12 +83,15 @@ class PcfgTeacher(Section, Teacher):
             bonus = guides.for_training(cues, self.guide_weight, self.run_share)
             return -grammar(words, bonus, features).sum() / size
 
-        def prepare(table: WordTable) -> ScoreSpans:
+        def prepare(table: WordTable, lines: Sequence[Line]) -> ScoreSpans:
             read = reader(table)
 
             def marginals(length: int, numbers: Tensor) -> Tensor:
                 words, cues, features = read(length, numbers)
-                return grammar.span_marginals(words, for_parsing(cues), features)
+                bonus = for_parsing(cues)
+                if attention:
+                    bonus += attention([lines[number] for number in numbers.tolist()])
+                return grammar.span_marginals(words, bonus, features)
 
             return marginals
 
@@ -92,4 +112,4 @@ class PcfgTeacher(Section, Teacher):
         return parse_by_chart(prepare, context.device)
 
 
-registry.misc.register("spacy_ssprpn.PcfgTeacher.v1", func=PcfgTeacher)
+registry.misc.register(PCFG_KIND, func=PcfgTeacher)

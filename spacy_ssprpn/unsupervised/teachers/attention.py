@@ -1,0 +1,94 @@
+"""Span scores from a pretrained encoder: little attention crosses the edge of a phrase."""
+
+from collections.abc import Sequence
+from typing import cast
+
+import numpy as np
+import torch
+from pydantic import PositiveFloat, PositiveInt
+from torch import Tensor
+from torch.nn.functional import pad
+
+from ...networks.encoders.pretrained import load_pretrained
+from ...networks.encoders.transformer import TransformerLayer
+from ..lines import Line
+from ..sections import Section
+
+_LAYERS_READ = 3
+
+
+class AttentionSettings(Section):
+    """The encoder is read at the three layers up to `depth`. Syntax is clearest in the middle."""
+
+    name: str
+    depth: PositiveInt = 9
+    weight: PositiveFloat = 8.0
+    speed: PositiveFloat = 1500  # words a second on one core, for the budget
+
+
+class AttentionScorer:
+    def __init__(self, settings: AttentionSettings, device: torch.device, mirrored: bool) -> None:
+        """With `mirrored`, lines come backwards, and the encoder gets them the right way round."""
+        self.encoder = load_pretrained(settings.name, settings.depth).to(device).eval()
+        self.weight, self.mirrored = settings.weight, mirrored
+        self._projected: list[Tensor] = []
+        for layer in list(self.encoder.layers)[-_LAYERS_READ:]:
+            cast(TransformerLayer, layer).query_key_value.register_forward_hook(
+                lambda _layer, _inputs, output: self._projected.append(output)
+            )
+
+    def __call__(self, lines: Sequence[Line]) -> Tensor:
+        """[lines, n + 1, n + 1] by start and end, for lines of one length."""
+        if self.mirrored:
+            links = self._links([line.mirrored() for line in lines]).flip(1, 2)
+        else:
+            links = self._links(lines)
+        return self.weight * closedness(links)
+
+    @torch.no_grad()
+    def _links(self, lines: Sequence[Line]) -> Tensor:
+        """Attention between words, [lines, n, n]. Squaring favours the heads that pick one word."""
+        self._projected.clear()
+        tokens, device = [line.tokens for line in lines], self.encoder.device
+        self.encoder(tokens)
+        firsts, lasts = self.encoder.splitter.pack(tokens).edges  # [lines, tokens]
+        starts, ends = firsts[:, :1] - 1, lasts.max(1, keepdims=True) + 1
+        pieces = starts + np.arange((ends - starts).max() + 1)  # [lines, most pieces]
+        at = np.array([line.positions for line in lines])
+        first, last = (np.take_along_axis(edge, at, 1)[..., None] for edge in (firsts, lasts))
+        rows, unreal, in_word = (
+            torch.from_numpy(values).to(device)
+            for values in (
+                np.minimum(pieces, ends),
+                (pieces > ends)[:, None, None],
+                ((first <= pieces[:, None]) & (pieces[:, None] <= last))[:, None].astype("f"),
+            )
+        )
+        links = []
+        for projected in self._projected:
+            parts = projected[rows].unflatten(2, (3, self.encoder.shape.heads, -1))
+            query, key, _ = parts.permute(2, 0, 3, 1, 4)  # [lines, heads, pieces, head width]
+            scores = (query @ key.mT * key.shape[-1] ** -0.5).masked_fill(unreal, -torch.inf)
+            words = in_word @ scores.softmax(-1) @ in_word.mT / in_word.sum(-1, keepdim=True)
+            links.append(words.square().mean(1))
+        return torch.stack(links).mean(0)
+
+
+def closedness(links: Tensor) -> Tensor:
+    """Minus the log of each span's normalised cut, less the mean of that for its width."""
+    count = links.shape[-1]
+    links = (links + links.mT + 1e-6) * (1 - torch.eye(count, device=links.device))
+    for _ in range(2):  # so that each word has about as much in all
+        scale = links.sum(-1).rsqrt()
+        links = links * scale[:, :, None] * scale[:, None, :]
+    summed = pad(links.cumsum(1).cumsum(2), (1, 0, 1, 0))
+    corners, degrees = summed.diagonal(0, 1, 2), summed[:, :, -1]
+    inside = corners[:, :, None] + corners[:, None, :] - 2 * summed
+    volume = degrees[:, None, :] - degrees[:, :, None]
+    chance = volume * (1 - volume / degrees[:, -1:, None])
+    cuts = ((volume - inside).clamp_min(1e-3) / chance.clamp_min(1e-3)).log()
+    scores = torch.zeros_like(cuts)
+    for width in range(2, count):
+        of_width = cuts.diagonal(width, 1, 2)
+        scores.diagonal(width, 1, 2).copy_(of_width.mean(1, keepdim=True) - of_width)
+    return scores

@@ -1,0 +1,74 @@
+import random
+import string
+
+import numpy as np
+import pytest
+import torch
+
+from spacy_ssprpn.unsupervised.lines import Line
+from spacy_ssprpn.unsupervised.teachers.attention import (
+    AttentionScorer,
+    AttentionSettings,
+    closedness,
+)
+from spacy_ssprpn.unsupervised.teachers.pairs import WordPairs
+from spacy_ssprpn.unsupervised.teachers.spelling import CAPITAL, NUMBER, PLAIN, shapes
+from spacy_ssprpn.unsupervised.teachers.table import Columns, WordTable
+from spacy_ssprpn.unsupervised.teachers.vocabulary import shared_vocabulary
+
+CPU = torch.device("cpu")
+
+
+def table(*sentences):
+    return WordTable.of(Line.of(sentence.split()) for sentence in sentences)
+
+
+def test_a_table_keeps_words_and_breaks_past_a_line_without_words():
+    words = table("a , b c .", "...", "c a")
+    assert words.closes.tolist() == [True, False, True, False, True]
+    (taken,) = Columns(words.lengths, [words.words], CPU).take(2, torch.tensor([2, 0]))
+    assert [[words.spellings[k] for k in row] for row in taken] == [["c", "a"], ["a", "b"]]
+
+
+def test_a_first_capital_counts_only_in_a_name():
+    found = shapes(table("The 3 Bears", "New York"))
+    assert found.tolist() == [PLAIN, NUMBER, CAPITAL, CAPITAL, CAPITAL]
+
+
+def test_words_that_keep_together_cohere():
+    pairs = WordPairs(table(*(f"{a} ad hoc {b}" for a in "abcd" for b in "abcd")))
+    known, never, at_end, new, _ = pairs.cohesion(table("ad hoc ad", "quite new"))
+    assert known > 0 > never and at_end == new == 0
+
+
+def test_rare_words_are_classed_by_the_affix_that_tells_their_neighbours():
+    chance = random.Random(0)
+
+    def stem():
+        return "".join(chance.choices(string.ascii_lowercase, k=6))
+
+    text = table(*(f"we me{stem()} the pe{stem()}" for _ in range(300)))
+    ids = shared_vocabulary(text, 2, 2).ids(table("mekong pekong melt pelt"))
+    assert ids[0] == ids[2] != ids[1] == ids[3]
+
+
+def test_spans_that_attend_to_themselves_are_the_most_closed():
+    links = torch.block_diag(torch.ones(2, 2), torch.ones(3, 3)) + 0.05
+    scores = closedness(links[None])[0]
+    assert [scores.diagonal(width).argmax().item() for width in (2, 3)] == [0, 2]
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_attention_scores_come_from_the_encoder_s_own_attention(
+    tmp_path, save_checkpoint, mirrored
+):
+    reference = save_checkpoint(tmp_path)
+    reference.set_attn_implementation("eager")
+    # The second has the pieces [CLS] cat ##s " sleep a cat [SEP], and so pads the first.
+    lines = [Line.of("a cat sleep a".split()), Line.of('cats " sleep a cat'.split())]  # noqa: SIM905
+    found = reference(torch.tensor([[0, 5, 6, 8, 5, 2]]), output_attentions=True).attentions
+    wanted = closedness(torch.cat(found)[..., 1:-1, 1:-1].square().mean((0, 1))[None])[0]
+    score = AttentionScorer(AttentionSettings(name=str(tmp_path), weight=1), CPU, mirrored)
+    scores = score([line.mirrored() for line in lines] if mirrored else lines)[0]
+    scores = scores.flip(0, 1).T if mirrored else scores
+    np.testing.assert_allclose(scores, wanted.detach(), atol=1e-3)
