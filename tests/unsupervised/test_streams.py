@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import re
 import subprocess
 import sys
 from functools import partial
@@ -7,13 +8,23 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from spacy_ssprpn.training.loop import Schedule
 from spacy_ssprpn.unsupervised.batches import even_batches
 from spacy_ssprpn.unsupervised.replay import fit_rows
+from spacy_ssprpn.unsupervised.sections import Training
+from spacy_ssprpn.unsupervised.teachers import (
+    BoundaryTeacher,
+    PcfgTeacher,
+    PrpnTeacher,
+    TeacherContext,
+)
+from spacy_ssprpn.unsupervised.text import TextSettings, write_text
 from spacy_ssprpn.unsupervised.turns import giving_way, side_by_side
 
 CPU = torch.device("cpu")
+ONE_EPOCH = Training(epochs=1, rate=0.01)
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
 
@@ -61,6 +72,45 @@ def test_replayed_steps_side_by_side_equal_those_of_a_cpu():
     gpu = torch.device("cuda:0")
     found = side_by_side([partial(fitted, gpu, seed) for seed in range(3)], gpu, 3)
     torch.testing.assert_close(found, [fitted(CPU, seed) for seed in range(3)], atol=1e-3, rtol=0)
+
+
+class Operators(TorchDispatchMode):
+    def __init__(self):
+        super().__init__()
+        self.calls = []
+
+    def __torch_dispatch__(self, operator, types, args=(), kwargs=None):
+        self.calls.append((str(operator), [a.shape for a in args if torch.is_tensor(a)]))
+        return operator(*args, **kwargs or {})
+
+
+@pytest.mark.parametrize(
+    ("module", "teacher"),
+    [
+        ("boundary", BoundaryTeacher(epochs=1)),
+        ("pcfg", PcfgTeacher(nonterminals=4, width=8, spelling=True, run_share=0.5)),
+        ("prpn", PrpnTeacher(training=ONE_EPOCH, width=8, language_model={"candidates": 0})),
+    ],
+)
+def test_a_teacher_s_step_can_be_recorded(monkeypatch, tmp_path, toy_language, module, teacher):
+    """Batches of one shape run the same operators, and none of them passes a value by the host."""
+    steps = []
+
+    def watch(network, batches, loss, *rest):
+        chosen = next(rows for rows in batches(0) if rows.length == 5)
+        for numbers in (chosen.numbers[:2], chosen.numbers[2:4]):
+            on_device = torch.from_numpy(numbers)
+            network.zero_grad()
+            with Operators() as seen:
+                loss(chosen.length, on_device).backward()
+            steps.append(seen.calls)
+
+    monkeypatch.setattr(f"spacy_ssprpn.unsupervised.teachers.{module}.teacher.fit_rows", watch)
+    text = write_text(tmp_path, (s.words for s in toy_language), TextSettings(min_words=1))
+    teacher.train(TeacherContext(module, text, tmp_path, 0, CPU))
+    assert steps[0] == steps[1] != []
+    waits = re.compile("local_scalar|nonzero|unique|masked_select|cumprod|lift_fresh")
+    assert not [name for name, _ in steps[0] if waits.search(name)]
 
 
 _COMPARE_KERNELS = """
