@@ -178,7 +178,7 @@ def report(
 def train_tagger(
     output: Annotated[Path, typer.Argument(help=".safetensors file to write.")],
     train: Annotated[Path, typer.Option(help=".spacy corpus with frames.")],
-    epochs: Annotated[int, typer.Option(min=1)] = 25,
+    epochs: Annotated[int, typer.Option(min=1)] = 6,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     overwrite: Overwrite = False,
 ) -> None:

@@ -20,7 +20,7 @@ from torch import Tensor, nn
 from ...errors import InputError, ModelError
 from ...files import atomic_path
 from ...models.batching import length_batches
-from ...networks.layers import IGNORED, pad_ids
+from ...networks.layers import IGNORED, Dropout, pad_ids
 from ...structures.frames import Frame
 from ...structures.sentences import Sentence
 
@@ -28,10 +28,10 @@ FORMAT_VERSION = 1
 OUTSIDE, VERB = "O", "B-V"
 # A row with this mark on every word asks which words are predicates.
 _PLAIN, _MARKED, _ASKING = range(3)
-_WIDTH, _DEPTH = 192, 4
-_BATCH_WORDS = 6000
+_WIDTH, _DEPTH = 128, 4
+_BATCH_WORDS = 1200
 _RATE = 0.004
-_DROPOUT, _WORD_DROPOUT = 0.2, 0.1
+_DROPOUT, _WORD_DROPOUT = 0.1, 0.08
 
 
 def _keys(word: str) -> tuple[str, str, str]:
@@ -53,6 +53,7 @@ class BioTagger(nn.Module):
         )
         self.gates = nn.ModuleList(nn.Linear(_WIDTH, _WIDTH) for _ in range(_DEPTH))
         self.norm = nn.LayerNorm(_WIDTH)
+        self.dropout = Dropout(_DROPOUT)
         self.output = nn.Linear(_WIDTH, len(tags))
         self._inside = np.flatnonzero([tag[0] == "I" for tag in tags])
         begins = [self.tags.index("B" + tag[1:]) for tag in tags if tag[0] == "I"]
@@ -67,10 +68,10 @@ class BioTagger(nn.Module):
         mirror = ((lengths[:, None] - 1 - torch.arange(size, device=ids.device)) % size)[..., None]
         states = self.norm(self.embedding(ids).sum(dim=2) + self.mark(marks))
         for layer, gate in zip(self.layers, self.gates, strict=True):
-            inputs = nn.functional.dropout(states, _DROPOUT, self.training)
+            inputs = self.dropout(states)
             states = states + gate(inputs).sigmoid() * layer(inputs)[0]
             states = states.gather(1, mirror.expand_as(states))
-        return self.output(nn.functional.dropout(states, _DROPOUT, self.training))
+        return self.output(self.dropout(states))
 
     @torch.inference_mode()
     def predict_tokenized(self, words: list[str]) -> dict[str, Any]:
@@ -168,7 +169,7 @@ def train_tagger(
                 pad_ids([[tag_ids[tag] for tag in row] for row in wanted], device, IGNORED),
             )
         )
-    optimiser = torch.optim.AdamW(tagger.parameters(), _RATE, weight_decay=0.05)
+    optimiser = torch.optim.AdamW(tagger.parameters(), _RATE, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs * len(batches))
     shuffler = random.Random(0)
     for epoch in range(1, epochs + 1):
