@@ -54,10 +54,13 @@ class _Learner(NamedTuple):
 def with_epochs(values: Values, words: int) -> Values:
     """The config with a number in place of each `Appetite`, for data of that many words."""
     values, seconds = deepcopy(values), _core_seconds(values)
+    spent = {"teachers": words * _attention_seconds(values)}
     for sections in (values, values.get("pretrained")):
-        for name, stage in _STAGES.items() if isinstance(sections, dict) else ():
-            spent = words * _attention_seconds(values) if name == "teachers" else 0
-            _plan(list(_learners(sections.get(name))), stage, words, stage.share * seconds - spent)
+        if not isinstance(sections, dict):
+            continue
+        for name, stage in _STAGES.items():
+            left = stage.share * seconds - spent.get(name, 0)
+            _plan(list(_learners(sections.get(name))), stage, words, left)
     return values
 
 

@@ -75,7 +75,9 @@ def train_parser(
 ) -> None:
     """An epoch is one pass over the trees, or with `multitask` one over the text."""
     size = training.batch_size
-    text = multitask and NumberedText(multitask.network, (line.tokens for line in multitask.text))
+    text = None
+    if multitask:
+        text = NumberedText(multitask.network, (line.tokens for line in multitask.text))
 
     def part(shuffled: list[Rows]) -> list[Rows]:
         return shuffled[: math.ceil(len(shuffled) * training.epochs)]

@@ -25,7 +25,6 @@ from spacy_ssprpn.unsupervised.turns import giving_way, side_by_side
 
 CPU = torch.device("cpu")
 ONE_EPOCH = Training(epochs=1, rate=0.01)
-needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 
 
 def test_each_task_keeps_its_own_random_numbers():
@@ -67,7 +66,7 @@ def fitted(device, seed):
     return layer.weight.detach().cpu()
 
 
-@needs_gpu
+@pytest.mark.cuda
 def test_replayed_steps_side_by_side_equal_those_of_a_cpu():
     gpu = torch.device("cuda:0")
     found = side_by_side([partial(fitted, gpu, seed) for seed in range(3)], gpu, 3)
