@@ -67,6 +67,7 @@ def fitted(device, seed):
 
 
 @pytest.mark.cuda
+@pytest.mark.skipif(not torch.cuda.device_count(), reason="no GPU")
 def test_replayed_steps_side_by_side_equal_those_of_a_cpu():
     gpu = torch.device("cuda:0")
     found = side_by_side([partial(fitted, gpu, seed) for seed in range(3)], gpu, 3)
