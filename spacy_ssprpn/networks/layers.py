@@ -101,7 +101,19 @@ class StateLinear(Linear):
         return outputs.view(*inputs.shape[:-1], self.out_features)
 
 
+def _trains_on_processor(values: Tensor) -> bool:
+    """There, oneDNN keeps a kernel for each new shape of GELU or an LSTM.
+
+    Their many small allocations pin the heap, which then grows and slows for as long as new
+    shapes come. So training gives oneDNN few shapes.
+    """
+    return values.requires_grad and not is_wide(values.device)
+
+
 def gelu(values: Tensor) -> Tensor:
+    """For tensors whose shapes do not repeat."""
+    if _trains_on_processor(values):
+        return (values * torch.special.ndtr(values.float())).to(values.dtype)
     if kernels_enabled() and loops.library():
         return loops.gelu(values)
     return nn.functional.gelu(values)
@@ -163,11 +175,20 @@ class BiLstm(nn.Module):
 
     @staticmethod
     def _run(lstm: nn.LSTM, inputs: Tensor) -> Tensor:
+        if _trains_on_processor(inputs):
+            batch, size = inputs.shape[:2]
+            filled = nn.functional.pad(inputs, (0, 0, 0, _to_round(size), 0, _to_round(batch)))
+            return lstm(filled)[0][:batch, :size]
         if not torch.is_autocast_enabled("cuda"):
             return lstm(inputs)[0]
         # cuDNN would compute in float16, in which small gradients vanish.
         with torch.autocast("cuda", enabled=False):
             return lstm(inputs.float())[0]
+
+
+def _to_round(count: int) -> int:
+    """What to add to reach one of four sizes in each doubling."""
+    return -count % (1 << max(0, count.bit_length() - 3))
 
 
 def pick(states: Tensor, rows: Tensor, positions: Tensor) -> Tensor:

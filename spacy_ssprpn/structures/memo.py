@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 K = TypeVar("K")
 V = TypeVar("V")
 
-_MOST_ENTRIES = 50_000
+_MOST_ENTRIES = 20_000
 
 
 class Memo(dict[K, V]):

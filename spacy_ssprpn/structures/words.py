@@ -9,7 +9,7 @@ _SPOKEN = frozenset("%‰&@#§％＆＠＃")
 JOINERS = frozenset("-‐‑/־・")
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=20_000)
 def is_punctuation(token: str) -> bool:
     return all((unicodedata.category(c)[0] == "P" or c == "`") and c not in _SPOKEN for c in token)
 

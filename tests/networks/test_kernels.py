@@ -18,7 +18,7 @@ from spacy_ssprpn.networks.kernels import loops, products
 from spacy_ssprpn.networks.kernels.mode import use_kernels
 from spacy_ssprpn.networks.kernels.products import PrepackedProduct, product_kind, quantise_rows
 from spacy_ssprpn.networks.kernels.threads import one_thread, spread
-from spacy_ssprpn.networks.layers import BiLstm, StateLinear, length_mask
+from spacy_ssprpn.networks.layers import BiLstm, StateLinear, gelu, length_mask
 from spacy_ssprpn.networks.quantised import quantise_state
 
 needs_int8 = pytest.mark.skipif(not product_kind(), reason="torch has no int8 product here")
@@ -62,6 +62,15 @@ def test_a_product_is_near_float_even_where_16_bits_would_overflow(kind, rows):
     assert product(inputs)[-1].equal(product(inputs[-1:])[0])
     if loops.library():
         torch.testing.assert_close(loops.linear(product, inputs), expected, atol=0.5, rtol=0.01)
+
+
+@needs_int8
+@pytest.mark.parametrize(("seconds", "expected"), [((1, 2), True), ((50, 2), False)])
+def test_a_reference_loop_is_not_used(monkeypatch, seconds, expected):
+    times = iter(seconds)
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "SVE256")
+    monkeypatch.setattr(products.timeit, "repeat", lambda job, **_: [job().numel() * next(times)])
+    assert products._is_optimised.__wrapped__() is expected
 
 
 def test_narrowed_weights_cannot_overflow_and_others_stay():
@@ -115,6 +124,19 @@ def test_a_fused_layer_equals_the_plain_one(kind, width, inner, heads):
     quantised.advance(loops.Stream(states, lengths, own[0]), own)
     errors = (states - expected).norm(dim=1) / expected.norm(dim=1)
     assert errors.max() < 0.04
+
+
+def test_training_repeats_its_shapes_and_keeps_its_values():
+    layer, shapes = BiLstm(4, 6), set()
+    layer.rightward.register_forward_pre_hook(lambda _, inputs: shapes.add(inputs[0].shape))
+    for batch, size in (17, 33), (19, 38):
+        values, lengths = torch.randn(batch, size, 4), torch.randint(1, size + 1, (batch,))
+        expected = torch.nn.functional.gelu(layer(values, lengths))
+        shapes.discard(values.shape)
+        with torch.enable_grad():
+            found = gelu(layer(values.requires_grad_(), lengths))
+        torch.testing.assert_close(found, expected)
+    assert len(shapes) == 1
 
 
 def test_blocks_hold_whole_sentences():

@@ -1,4 +1,5 @@
 import json
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -50,3 +51,8 @@ def test_workers_agree_with_a_parent_that_has_run_torch(texts):
     assert result.returncode == 0, result.stderr
     parent, workers = map(json.loads, result.stdout.splitlines())
     assert workers == parent and any(parent)
+
+
+def test_a_used_pipeline_can_be_sent_to_a_spawned_worker(nlp, texts, analysis, one_by_one):
+    copy = pickle.loads(pickle.dumps(nlp))
+    assert [analysis(doc) for doc in copy.pipe(texts)] == one_by_one

@@ -1,15 +1,19 @@
 """oneDNN's int8 matrix product, on activations that are scaled row by row."""
 
+import timeit
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import torch
 from torch import Tensor, nn
 
 from ..device import has_fast_int8
+from .threads import one_thread
 
 # The weights are read once for this many rows, and more rows would leave the cache.
 BEST_ROWS = 512
+# Far from both a real kernel and a reference loop, so that noise cannot change the choice.
+_REFERENCE_SLOWDOWN = 4
 
 
 def quantise_rows(values: Tensor, in_place: bool = False) -> tuple[Tensor, Tensor]:
@@ -83,7 +87,7 @@ def product_kind() -> type[Product] | None:
     """The faster kind on this processor, or None if torch has neither for it."""
     if has_fast_int8(torch.device("cpu")):
         return Product
-    return None if _saturates() is None else PrepackedProduct
+    return PrepackedProduct if _saturates() is not None and _is_optimised() else None
 
 
 def _prepacked(weight: Tensor, offsets: Tensor) -> Callable[[Tensor], Tensor]:
@@ -105,6 +109,22 @@ def _saturates() -> bool | None:
     except (AttributeError, RuntimeError):  # torch is built without oneDNN, as for Apple's chips
         return None
     return bool((sums != 64 * 127 * 255).any())
+
+
+@cache
+def _is_optimised() -> bool:
+    """Where oneDNN has no kernel it silently takes a reference loop, which only a clock shows."""
+    if torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512"):
+        return True
+    weight = torch.ones(256, 256, dtype=torch.float32, device="cpu")
+    inputs = weight[:64]
+    in_int8 = partial(_prepacked(weight.to(torch.int8), weight[0]), inputs.to(torch.uint8))
+    with one_thread():
+        ours, plain = (
+            min(timeit.repeat(job, number=1, repeat=4))
+            for job in (in_int8, partial(torch.mm, inputs, weight))
+        )
+    return ours < _REFERENCE_SLOWDOWN * plain
 
 
 def _narrowed(weight: Tensor, scales: Tensor) -> tuple[Tensor, Tensor]:
