@@ -2,7 +2,7 @@
 
 import multiprocessing
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -62,7 +62,7 @@ def print_speeds(corpus: Path) -> None:
     print(_start_up(), flush=True)
 
 
-def _documents(corpus: str) -> list[Sequence[Sentence]]:
+def _documents(corpus: str) -> list[list[Sentence]]:
     return list(read_documents(Path(corpus)))[::_DOCUMENT_STEP]
 
 

@@ -23,7 +23,7 @@ class _Quantised(Structure):
     _fields_ = [("values", c_void_p), ("scales", c_void_p), ("zero_point", c_int64)]
 
 
-_STEP = [POINTER(_Sums), POINTER(_Quantised), c_void_p]
+_STEP: list[type] = [POINTER(_Sums), POINTER(_Quantised), c_void_p]
 _SIGNATURES: dict[str, tuple[type[c_int64] | None, list[type]]] = {
     "quantise": (None, [c_void_p, c_int64, c_int64, POINTER(_Quantised)]),
     "rescale": (None, [POINTER(_Sums), c_void_p]),

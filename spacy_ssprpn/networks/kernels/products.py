@@ -94,7 +94,7 @@ def _prepacked(weight: Tensor, offsets: Tensor) -> Callable[[Tensor], Tensor]:
     """uint8 [rows, input width] -> float32 [rows, width]: the sums plus `offsets`."""
     packed = torch.ops.onednn.qlinear_prepack(weight, None)
     unscaled = torch.ones_like(offsets), torch.zeros_like(offsets, dtype=torch.int64)
-    rest = 1.0, 0, packed, *unscaled, offsets, 1.0, 0, torch.float32, "none", [], ""
+    rest = 1.0, 0, packed, *unscaled, offsets, 1.0, 0, torch.float32, "none", (), ""
     return lambda values: torch.ops.onednn.qlinear_pointwise.default(values, *rest)
 
 
