@@ -16,7 +16,7 @@ lint: $(VENV)/.installed-for-tests
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-$(VENV)/.installed: setup.cfg setup.py constraints.txt spacy_ssprpn/networks/kernels/loops.c
+$(VENV)/.installed: setup.cfg constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(INSTALL) .
 	@touch $@

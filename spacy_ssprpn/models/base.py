@@ -10,7 +10,6 @@ from torch import Tensor, nn
 
 from ..networks.device import is_wide, resolve_device
 from ..networks.encoders.base import Encoder
-from ..networks.kernels.loops import can_fuse
 from ..networks.kernels.mode import use_kernels
 from ..networks.kernels.threads import one_thread
 from ..networks.layers import Array, Dropout, to_device
@@ -45,8 +44,8 @@ class Model(nn.Module):
         """How to run on this many words. The kernels share out their work themselves."""
         on_processor = not is_wide(self.encoder.device)
         kernels = on_processor and self.encoder.suits_kernels
-        alone = (kernels and can_fuse()) or (on_processor and words < _FEW_WORDS)
-        # The fused loops take float32, whatever autocast the caller is under.
+        alone = kernels or (on_processor and words < _FEW_WORDS)
+        # The kernels take float32, whatever autocast the caller is under.
         precision = torch.autocast("cpu", enabled=False) if kernels else nullcontext()
         threads = one_thread() if alone else nullcontext()
         with torch.inference_mode(), use_kernels(kernels), precision, threads:

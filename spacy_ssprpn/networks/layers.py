@@ -1,7 +1,7 @@
 """Small building blocks that several networks share."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from itertools import chain
 from typing import Any, TypeVar
 
@@ -10,7 +10,6 @@ import torch
 from torch import Tensor, nn
 
 from .device import is_wide
-from .kernels import loops
 from .kernels.mode import Derived, kernels_enabled
 from .kernels.products import Product, product_kind, quantise_rows
 
@@ -96,9 +95,7 @@ class StateLinear(Linear):
             return super().forward(inputs)
         weight, bias = self.weight, self.bias
         product = self._product.get(lambda: kind(*quantise_rows(weight), bias), (weight, bias))
-        rows = inputs.flatten(0, -2)
-        outputs = loops.linear(product, rows) if loops.library() else product(rows)
-        return outputs.view(*inputs.shape[:-1], self.out_features)
+        return product(inputs.flatten(0, -2)).view(*inputs.shape[:-1], self.out_features)
 
 
 def _trains_on_processor(values: Tensor) -> bool:
@@ -114,8 +111,6 @@ def gelu(values: Tensor) -> Tensor:
     """For tensors whose shapes do not repeat."""
     if _trains_on_processor(values):
         return (values * torch.special.ndtr(values.float())).to(values.dtype)
-    if kernels_enabled() and loops.library():
-        return loops.gelu(values)
     return nn.functional.gelu(values)
 
 
@@ -155,13 +150,9 @@ class BiLstm(nn.Module):
         super().__init__()
         self.rightward = nn.LSTM(input_width, width // 2, batch_first=True)
         self.leftward = nn.LSTM(input_width, width // 2, batch_first=True)
-        self._fused = Derived[loops.FusedBiLstm]()
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[batch, words, input_width] -> [batch, words, width]"""
-        if kernels_enabled() and loops.library():
-            make = partial(loops.FusedBiLstm, self.rightward, self.leftward)
-            return self._fused.get(make, self.parameters())(inputs, lengths)
         batch, size = inputs.shape[:2]
         steps = torch.arange(size, device=inputs.device)
         rows = size * torch.arange(batch, device=inputs.device)[:, None]

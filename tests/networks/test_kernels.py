@@ -13,16 +13,13 @@ from spacy_ssprpn.models.bundled import ENGLISH
 from spacy_ssprpn.models.parser import Parser
 from spacy_ssprpn.models.storage import Folder
 from spacy_ssprpn.networks.encoders.attention import Packed
-from spacy_ssprpn.networks.encoders.transformer import TransformerLayer, TransformerShape
-from spacy_ssprpn.networks.kernels import loops, products
+from spacy_ssprpn.networks.kernels import products
 from spacy_ssprpn.networks.kernels.mode import use_kernels
 from spacy_ssprpn.networks.kernels.products import PrepackedProduct, product_kind, quantise_rows
 from spacy_ssprpn.networks.kernels.threads import one_thread, spread
-from spacy_ssprpn.networks.layers import BiLstm, StateLinear, gelu, length_mask
-from spacy_ssprpn.networks.quantised import quantise_state
+from spacy_ssprpn.networks.layers import BiLstm, StateLinear, gelu
 
 needs_int8 = pytest.mark.skipif(not product_kind(), reason="torch has no int8 product here")
-needs_loops = pytest.mark.skipif(not loops.library(), reason="run `python setup.py build_ext -i`")
 KINDS = list(dict.fromkeys([product_kind(), PrepackedProduct]))
 SENTENCES = [
     sentence.split()
@@ -60,8 +57,6 @@ def test_a_product_is_near_float_even_where_16_bits_would_overflow(kind, rows):
     expected = inputs @ weight.T + bias
     torch.testing.assert_close(product(inputs), expected, atol=0.5, rtol=0.01)
     assert product(inputs)[-1].equal(product(inputs[-1:])[0])
-    if loops.library():
-        torch.testing.assert_close(loops.linear(product, inputs), expected, atol=0.5, rtol=0.01)
 
 
 @needs_int8
@@ -82,50 +77,6 @@ def test_narrowed_weights_cannot_overflow_and_others_stay():
     assert ((narrow * new_scales - weight * scales).abs() <= 0.501 * new_scales).all()
 
 
-@needs_loops
-def test_gelu_equals_torchs():
-    values = torch.cat([torch.linspace(-12, 12, 1001), torch.tensor([-1e30, 1e30])])
-    expected = torch.nn.functional.gelu(values.double()).float()
-    torch.testing.assert_close(loops.gelu(values), expected, atol=2e-6, rtol=1e-6)
-
-
-@needs_loops
-def test_the_loops_refuse_what_they_would_misread():
-    with pytest.raises(TypeError):
-        loops.gelu(torch.ones(3, dtype=torch.float16))
-    with pytest.raises(ValueError, match="values"):
-        loops.FusedBiLstm(*BiLstm(4, 6).children())(torch.ones(1, 2, 3), torch.tensor([2]))
-
-
-@needs_loops
-@pytest.mark.parametrize(("inputs", "width", "batch"), [(5, 6, 1), (32, 64, 11), (128, 256, 17)])
-def test_the_fused_lstm_equals_torchs(inputs, width, batch):
-    layer, lengths = BiLstm(inputs, width), torch.randint(1, 10, (batch,))
-    values = 4 * torch.randn(batch, 9, inputs)
-    expected = layer(values, lengths) * length_mask(lengths, 9)[..., None]
-    with use_kernels():
-        torch.testing.assert_close(layer(values, lengths), expected, atol=1e-5, rtol=0)
-
-
-@needs_int8
-@needs_loops
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(("width", "inner", "heads"), [(20, 900, 4), (64, 48, 1), (96, 130, 3)])
-def test_a_fused_layer_equals_the_plain_one(kind, width, inner, heads):
-    shape = TransformerShape(1, 1, width, inner, heads, 1, 1e-12)
-    plain, quantised = (TransformerLayer(shape, 0, each).eval() for each in (False, True))
-    for weight in plain.parameters():
-        weight.normal_(std=weight.shape[1] ** -0.5 if weight.ndim == 2 else 0.7)
-    quantised.load_state_dict(quantise_state(plain.state_dict(), quantised))
-    lengths = [1, 3, 8, 16, 17, 17, 45]
-    states = torch.randn(sum(lengths), width)
-    expected = plain(states, Packed.of(lengths))
-    own = quantised.products(kind)
-    quantised.advance(loops.Stream(states, lengths, own[0]), own)
-    errors = (states - expected).norm(dim=1) / expected.norm(dim=1)
-    assert errors.max() < 0.04
-
-
 def test_training_repeats_its_shapes_and_keeps_its_values():
     layer, shapes = BiLstm(4, 6), set()
     layer.rightward.register_forward_pre_hook(lambda _, inputs: shapes.add(inputs[0].shape))
@@ -143,10 +94,7 @@ def test_blocks_hold_whole_sentences():
     assert Packed.of([3, 3, 4, 9, 20]).blocks(10) == [[3, 3, 4], [9], [20]]
 
 
-@pytest.mark.parametrize("compiled", [True, False])
-def test_states_ignore_the_batch_and_the_threads(parser, monkeypatch, two_threads, compiled):
-    if not compiled:
-        monkeypatch.setattr(loops, "library", lambda: None)
+def test_states_ignore_the_batch_and_the_threads(parser, two_threads):
     plain = parser.encoder(SENTENCES)
     with parser.inference(1000):
         together = parser.encoder(SENTENCES * 3)
@@ -205,14 +153,14 @@ def test_jobs_run_side_by_side_and_their_errors_arrive(two_threads):
     assert threading.active_count() == before
 
 
-@pytest.mark.skipif(loops.instruction_set() != "avx512", reason="there is nothing lower to try")
-@pytest.mark.parametrize("capability", ["avx2", "default"])
-def test_lower_instruction_sets_pass_too(capability):
-    """`default` has the vector width of ARM."""
-    chosen = "product or gelu or fused or (states and True)"
+@pytest.mark.skipif(
+    torch.backends.cpu.get_cpu_capability() != "AVX512", reason="there is nothing lower to try"
+)
+def test_avx2_passes_too():
+    chosen = "product or states"
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", Path(__file__), "-k", chosen],
-        env=os.environ | (AVX2 if capability == "avx2" else {"ATEN_CPU_CAPABILITY": capability}),
+        env=os.environ | AVX2,
         capture_output=True,
         text=True,
     )

@@ -14,7 +14,7 @@ from spacy.language import Language
 ROUNDS = 3
 PARSER, BOTH, UNTRANSFORMED = "parser", "both components", "both components, no transformations"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-# For oneDNN, for MKL, and for torch, whose choice the fused loops follow.
+# For oneDNN, for MKL, and for torch's own operators.
 AVX2 = {
     "ONEDNN_MAX_CPU_ISA": "AVX2",
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",

@@ -17,7 +17,6 @@ from ...errors import InputError, SettingError
 from ...models.batching import length_batches
 from ...models.bundled import load_labeller
 from ...networks.encoders.transformer import TransformerEncoder
-from ...networks.kernels import loops
 from ...networks.kernels.products import product_kind
 from ...networks.layers import pad_ids
 from ...structures.frames import Query
@@ -54,7 +53,7 @@ def print_speeds(corpus: Path) -> None:
     if not _short_texts(str(corpus)):
         raise InputError(f"{corpus}: the benchmark needs some sentences of 6 to 12 words.")
     print_in_new_process(against_peer, str(corpus), [PARSER, UNTRANSFORMED, BOTH], 3)
-    if loops.instruction_set() == "avx512":
+    if torch.backends.cpu.get_cpu_capability() == "AVX512":
         held = probes.ONE_THREAD | probes.AVX2
         print_in_new_process(against_peer, str(corpus), [PARSER, BOTH], 2, variables=held)
     print_in_new_process(on_a_busy_machine, str(corpus), variables={})
@@ -83,8 +82,7 @@ def _one_by_one(nlp: Language, texts: list[str]) -> None:
 def _kernels() -> str:
     kind = product_kind()
     products = f"int8 products with {kind.name}" if kind else "float32 products"
-    fused = "fused loops" if loops.library() else "NO FUSED LOOPS: install with a C compiler"
-    return f"== {torch.backends.cpu.get_cpu_capability()}, {products}, {fused}"
+    return f"== {torch.backends.cpu.get_cpu_capability()}, {products}"
 
 
 def against_peer(corpus: str, names: list[str], rounds: int) -> Iterator[object]:

@@ -1,1 +1,1 @@
-"""Inference of quantised models on a processor: int8 products, fused loops and threads."""
+"""Inference of quantised models on a processor: int8 products and threads."""

@@ -14,7 +14,10 @@ from typing import TypeVar
 
 import torch
 
+from .mode import use_kernels
+
 T = TypeVar("T")
+R = TypeVar("R")
 
 _local = threading.local()
 
@@ -48,20 +51,18 @@ def allowed_threads() -> int:
     return getattr(_local, "allowed", None) or torch.get_num_threads()
 
 
-def spread(function: Callable[[T], None], jobs: Sequence[T]) -> None:
+def spread(function: Callable[[T], R], jobs: Sequence[T]) -> list[R]:
     """Run independent jobs on as many threads as the program allows torch. None waits for another.
 
     The threads end with the call, so the process stays safe to fork.
     """
 
-    def run(job: T) -> None:
-        with torch.inference_mode(), one_thread():
-            function(job)
+    def run(job: T) -> R:
+        with torch.inference_mode(), use_kernels(), one_thread():
+            return function(job)
 
     threads = min(len(jobs), allowed_threads())
-    if threads > 1:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(run, jobs))
-    else:
-        for job in jobs:
-            run(job)
+    if threads <= 1:
+        return list(map(run, jobs))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(run, jobs))
