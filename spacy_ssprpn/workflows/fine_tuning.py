@@ -24,6 +24,7 @@ from ..training.anchoring import drawn_back, lower_layers_fixed
 from ..training.loop import Schedule
 from ..training.novelty import PHRASE, ROLE, ROLESET, TAG, Novelty
 from ..training.optimiser import hasten_rows, scale_dropout
+from ..training.rehearsal import Rehearsed, RehearsingLabeller
 from ..training.reporting import describe_scores
 from ..training.sources import cycled
 from ..training.supervised import train_models
@@ -74,13 +75,16 @@ def fine_tune(
         sources.append(cycled(novel, min(NEW_LABEL_REPEATS, len(corrected) / len(novel))))
     rehearsed = _analysed(models, _general_text(nlp, EPOCHS * wanted))
     if rehearsed:
-        silenced = list(map(novelty.without_old_labels, rehearsed))
+        marked = (Rehearsed(each.words, each.tree, each.frames) for each in rehearsed)
+        silenced = list(map(novelty.without_old_labels, marked))
         sources.append(cycled(silenced, wanted / len(silenced)))
     if transplants := novelty.transplants(rehearsed or corrected, EPOCHS * TRANSPLANTS):
         sources.append(cycled(transplants, 1 / EPOCHS))
     fix_random_seed(0)
     extend_models(nlp, corrected)
-    new_rows = _new_rows(models, [weights.get() for weights in weights_in(nlp)])
+    extended = [weights.get() for weights in weights_in(nlp)]
+    new_rows = _new_rows(models, extended)
+    had = {new: len(old.labels) for old, new in zip(models, extended, strict=True)}
     with (
         thawed(nlp, corrected + rehearsed) as models,
         scale_dropout(models, 0.0),
@@ -89,7 +93,8 @@ def fine_tune(
         hasten_rows(new_rows, NEW_LABEL_RATE / RATE),
     ):
         schedule = Schedule(EPOCHS, RATE, warm_up=0.15, weight_decay=0.0)
-        train_models(models, sources, schedule, BATCH_WORDS, output / CHECKPOINT)
+        learners = [RehearsingLabeller(m, had[m]) if isinstance(m, Labeller) else m for m in models]
+        train_models(learners, sources, schedule, BATCH_WORDS, output / CHECKPOINT)
     report(f"after, on {name}: {describe_scores(models, scored)}")
     save_trained(nlp, output)
 
