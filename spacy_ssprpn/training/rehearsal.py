@@ -1,7 +1,7 @@
 """A labeller that learns from corrections, and elsewhere keeps to its own first probabilities.
 
-Training on its own best frames would make it surer of its mistakes, which costs about as much as
-all that the corrections make it forget. Against its probabilities, the gradient starts at zero.
+Training on its own best frames would make it surer of its mistakes. Against its
+probabilities, the gradient starts at zero.
 """
 
 import copy
