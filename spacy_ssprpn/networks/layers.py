@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
 
 from .device import is_wide
 from .kernels.mode import Derived, kernels_enabled
-from .kernels.products import Product, product_kind, quantise_rows
+from .kernels.products import Product, product_kind
+from .quantised import quantise_rows
 
 IGNORED = -100  # the target that torch's cross-entropy skips
 
@@ -108,8 +110,8 @@ def _trains_on_processor(values: Tensor) -> bool:
 
 
 def gelu(values: Tensor) -> Tensor:
-    """For tensors whose shapes do not repeat."""
-    if _trains_on_processor(values):
+    """For tensors whose shapes do not repeat. `ndtr` does without oneDNN."""
+    if kernels_enabled() or _trains_on_processor(values):
         return (values * torch.special.ndtr(values.float())).to(values.dtype)
     return nn.functional.gelu(values)
 
@@ -153,6 +155,8 @@ class BiLstm(nn.Module):
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[batch, words, input_width] -> [batch, words, width]"""
+        if kernels_enabled():
+            return self._run_packed(inputs, lengths)
         batch, size = inputs.shape[:2]
         steps = torch.arange(size, device=inputs.device)
         rows = size * torch.arange(batch, device=inputs.device)[:, None]
@@ -163,6 +167,16 @@ class BiLstm(nn.Module):
 
         leftward = reverse(self._run(self.leftward, reverse(inputs)))
         return torch.cat([self._run(self.rightward, inputs), leftward], dim=-1)
+
+    def _run_packed(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """As fast in inference, and without oneDNN, which keeps a kernel for each new shape."""
+        packed = pack_padded_sequence(inputs, lengths, batch_first=True, enforce_sorted=False)
+        start = [inputs.new_zeros(2, len(inputs), self.rightward.hidden_size)] * 2
+        weights: list[Tensor] = [*self.parameters()]
+        # One layer with biases and no dropout, not in training, in both directions.
+        data = torch.lstm(packed.data, packed.batch_sizes, start, weights, True, 1, 0, False, True)
+        outputs = PackedSequence(data[0], *packed[1:])
+        return pad_packed_sequence(outputs, batch_first=True, total_length=inputs.shape[1])[0]
 
     @staticmethod
     def _run(lstm: nn.LSTM, inputs: Tensor) -> Tensor:

@@ -7,7 +7,22 @@ from torch import Tensor, nn
 
 from .device import has_fast_int8
 from .kernels.mode import Derived, kernels_enabled
-from .kernels.products import Product, product_kind, quantise_rows
+from .kernels.products import Product, product_kind
+
+
+def quantise_rows(values: Tensor, in_place: bool = False) -> tuple[Tensor, Tensor]:
+    """[rows, width] -> int8 [rows, width] and scales [rows, 1], whose product is near `values`."""
+    # Memory traffic is the cost here, and two reads are cheaper than writing out `abs()`.
+    largest = torch.maximum(values.amax(dim=1, keepdim=True), -values.amin(dim=1, keepdim=True))
+    scales = largest.clamp_min_(1e-12).div_(127)
+    return (values.div_(scales) if in_place else values / scales).round_().to(torch.int8), scales
+
+
+def _linear(
+    rows: Tensor, row_scales: Tensor, weight: Tensor, scales: Tensor, bias: Tensor
+) -> Tensor:
+    sums = _product(rows, weight.t()).mul_(row_scales)
+    return torch.addcmul(bias, sums, scales.t(), out=sums)
 
 
 def _product(left: Tensor, right: Tensor) -> Tensor:
@@ -41,18 +56,16 @@ class QuantisedLinear(QuantisedRows):
         self.register_buffer("bias", torch.empty(width))
         self._product, self._float_weight = Derived[Product](), Derived[Tensor]()
 
-    def product(self, kind: type[Product]) -> Product:
-        return self._product.get(lambda: kind(self.weight, self.scale, self.bias), [self.weight])
-
-    @torch.no_grad()
     def forward(self, inputs: Tensor) -> Tensor:
         """[rows, input_width] -> [rows, width]"""
-        if has_fast_int8(inputs.device):
-            return self.product(Product)(inputs)
+        weight, scale, bias = self.weight, self.scale, self.bias
         if kernels_enabled() and (kind := product_kind()):
-            return self.product(kind)(inputs)
-        weight = self._float_weight.get(lambda: self.weight * self.scale, [self.weight])
-        return nn.functional.linear(inputs, weight, self.bias)
+            return self._product.get(lambda: kind(weight, scale, bias), [weight])(inputs)
+        with torch.no_grad():
+            if has_fast_int8(inputs.device):
+                return _linear(*quantise_rows(inputs), weight, scale, bias)
+            floats = self._float_weight.get(lambda: weight * scale, [weight])
+            return nn.functional.linear(inputs, floats, bias)
 
 
 def quantise_state(state: dict[str, Tensor], target: nn.Module) -> dict[str, Tensor]:
@@ -77,10 +90,9 @@ class _Int8Product(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
-        (rows, row_scales), (weights, scales) = quantise_rows(inputs), quantise_rows(weight)
+        weights, scales = quantise_rows(weight)
         context.save_for_backward(inputs, weights, scales)
-        sums = _product(rows, weights.t()).mul_(row_scales)
-        return torch.addcmul(bias, sums, scales.t(), out=sums)
+        return _linear(*quantise_rows(inputs), weights, scales, bias)
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor]:

@@ -15,9 +15,10 @@ from spacy_ssprpn.models.storage import Folder
 from spacy_ssprpn.networks.encoders.attention import Packed
 from spacy_ssprpn.networks.kernels import products
 from spacy_ssprpn.networks.kernels.mode import use_kernels
-from spacy_ssprpn.networks.kernels.products import PrepackedProduct, product_kind, quantise_rows
+from spacy_ssprpn.networks.kernels.products import PrepackedProduct, product_kind
 from spacy_ssprpn.networks.kernels.threads import one_thread, spread
-from spacy_ssprpn.networks.layers import BiLstm, StateLinear, gelu
+from spacy_ssprpn.networks.layers import BiLstm, StateLinear, gelu, length_mask
+from spacy_ssprpn.networks.quantised import quantise_rows
 
 needs_int8 = pytest.mark.skipif(not product_kind(), reason="torch has no int8 product here")
 KINDS = list(dict.fromkeys([product_kind(), PrepackedProduct]))
@@ -52,7 +53,7 @@ def two_threads():
 def test_a_product_is_near_float_even_where_16_bits_would_overflow(kind, rows):
     weight = torch.cat([torch.ones(1, 70), -torch.ones(1, 70), torch.randn(9, 70)])
     inputs, bias = torch.randn(rows, 70), torch.randn(11)
-    inputs[0] = 1
+    inputs[0], inputs[0, 0], inputs[1:2] = 1, 0, -0.5
     product = kind(*quantise_rows(weight), bias)
     expected = inputs @ weight.T + bias
     torch.testing.assert_close(product(inputs), expected, atol=0.5, rtol=0.01)
@@ -65,7 +66,15 @@ def test_a_reference_loop_is_not_used(monkeypatch, seconds, expected):
     times = iter(seconds)
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "SVE256")
     monkeypatch.setattr(products.timeit, "repeat", lambda job, **_: [job().numel() * next(times)])
-    assert products._is_optimised.__wrapped__() is expected
+    assert bool(product_kind.__wrapped__()) is expected
+
+
+@needs_int8
+def test_missing_operators_leave_another_kind_or_none(monkeypatch):
+    monkeypatch.delattr(torch, "_int_mm")
+    assert product_kind.__wrapped__() is PrepackedProduct
+    monkeypatch.setattr(torch.ops, "onednn", None)
+    assert product_kind.__wrapped__() is None
 
 
 def test_narrowed_weights_cannot_overflow_and_others_stay():
@@ -75,6 +84,15 @@ def test_narrowed_weights_cannot_overflow_and_others_stay():
     assert narrow[:, :62].int().view(200, 31, 2).sum(dim=2).abs().max() == 128
     assert narrow[0].equal(weight[0]) and not narrow.equal(weight)
     assert ((narrow * new_scales - weight * scales).abs() <= 0.501 * new_scales).all()
+
+
+@pytest.mark.parametrize("lengths", [[1], [9], [3, 7, 1, 7, 5]])
+def test_the_packed_lstm_and_gelu_equal_torchs(lengths):
+    layer, lengths = BiLstm(5, 6), torch.tensor(lengths)
+    values = 4 * torch.randn(len(lengths), 9, 5)
+    expected = gelu(layer(values, lengths) * length_mask(lengths, 9)[..., None])
+    with use_kernels():
+        torch.testing.assert_close(gelu(layer(values, lengths)), expected)
 
 
 def test_training_repeats_its_shapes_and_keeps_its_values():
@@ -91,7 +109,9 @@ def test_training_repeats_its_shapes_and_keeps_its_values():
 
 
 def test_blocks_hold_whole_sentences():
-    assert Packed.of([3, 3, 4, 9, 20]).blocks(10) == [[3, 3, 4], [9], [20]]
+    layout = Packed.of([3, 3, 4, 9, 20])
+    assert layout.blocks(2) == [[3, 3, 4, 9], [20]]
+    assert layout.blocks(4) == [[3, 3, 4], [9], [20]]
 
 
 def test_states_ignore_the_batch_and_the_threads(parser, two_threads):

@@ -1,7 +1,7 @@
 """Self-attention over sentences whose pieces lie end to end, as [all pieces, width]."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -26,17 +26,14 @@ class Packed(NamedTuple):
     def of(cls, sizes: Sequence[int]) -> "Packed":
         return cls([(len(list(same)), size) for size, same in groupby(sizes)])
 
-    def blocks(self, rows: int) -> list[list[int]]:
-        """The sentences' lengths, in groups of at most `rows` pieces or of one sentence."""
-        groups: list[list[int]] = []
-        room = 0
-        for length in (length for count, length in self.runs for _ in range(count)):
-            if length > room:
-                groups.append([])
-                room = rows
-            groups[-1].append(length)
-            room -= length
-        return groups
+    def blocks(self, parts: int) -> list[list[int]]:
+        """The sentences' lengths, in at most `parts` groups of about equally many pieces."""
+        lengths = [length for count, length in self.runs for _ in range(count)]
+        groups: dict[int, list[int]] = {}
+        total = sum(lengths)
+        for length, end in zip(lengths, accumulate(lengths), strict=True):
+            groups.setdefault((end - 1) * parts // total, []).append(length)
+        return list(groups.values())
 
     def attend(self, projected: Tensor, heads: int) -> Tensor:
         """[all pieces, 3 width] -> [all pieces, width]"""

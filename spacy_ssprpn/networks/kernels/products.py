@@ -1,7 +1,8 @@
-"""oneDNN's int8 matrix product, on activations that are scaled row by row."""
+"""oneDNN's int8 matrix products, on activations that are scaled row by row."""
 
 import timeit
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 
 import torch
@@ -10,18 +11,15 @@ from torch import Tensor, nn
 from ..device import has_fast_int8
 from .threads import one_thread
 
-# The weights are read once for this many rows, and more rows would leave the cache.
-BEST_ROWS = 512
 # Far from both a real kernel and a reference loop, so that noise cannot change the choice.
 _REFERENCE_SLOWDOWN = 4
+# The bytes after each quantised row, which hold its step and its least value as floats.
+_TRAILER = 8
 
 
-def quantise_rows(values: Tensor, in_place: bool = False) -> tuple[Tensor, Tensor]:
-    """[rows, width] -> int8 [rows, width] and scales [rows, 1], whose product is near `values`."""
-    # Memory traffic is the cost here, and two reads are cheaper than writing out `abs()`.
-    largest = torch.maximum(values.amax(dim=1, keepdim=True), -values.amin(dim=1, keepdim=True))
-    scales = largest.clamp_min_(1e-12).div_(127)
-    return (values.div_(scales) if in_place else values / scales).round_().to(torch.int8), scales
+def spare_rows(rows: int) -> int:
+    """What to add to reach one of a few sizes. oneDNN compiles and keeps a kernel for each."""
+    return -rows % (1 if rows <= 24 else 8 if rows <= 64 else 32 if rows <= 512 else 64)
 
 
 class Product:
@@ -31,100 +29,85 @@ class Product:
     """
 
     name = "VNNI"
-    dtype = torch.int8  # of the activations
-    zero_point = 0
 
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor) -> None:
         """`weight` is int8 [width, input width], and `scales` is [width, 1]."""
-        self._weight, self.scales, self.bias = weight.t(), scales.flatten(), bias
+        self._weight, self._scales, self._bias = weight.t(), scales.flatten(), bias
+        self._totals = weight.sum(dim=1) * self._scales
 
     def __call__(self, inputs: Tensor) -> Tensor:
         """[rows, input width] -> [rows, width]"""
-        values, scales = quantise_rows(inputs)
-        if self.zero_point:
-            values = nn.functional.pad(values, (0, 0, 0, self.rows_for(len(values)) - len(values)))
-            values = values.view(self.dtype).add_(self.zero_point)
-        sums = self.sums(values)[: len(inputs)]
-        if not sums.is_floating_point():
-            sums = sums.view(torch.float32).copy_(sums)
-        return torch.addcmul(self.bias, sums.mul_(scales), self.scales, out=sums)
+        # Made for embedding tables, this is torch's only operator that quantises rows in one call:
+        # row ≈ least + step · levels, with levels from 0 to 255.
+        levels = torch.ops.quantized.embedding_bag_byte_prepack.default(inputs)
+        trailer = levels[:, -_TRAILER:].clone(memory_format=torch.contiguous_format)
+        step, least = trailer.view(torch.float32).chunk(2, dim=1)
+        sums = self._multiply(levels)
+        return torch.addcmul(self._bias, sums, step, out=sums).addcmul_(least, self._totals)
 
-    @staticmethod
-    def rows_for(rows: int) -> int:
-        """How many rows `sums` should get. The extra ones may hold anything."""
-        return rows
-
-    def sums(self, values: Tensor) -> Tensor:
-        """[rows, width], as int32 or float32."""
-        return torch._int_mm(values, self._weight)
+    def _multiply(self, levels: Tensor) -> Tensor:
+        """uint8 [rows, input width + trailer] -> float32 [rows, width], but for the steps."""
+        sums = torch._int_mm(levels[:, :-_TRAILER], self._weight)
+        return sums.view(torch.float32).copy_(sums).mul_(self._scales)
 
 
 class PrepackedProduct(Product):
-    """For other processors. oneDNN compiles and keeps a kernel for each shape, so there are few."""
+    """For other processors, and for older versions of torch, whose `_int_mm` takes no uint8."""
 
     name = "prepacked weights"
-    dtype = torch.uint8  # signed activations would get a reference loop, a thousand times as slow
-    zero_point = 128
 
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor) -> None:
         if _saturates():
             weight, scales = _narrowed(weight, scales)
         super().__init__(weight, scales, bias)
-        # Given the zero point, oneDNN would work this out again at every call.
-        self._multiply = _prepacked(weight, -self.zero_point * weight.sum(dim=1).float())
+        self._packed = _prepacked(nn.functional.pad(weight, (0, _TRAILER)), self._scales)
 
-    @staticmethod
-    def rows_for(rows: int) -> int:
-        return rows + -rows % (4 if rows <= 32 else 16 if rows <= 128 else 32)
-
-    def sums(self, values: Tensor) -> Tensor:
-        if len(values) <= BEST_ROWS:
-            return self._multiply(values)
-        return torch.cat([self._multiply(part) for part in values.split(BEST_ROWS)])
+    def _multiply(self, levels: Tensor) -> Tensor:
+        if spare := spare_rows(len(levels)):
+            return self._packed(nn.functional.pad(levels, (0, 0, 0, spare)))[:-spare]
+        return self._packed(levels)
 
 
+@cache
 def product_kind() -> type[Product] | None:
     """The faster kind on this processor, or None if torch has neither for it."""
-    if has_fast_int8(torch.device("cpu")):
-        return Product
-    return PrepackedProduct if _saturates() is not None and _is_optimised() else None
+    inputs = torch.ones(256, 256, dtype=torch.float32, device="cpu")
+    kinds = [Product, PrepackedProduct] if has_fast_int8(inputs.device) else [PrepackedProduct]
+    for kind in kinds:
+        # An operator can be missing, as oneDNN is for Apple's chips.
+        with suppress(AttributeError, RuntimeError):
+            product = kind(inputs.to(torch.int8), inputs[:, :1], inputs[0])
+            product(inputs[:1])
+            return kind if _is_optimised(product, inputs) else None
+    return None
 
 
-def _prepacked(weight: Tensor, offsets: Tensor) -> Callable[[Tensor], Tensor]:
-    """uint8 [rows, input width] -> float32 [rows, width]: the sums plus `offsets`."""
-    packed = torch.ops.onednn.qlinear_prepack(weight, None)
-    unscaled = torch.ones_like(offsets), torch.zeros_like(offsets, dtype=torch.int64)
-    rest = 1.0, 0, packed, *unscaled, offsets, 1.0, 0, torch.float32, "none", (), ""
-    return lambda values: torch.ops.onednn.qlinear_pointwise.default(values, *rest)
-
-
-@cache
-def _saturates() -> bool | None:
-    """Whether neighbouring products are first added in 16 bits, as AVX2 does. None: it failed."""
-    weight = torch.full((64, 64), 127, dtype=torch.int8, device="cpu")
-    try:
-        sums = _prepacked(weight, 0 * weight[0].float())(
-            torch.full_like(weight, 255, dtype=torch.uint8)
-        )
-    except (AttributeError, RuntimeError):  # torch is built without oneDNN, as for Apple's chips
-        return None
-    return bool((sums != 64 * 127 * 255).any())
-
-
-@cache
-def _is_optimised() -> bool:
+def _is_optimised(product: Product, inputs: Tensor) -> bool:
     """Where oneDNN has no kernel it silently takes a reference loop, which only a clock shows."""
     if torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512"):
         return True
-    weight = torch.ones(256, 256, dtype=torch.float32, device="cpu")
-    inputs = weight[:64]
-    in_int8 = partial(_prepacked(weight.to(torch.int8), weight[0]), inputs.to(torch.uint8))
     with one_thread():
         ours, plain = (
-            min(timeit.repeat(job, number=1, repeat=4))
-            for job in (in_int8, partial(torch.mm, inputs, weight))
+            min(timeit.repeat(partial(job, inputs), number=1, repeat=4))
+            for job in (product, inputs.mm)
         )
     return ours < _REFERENCE_SLOWDOWN * plain
+
+
+def _prepacked(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
+    """uint8 [rows, input width] -> float32 [rows, width]"""
+    packed = torch.ops.onednn.qlinear_prepack(weight, None)
+    zero_points = torch.zeros_like(scales, dtype=torch.int64)
+    rest = 1.0, 0, packed, scales.float(), zero_points, None, 1.0, 0, torch.float32, "none", (), ""
+    return lambda levels: torch.ops.onednn.qlinear_pointwise.default(levels, *rest)
+
+
+@cache
+def _saturates() -> bool:
+    """Whether neighbouring products are first added in 16 bits, as AVX2 does."""
+    weight = torch.full((64, 64), 127, dtype=torch.int8, device="cpu")
+    multiply = _prepacked(weight, torch.ones_like(weight[0]))
+    return bool((multiply(torch.full_like(weight, 255, dtype=torch.uint8)) != 64 * 127 * 255).any())
 
 
 def _narrowed(weight: Tensor, scales: Tensor) -> tuple[Tensor, Tensor]:
