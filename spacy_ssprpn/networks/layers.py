@@ -104,7 +104,7 @@ def _trains_on_processor(values: Tensor) -> bool:
     """There, oneDNN keeps a kernel for each new shape of GELU or an LSTM.
 
     Their many small allocations pin the heap, which then grows and slows for as long as new
-    shapes come. So training gives oneDNN few shapes.
+    shapes come. So training gives oneDNN few shapes, and the kernels give it none of these.
     """
     return values.requires_grad and not is_wide(values.device)
 

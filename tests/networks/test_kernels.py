@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -52,7 +53,7 @@ def two_threads():
 @pytest.mark.parametrize("rows", [1, 37, 600])
 def test_a_product_is_near_float_even_where_16_bits_would_overflow(kind, rows):
     weight = torch.cat([torch.ones(1, 70), -torch.ones(1, 70), torch.randn(9, 70)])
-    inputs, bias = torch.randn(rows, 70), torch.randn(11)
+    inputs, bias = torch.randn(70, rows).T, torch.randn(11)
     inputs[0], inputs[0, 0], inputs[1:2] = 1, 0, -0.5
     product = kind(*quantise_rows(weight), bias)
     expected = inputs @ weight.T + bias
@@ -66,12 +67,13 @@ def test_a_reference_loop_is_not_used(monkeypatch, seconds, expected):
     times = iter(seconds)
     monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "SVE256")
     monkeypatch.setattr(products.timeit, "repeat", lambda job, **_: [job().numel() * next(times)])
-    assert bool(product_kind.__wrapped__()) is expected
+    assert products._works(PrepackedProduct) is expected
 
 
 @needs_int8
-def test_missing_operators_leave_another_kind_or_none(monkeypatch):
-    monkeypatch.delattr(torch, "_int_mm")
+@pytest.mark.parametrize("fault", [RuntimeError("expected int8"), torch.ones(64, 256).int()])
+def test_missing_or_wrong_operators_leave_another_kind_or_none(monkeypatch, fault):
+    monkeypatch.setattr(torch, "_int_mm", Mock(side_effect=[fault] * 2))
     assert product_kind.__wrapped__() is PrepackedProduct
     monkeypatch.setattr(torch.ops, "onednn", None)
     assert product_kind.__wrapped__() is None

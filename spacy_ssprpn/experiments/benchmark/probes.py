@@ -11,7 +11,7 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-ROUNDS = 3
+ROUNDS = 2
 PARSER, BOTH, UNTRANSFORMED = "parser", "both components", "both components, no transformations"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 # For oneDNN, for MKL, and for torch's own operators.

@@ -26,8 +26,8 @@ from .probes import BOTH, PARSER, UNTRANSFORMED, fastest, pipeline, print_in_new
 
 PEER = "en_core_web_sm"
 _PEER_BATCH_SIZES = (16, 64, 256)
-_DOCUMENT_STEP = 2
-_SHORT_WORDS, _SHORT_CALLS, _BUSY_CALLS = range(6, 13), 100, 30
+_DOCUMENT_STEP = 3
+_SHORT_WORDS, _SHORT_CALLS, _BUSY_CALLS = range(6, 13), 60, 20
 _BERT_SAMPLE_STEP = 20
 _FIRST_RESULT = "import spacy; nlp = {}; doc = nlp('Scotty gazed at ugly gray slums.'); {}"
 
@@ -52,10 +52,10 @@ def print_speeds(corpus: Path) -> None:
             raise SettingError(f"The benchmark needs {package}; see docs/speed.md.")
     if not _short_texts(str(corpus)):
         raise InputError(f"{corpus}: the benchmark needs some sentences of 6 to 12 words.")
-    print_in_new_process(against_peer, str(corpus), [PARSER, UNTRANSFORMED, BOTH], 3)
+    print_in_new_process(against_peer, str(corpus), [PARSER, UNTRANSFORMED, BOTH])
     if torch.backends.cpu.get_cpu_capability() == "AVX512":
         held = probes.ONE_THREAD | probes.AVX2
-        print_in_new_process(against_peer, str(corpus), [PARSER, BOTH], 2, variables=held)
+        print_in_new_process(against_peer, str(corpus), [PARSER, BOTH], variables=held)
     print_in_new_process(on_a_busy_machine, str(corpus), variables={})
     print_in_new_process(against_bert, str(corpus))
     print(_start_up(), flush=True)
@@ -85,7 +85,7 @@ def _kernels() -> str:
     return f"== {torch.backends.cpu.get_cpu_capability()}, {products}"
 
 
-def against_peer(corpus: str, names: list[str], rounds: int) -> Iterator[object]:
+def against_peer(corpus: str, names: list[str]) -> Iterator[object]:
     """Raw text in, so tokenising and finding sentences count. The peer gets its best batch size."""
     yield _kernels()
     texts = [" ".join(w for s in document for w in s.words) for document in _documents(corpus)]
@@ -98,7 +98,7 @@ def against_peer(corpus: str, names: list[str], rounds: int) -> Iterator[object]
     jobs: dict[Any, Callable[[], object]] = {PEER: by_size[best_size]}
     jobs |= {name: partial(_count_words, nlp, texts) for name, nlp in ours.items()}
     jobs |= {nlp: partial(_one_by_one, nlp, short) for nlp in (peer, ours[BOTH])}
-    seconds = fastest(jobs, rounds=rounds)
+    seconds = fastest(jobs)
     for name in names:
         yield Comparison(name, words / seconds[name], PEER, words / seconds[PEER], "words/s")
     own, other = (len(short) / seconds[nlp] for nlp in (ours[BOTH], peer))
@@ -158,7 +158,7 @@ def against_bert(corpus: str) -> Iterator[Comparison]:
             bert(ids, attention_mask=ids != 0)
 
     queries = [Query(sentence.words) for sentence in sentences]
-    seconds = fastest({"ours": partial(labeller.frames, queries), "bert": run_bert}, rounds=2)
+    seconds = fastest({"ours": partial(labeller.frames, queries), "bert": run_bert})
     ours = sum(map(len, sentences)) / seconds["ours"]
     theirs = sum(map(len, sample)) / seconds["bert"]
     yield Comparison("base labeller", ours, "BERT-base once a verb", theirs, "words/s")
@@ -171,5 +171,5 @@ def _start_up() -> Comparison:
         "peer": _FIRST_RESULT.format(f"spacy.load('{PEER}')", "doc.ents"),
     }
     jobs = {name: partial(probes.python, code) for name, code in programs.items()}
-    seconds = fastest(jobs, time.perf_counter, rounds=2)
+    seconds = fastest(jobs, time.perf_counter)
     return Comparison("start to first result", seconds["ours"], PEER, seconds["peer"], "s")

@@ -2,7 +2,6 @@
 
 import timeit
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, partial
 
 import torch
@@ -70,26 +69,28 @@ class PrepackedProduct(Product):
 
 @cache
 def product_kind() -> type[Product] | None:
-    """The faster kind on this processor, or None if torch has neither for it."""
-    inputs = torch.ones(256, 256, dtype=torch.float32, device="cpu")
-    kinds = [Product, PrepackedProduct] if has_fast_int8(inputs.device) else [PrepackedProduct]
-    for kind in kinds:
-        # An operator can be missing, as oneDNN is for Apple's chips.
-        with suppress(AttributeError, RuntimeError):
-            product = kind(inputs.to(torch.int8), inputs[:, :1], inputs[0])
-            product(inputs[:1])
-            return kind if _is_optimised(product, inputs) else None
-    return None
+    """The first kind that is right and fast here, or None if torch has none for this processor."""
+    kinds = [Product] if has_fast_int8(torch.device("cpu")) else []
+    return next(filter(_works, [*kinds, PrepackedProduct]), None)
 
 
-def _is_optimised(product: Product, inputs: Tensor) -> bool:
-    """Where oneDNN has no kernel it silently takes a reference loop, which only a clock shows."""
+def _works(kind: type[Product]) -> bool:
+    weight = torch.full((256, 256), 127, dtype=torch.float32, device="cpu")
+    inputs = torch.ones_like(weight[:64]).triu(1)  # most levels are 255, so 16 bits would overflow
+    try:
+        product = kind(weight.to(torch.int8), weight[:, :1] / 127, 0 * weight[0])
+        outputs = product(inputs)
+    except (AttributeError, RuntimeError):  # an operator is missing, as oneDNN for Apple's chips
+        return False
+    if not outputs.allclose(127 * inputs.sum(dim=1, keepdim=True), rtol=0.02):
+        return False
     if torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512"):
         return True
+    # Where oneDNN has no kernel it silently takes a reference loop, which only a clock shows.
     with one_thread():
         ours, plain = (
-            min(timeit.repeat(partial(job, inputs), number=1, repeat=4))
-            for job in (product, inputs.mm)
+            min(timeit.repeat(job, number=1, repeat=4))
+            for job in (partial(product, inputs), partial(torch.mm, inputs, weight))
         )
     return ours < _REFERENCE_SLOWDOWN * plain
 
