@@ -23,7 +23,6 @@ class ConvolutionEncoder(Encoder):
         width: int = 300,
         look_back: int = 5,
         dropout: float = 0.2,
-        batch_norm: bool = False,
     ) -> None:
         super().__init__()
         self.vocabulary = Vocabulary(words)
@@ -31,7 +30,6 @@ class ConvolutionEncoder(Encoder):
         self.embedding = nn.Embedding(len(self.vocabulary), embedding_width)
         nn.init.uniform_(self.embedding.weight, -0.1, 0.1)
         self.window = nn.Linear((look_back + 1) * embedding_width, width)
-        self.norm = nn.BatchNorm1d(width) if batch_norm else None
         self.dropout = Dropout(dropout)
 
     def settings(self) -> dict[str, Any]:
@@ -41,17 +39,13 @@ class ConvolutionEncoder(Encoder):
             "width": self.width,
             "look_back": self.look_back,
             "dropout": self.dropout_rate,
-            "batch_norm": self.norm is not None,
         }
 
     def convolve(self, embedded: Tensor) -> Tensor:
         """[batch, steps, embedding_width] -> [batch, steps, width]"""
         padded = nn.functional.pad(self.dropout(embedded), (0, 0, self.look_back, 0))
         windows = padded.unfold(1, self.look_back + 1, 1).transpose(2, 3).flatten(2)
-        states = self.window(windows)
-        if self.norm is not None:
-            states = self.norm(states.flatten(0, 1).to(embedded.dtype)).view(states.shape)
-        return self.dropout(states.relu())
+        return self.dropout(self.window(windows).relu())
 
     def forward(self, sentences: Sequence[Words]) -> Tensor:
         ids = pad_ids([[START, *self.vocabulary.ids(words)] for words in sentences], self.device)

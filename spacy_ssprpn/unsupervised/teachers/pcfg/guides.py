@@ -75,8 +75,8 @@ class Guides:
 def for_parsing(cues: Cues) -> Tensor:
     """[2, sentences, n + 1, n + 1]: as a left and as a right child.
 
-    Phrases should end where punctuation could stand and words cohere least. A grammar that trains
-    under these weights only learns to copy them.
+    Phrases should end where punctuation could stand and words cohere least. Grammars that train
+    under such weights do worse.
     """
     first, last, cohesion = cues.as_first, cues.as_last, cues.cohesion
     before = pad((0.3 * cohesion + 0.3 * last)[:, :-1], (1, 0))

@@ -32,7 +32,6 @@ class PrpnTeacher(Section, Teacher):
     embedding_width: PositiveInt = 100
     width: PositiveInt = 300
     dropout: Share = 0.2
-    batch_norm: bool = False
     momentum: Annotated[float, Field(ge=0, lt=1)] = 0.0
     max_length: PositiveInt = 80
     decoder: Literal["latent", "latent_unbiased"] = "latent"
@@ -42,13 +41,7 @@ class PrpnTeacher(Section, Teacher):
         """The two share the parsing network."""
         # Punctuation is in the vocabulary for the sake of a student that starts from here.
         words = frequent_words((line.tokens for line in context.text), self.vocabulary_size, 2)
-        encoder = ConvolutionEncoder(
-            words,
-            self.embedding_width,
-            self.width,
-            dropout=self.dropout,
-            batch_norm=self.batch_norm,
-        )
+        encoder = ConvolutionEncoder(words, self.embedding_width, self.width, dropout=self.dropout)
         parser = Parser(encoder, decoder=self.decoder, span_weight=0.0).to(context.device)
         network = Prpn(encoder, parser.head.distances, self.language_model).to(context.device)
 
