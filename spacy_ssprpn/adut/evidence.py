@@ -12,15 +12,21 @@ from .variants import Target
 # Added to each probability, so that a voter's 0 or 1 has finite log-odds.
 SMOOTHING = 0.003
 _LEAST_FROM_BASE, _LEAST_FROM_VARIANT = 0.02, 0.1
+# In `support`, the sentence counts as much as this many variants.
+_VOICES_OF_SENTENCE = 4
 _NOTHING: Mapping[str, float] = {}
 
 
 class Option(NamedTuple):
-    """A role for a span. `log_odds` against null is the weighted mean of the voters'."""
+    """A role for a span. `log_odds` against null is the weighted mean of the voters'.
+
+    `support` is the mean of what the base itself said, in the sentence and in other words.
+    """
 
     extent: Extent
     label: str
     log_odds: float
+    support: float
     numbers: tuple[float, ...]
     facts: tuple[str, ...]
 
@@ -74,6 +80,7 @@ def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
             probability = own.get(label, 0.0)
             log_probability = math.log(probability + SMOOTHING)
             log_odds, realigned, rewritten = log_probability - own_null, 0.0, 0.0
+            support, voices = _VOICES_OF_SENTENCE * probability, _VOICES_OF_SENTENCE
             for weight, scores, null, has_same_words in voters:
                 said = scores.get(label, 0.0)
                 log_odds += weight * (math.log(said + SMOOTHING) - null)
@@ -81,6 +88,7 @@ def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
                     realigned = max(realigned, said)
                 else:
                     rewritten += weight * (said - probability) / total
+                    support, voices = support + said, voices + 1
             log_odds /= total
             numbers = (
                 *(log_odds / 4, probability, log_probability / 3, realigned, rewritten),
@@ -98,7 +106,7 @@ def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
                 f"roleset {label} {roleset}",
                 f"described {label} {label[3:] in described}",
             )
-            found.append(Option(extent, label, log_odds, numbers, facts))
+            found.append(Option(extent, label, log_odds, support / voices, numbers, facts))
     return found
 
 

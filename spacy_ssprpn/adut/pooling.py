@@ -42,11 +42,13 @@ class LogOddsPool:
     """The weighted mean of the voters' log-odds, plus a correction for what they tend to miss.
 
     The table has "weights" by construction and transformation, "corrector", "bar" and "scale".
+    Its "trust" is added to the log-odds of what the base says, and taken from all the others.
     """
 
     def __init__(self, table: Mapping[str, Any]) -> None:
         self._weights: Mapping[str, Mapping[str, float]] = table["weights"]
         self._corrector = Corrector(**table["corrector"]) if table.get("corrector") else None
+        self._trust: float = table.get("trust", 0.0)
         self.bar: float | None = table.get("bar")
         self.scale: Sequence[float] = table.get("scale", ())
 
@@ -62,7 +64,7 @@ class LogOddsPool:
     def pool(self, polls: Sequence[Poll]) -> list[ScoredFrame]:
         by_poll = list(map(self.options, polls))
         everything = [option for found in by_poll for option in found]
-        logits = np.array([option.log_odds for option in everything])
+        logits = np.array([o.log_odds + self._trust * (2 * o.support - 1) for o in everything])
         if self._corrector and everything:
             logits += self._corrector(everything)
         odds = iter(np.exp(logits.clip(max=30)).tolist())

@@ -9,10 +9,13 @@ from typing import Any
 from ..lexicon.tables import BUNDLED, Tables
 from ..morphology.lemmas import lemma_of
 from ..structures.sentences import Sentence
+from .protocol import Base
 
 # Stands before and after a sentence. No word is empty, so it cannot clash with one.
 BOUNDARY = ""
 DISCOUNT = 0.75
+# In log-odds, for the tags of a tagger that no profile was fitted to.
+TRUST = 2.0
 
 
 class Profile(Tables):
@@ -119,6 +122,17 @@ def _pairs(words: Sequence[str]) -> Iterable[tuple[str, str]]:
 
 
 @cache
-def bundled_profile(gives_probabilities: bool = True) -> Profile:
-    """Bare tags need a pooling of their own."""
-    return Profile.from_folder(BUNDLED if gives_probabilities else BUNDLED / "tags")
+def bundled_profile() -> Profile:
+    return Profile.from_folder(BUNDLED)
+
+
+@cache
+def bundled_profile_for_tags() -> Profile:
+    """It was fitted to a weak tagger, and would overrule a strong one too often without trust."""
+    profile = Profile.from_folder(BUNDLED / "tags")
+    tuning = profile.table("tuning")
+    return profile.with_tables(tuning=tuning | {"pooling": tuning["pooling"] | {"trust": TRUST}})
+
+
+def default_profile(base: Base) -> Profile:
+    return bundled_profile() if base.gives_probabilities else bundled_profile_for_tags()

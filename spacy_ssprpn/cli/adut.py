@@ -133,7 +133,7 @@ def ablate(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure the base alone, each transformation, all together and the defaults."""
-    from ..adut.profile import Profile, bundled_profile
+    from ..adut.profile import Profile, default_profile
     from ..experiments.adut import ablation
     from ..experiments.adut.results import Ablation, write_ablations
     from ..workflows.adut import dependency_trees, set_up
@@ -143,9 +143,7 @@ def ablate(
     setup = set_up(_base_named(base), parser)
     if setup.foreign and not profile:
         raise SettingError(f"{base} is not English, as the bundled profile is. Give --profile.")
-    fitted = (
-        Profile.from_folder(profile) if profile else bundled_profile(setup.base.gives_probabilities)
-    )
+    fitted = Profile.from_folder(profile) if profile else default_profile(setup.base)
     samples = [setup.sample(path.stem, path) for path in corpora]
     results = []
     for sample in samples:

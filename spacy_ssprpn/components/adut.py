@@ -15,7 +15,8 @@ from spacy.training import Example
 from ..adut.bases import set_language
 from ..adut.engine import DEFAULT_MAX_VARIANTS, MAX_SENTENCE_WORDS, Adut
 from ..adut.explanation import Explanation, explain
-from ..adut.profile import Profile, bundled_profile
+from ..adut.profile import Profile, default_profile
+from ..adut.protocol import as_base
 from ..adut.transformations import find_transformation
 from ..annotations.extensions import register_extensions
 from ..annotations.segmentation import find_sentences, marked_sentences, model_words
@@ -146,7 +147,7 @@ class AdutSrl(Pipe):
         if self._profile is not None:
             return Profile.from_folder(Path(self._profile))
         if self._is_english:
-            return bundled_profile()
+            return default_profile(as_base(self.base))
         if self._settings["transformations"] and self._settings["filtered"]:
             raise SettingError(
                 f"The bundled profile of {self.name} is English, and this pipeline is not. Set "

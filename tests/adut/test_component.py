@@ -119,6 +119,22 @@ def test_bases_from_the_config():
     assert roles(doc) == ["gaze.01(ARG0='Scotty')"]
 
 
+def cut_short(words):
+    """Right, but for an object that stops at its adjective."""
+    tags = {"Ann": "B-ARG0", "fed": "B-V", "the": "B-ARG1", "old": "I-ARG1"}
+    return [[tags.get(word, "O") for word in words]]
+
+
+def test_the_defaults_overturn_a_tag_also_once_saved(tmp_path):
+    spacy.registry.misc.register("tests.cut_short", func=lambda: cut_short)
+    base, text = BLACK_BOX | {"tagger": {"@misc": "tests.cut_short"}}, "Ann fed the old cat."
+    alone = pipeline(base=base, transformations=[])
+    assert roles(alone(text)) == ["feed.XX(ARG0='Ann', ARG1='the old')"]
+    pipeline(base=base).to_disk(tmp_path)
+    for nlp in pipeline(base=base), spacy.load(tmp_path):
+        assert roles(nlp(text)) == ["feed.XX(ARG0='Ann', ARG1='the old cat')"]
+
+
 def test_further_parsers_and_dependencies_get_a_vote():
     settings = {"transformations": ["phrases"], "min_doubt": 0.0, "weighted": False}
     nlp = pipeline(parsers=[str(ENGLISH)], dependencies=True, **settings)

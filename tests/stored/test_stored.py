@@ -6,8 +6,14 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_ssprpn import register_extensions
+from spacy_ssprpn.adut.bases import BioLabeller
+from spacy_ssprpn.adut.engine import Adut
+from spacy_ssprpn.adut.profile import Profile
 from spacy_ssprpn.boundaries.splitters import read_splitter
+from spacy_ssprpn.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.models.storage import Folder
+from spacy_ssprpn.structures.frames import Query
+from spacy_ssprpn.structures.trees import Bracket, Tree
 
 HERE = Path(__file__).parent
 
@@ -61,3 +67,17 @@ def test_a_pipeline_and_docs_of_format_2():
         subject = doc._.constituents[1]
         assert subject._.functions == ("SBJ",) and subject._.probability > 0.5
         assert {argument.score for argument in doc._.frames[0].arguments} == {0.5}
+
+
+def test_a_profile_of_format_2():
+    """Its gate and corrector must be given the signs, numbers and facts that they learnt from."""
+    words = ("Ann", "fed", "the", "old", "cat", ".")
+    phrases = (0, 6, "S"), (0, 1, "NP"), (1, 5, "VP"), (2, 5, "NP")
+    tree = Tree(("NNP", "VBD", "DT", "JJ", "NN", "."), tuple(map(Bracket._make, phrases)))
+    base = BioLabeller(
+        lambda words: [["B-ARG0", "B-V", "B-ARG1", "I-ARG1", "O", "O"][: len(words)]]
+    )
+    adut = Adut(base, bundled_lexicon(), Profile.from_folder(HERE / "profile-2"), filtered=False)
+    (polls,) = adut.poll([Query(words)], lambda indices: [[tree]])
+    assert polls[0].tried == ["phrases", "skeleton"]
+    assert adut.decide(polls)[0].arguments == ((0, 1, "ARG0", 0.9144), (2, 5, "ARG1", 0.938))
