@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.utils.rnn import PackedSequence, pack_padded_sequence, pad_packed_sequence
 
 from .device import is_wide
 from .kernels.mode import Derived, kernels_enabled
@@ -152,11 +151,10 @@ class BiLstm(nn.Module):
         super().__init__()
         self.rightward = nn.LSTM(input_width, width // 2, batch_first=True)
         self.leftward = nn.LSTM(input_width, width // 2, batch_first=True)
+        self._stacked = Derived[tuple[Tensor, Tensor]]()
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[batch, words, input_width] -> [batch, words, width]"""
-        if kernels_enabled():
-            return self._run_packed(inputs, lengths)
         batch, size = inputs.shape[:2]
         steps = torch.arange(size, device=inputs.device)
         rows = size * torch.arange(batch, device=inputs.device)[:, None]
@@ -165,18 +163,34 @@ class BiLstm(nn.Module):
         def reverse(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, mirror).view(batch, size, -1)
 
-        leftward = reverse(self._run(self.leftward, reverse(inputs)))
-        return torch.cat([self._run(self.rightward, inputs), leftward], dim=-1)
+        if kernels_enabled():
+            rightward, leftward = self._step_both(torch.stack([inputs, reverse(inputs)]))
+        else:
+            leftward = self._run(self.leftward, reverse(inputs))
+            rightward = self._run(self.rightward, inputs)
+        return torch.cat([rightward, reverse(leftward)], dim=-1)
 
-    def _run_packed(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        """As fast in inference, and without oneDNN, which keeps a kernel for each new shape."""
-        packed = pack_padded_sequence(inputs, lengths, batch_first=True, enforce_sorted=False)
-        start = [inputs.new_zeros(2, len(inputs), self.rightward.hidden_size)] * 2
-        weights: list[Tensor] = [*self.parameters()]
-        # One layer with biases and no dropout, not in training, in both directions.
-        data = torch.lstm(packed.data, packed.batch_sizes, start, weights, True, 1, 0, False, True)
-        outputs = PackedSequence(data[0], *packed[1:])
-        return pad_packed_sequence(outputs, batch_first=True, total_length=inputs.shape[1])[0]
+    def _step_both(self, inputs: Tensor) -> Tensor:
+        """[2 directions, batch, words, width], in and out. Unlike oneDNN, it keeps no kernels."""
+        weight, bias = self._stacked.get(self._stack, self.parameters())
+        width = self.rightward.hidden_size
+        hidden = cell = inputs.new_zeros(2, inputs.shape[1], width)
+        outputs = []
+        for step in inputs.unbind(2):
+            gates = torch.baddbmm(bias, torch.cat([step, hidden], dim=2), weight)
+            enter, keep, half, show = gates.sigmoid_().chunk(4, dim=2)
+            cell = (keep * cell).addcmul_(enter, half, value=2).sub_(enter)
+            hidden = cell.tanh().mul_(show)
+            outputs.append(hidden)
+        return torch.stack(outputs, dim=2)
+
+    def _stack(self) -> tuple[Tensor, Tensor]:
+        """The new content's rows are doubled: tanh(x) = 2 sigmoid(2x) - 1."""
+        pairs = zip(self.rightward.parameters(), self.leftward.parameters(), strict=True)
+        of_input, of_hidden, *biases = map(torch.stack, pairs)
+        weight = torch.cat([of_input, of_hidden, (biases[0] + biases[1])[..., None]], dim=2).mT
+        weight.chunk(4, dim=2)[2].mul_(2)
+        return weight[:, :-1].contiguous(), weight[:, -1:].contiguous()
 
     @staticmethod
     def _run(lstm: nn.LSTM, inputs: Tensor) -> Tensor:

@@ -18,7 +18,7 @@ from spacy_ssprpn.networks.kernels import products
 from spacy_ssprpn.networks.kernels.mode import use_kernels
 from spacy_ssprpn.networks.kernels.products import PrepackedProduct, product_kind
 from spacy_ssprpn.networks.kernels.threads import one_thread, spread
-from spacy_ssprpn.networks.layers import BiLstm, StateLinear, gelu, length_mask
+from spacy_ssprpn.networks.layers import BiLstm, StateLinear, gelu
 from spacy_ssprpn.networks.quantised import quantise_rows
 
 needs_int8 = pytest.mark.skipif(not product_kind(), reason="torch has no int8 product here")
@@ -89,10 +89,10 @@ def test_narrowed_weights_cannot_overflow_and_others_stay():
 
 
 @pytest.mark.parametrize("lengths", [[1], [9], [3, 7, 1, 7, 5]])
-def test_the_packed_lstm_and_gelu_equal_torchs(lengths):
+def test_the_stepped_lstm_and_gelu_equal_torchs(lengths):
     layer, lengths = BiLstm(5, 6), torch.tensor(lengths)
     values = 4 * torch.randn(len(lengths), 9, 5)
-    expected = gelu(layer(values, lengths) * length_mask(lengths, 9)[..., None])
+    expected = gelu(layer(values, lengths))
     with use_kernels():
         torch.testing.assert_close(gelu(layer(values, lengths)), expected)
 
