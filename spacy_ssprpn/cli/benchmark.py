@@ -29,6 +29,16 @@ def benchmark(
 
 
 @app.command()
+def measure_rounding(
+    corpus: Annotated[Path, typer.Argument(help="A .spacy file with trees and frames.")],
+) -> None:
+    """Score the bundled models in float32, and with each int8 product that this processor has."""
+    from ..experiments.benchmark.rounding import print_rounding
+
+    print_rounding(corpus)
+
+
+@app.command()
 def count_operators() -> None:
     """Count the operator calls and host waits of the GPU's code. This needs no GPU."""
     from ..experiments.device_check.counts import count_without_gpu

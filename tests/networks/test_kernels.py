@@ -9,7 +9,7 @@ from unittest.mock import Mock
 import pytest
 import torch
 
-from spacy_ssprpn.experiments.benchmark.probes import AVX2
+from spacy_ssprpn.experiments.benchmark.probes import HELD_TO_AVX2, can_hold_to_avx2
 from spacy_ssprpn.models.bundled import ENGLISH
 from spacy_ssprpn.models.parser import Parser
 from spacy_ssprpn.models.storage import Folder
@@ -175,14 +175,12 @@ def test_jobs_run_side_by_side_and_their_errors_arrive(two_threads):
     assert threading.active_count() == before
 
 
-@pytest.mark.skipif(
-    torch.backends.cpu.get_cpu_capability() != "AVX512", reason="there is nothing lower to try"
-)
+@pytest.mark.skipif(not can_hold_to_avx2(), reason="there is nothing lower to try")
 def test_avx2_passes_too():
     chosen = "product or states"
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", Path(__file__), "-k", chosen],
-        env=os.environ | AVX2,
+        env=os.environ | HELD_TO_AVX2,
         capture_output=True,
         text=True,
     )

@@ -9,13 +9,16 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import spacy
+import torch
 from spacy.language import Language
+
+from ...networks.kernels.products import product_kind
 
 ROUNDS = 2
 PARSER, BOTH, UNTRANSFORMED = "parser", "both components", "both components, no transformations"
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 # For oneDNN, for MKL, and for torch's own operators.
-AVX2 = {
+HELD_TO_AVX2 = ONE_THREAD | {
     "ONEDNN_MAX_CPU_ISA": "AVX2",
     "MKL_ENABLE_INSTRUCTIONS": "AVX2",
     "ATEN_CPU_CAPABILITY": "avx2",
@@ -26,6 +29,16 @@ _PIPELINES: dict[str, dict[str, dict[str, Any]]] = {
     BOTH: {"ss_prpn_parser": {}, "adut_srl": {}},
     UNTRANSFORMED: {"ss_prpn_parser": {}, "adut_srl": {"transformations": []}},
 }
+
+
+def can_hold_to_avx2() -> bool:
+    return torch.backends.cpu.get_cpu_capability() == "AVX512"
+
+
+def describe_kernels() -> str:
+    kind = product_kind()
+    products = f"int8 products with {kind.name}" if kind else "float32 products"
+    return f"{torch.backends.cpu.get_cpu_capability()}, {products}"
 
 
 def pipeline(name: str) -> Language:

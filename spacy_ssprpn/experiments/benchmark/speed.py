@@ -17,7 +17,6 @@ from ...errors import InputError, SettingError
 from ...models.batching import length_batches
 from ...models.bundled import load_labeller
 from ...networks.encoders.transformer import TransformerEncoder
-from ...networks.kernels.products import product_kind
 from ...networks.layers import pad_ids
 from ...structures.frames import Query
 from ...structures.sentences import Sentence
@@ -53,8 +52,8 @@ def print_speeds(corpus: Path) -> None:
     if not _short_texts(str(corpus)):
         raise InputError(f"{corpus}: the benchmark needs some sentences of 6 to 12 words.")
     print_in_new_process(against_peer, str(corpus), [PARSER, UNTRANSFORMED, BOTH])
-    if torch.backends.cpu.get_cpu_capability() == "AVX512":
-        held = probes.ONE_THREAD | probes.AVX2
+    if probes.can_hold_to_avx2():
+        held = probes.HELD_TO_AVX2
         print_in_new_process(against_peer, str(corpus), [PARSER, BOTH], variables=held)
     print_in_new_process(on_a_busy_machine, str(corpus), variables={})
     print_in_new_process(against_bert, str(corpus))
@@ -79,15 +78,9 @@ def _one_by_one(nlp: Language, texts: list[str]) -> None:
         nlp(text)
 
 
-def _kernels() -> str:
-    kind = product_kind()
-    products = f"int8 products with {kind.name}" if kind else "float32 products"
-    return f"== {torch.backends.cpu.get_cpu_capability()}, {products}"
-
-
 def against_peer(corpus: str, names: list[str]) -> Iterator[object]:
     """Raw text in, so tokenising and finding sentences count. The peer gets its best batch size."""
-    yield _kernels()
+    yield f"== {probes.describe_kernels()}"
     texts = [" ".join(w for s in document for w in s.words) for document in _documents(corpus)]
     short, peer = _short_texts(corpus), spacy.load(PEER)
     ours = {name: pipeline(name) for name in names}
@@ -113,7 +106,7 @@ def _spin() -> None:
 
 def on_a_busy_machine(corpus: str) -> Iterator[object]:
     """Short calls with torch's default threads and with one, while each core has other work."""
-    yield _kernels()
+    yield f"== {probes.describe_kernels()}"
     nlp, short, default = (
         pipeline(BOTH),
         _short_texts(corpus)[:_BUSY_CALLS],
