@@ -38,18 +38,18 @@ def prepare_languages(
             write_set(corpus / f"{lang}-{split}.spacy", documents, report)
             words[split] = [sentence.words for sentence in chain(*documents)]
         held_out = HeldOut(words["dev"] + words["test"])
-        texts = {"treebank": words["train"], **_other_texts(downloads, pipelines[lang])}
+        texts = {"treebank": words["train"], **_other_texts(downloads, lang, pipelines[lang])}
         for name, sentences in texts.items():
             write_raw(corpus / "raw" / lang / f"{name}.txt", sentences, held_out, report)
 
 
-def _other_texts(downloads: Path, nlp: Language) -> dict[str, Iterable[Sequence[str]]]:
+def _other_texts(downloads: Path, lang: str, nlp: Language) -> dict[str, Iterable[Sequence[str]]]:
     def tokenised(sentences: Iterable[str]) -> Iterator[list[str]]:
         return (" ".join(token.text for token in nlp.make_doc(s)).split() for s in sentences)
 
-    texts: dict[str, Iterable[Sequence[str]]] = {"news": tokenised(read_news(downloads, nlp.lang))}
-    if nlp.lang == "ja":
+    texts: dict[str, Iterable[Sequence[str]]] = {"news": tokenised(read_news(downloads, lang))}
+    if lang == "ja":
         texts["wikipedia"] = tokenised(read_japanese_wikipedia(downloads))
-    if nlp.lang == "is":
+    if lang == "is":
         texts["books"] = read_icepahc_words(downloads)
     return texts
