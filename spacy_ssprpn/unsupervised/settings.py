@@ -124,6 +124,7 @@ class ReportSettings(Section):
     seeds: PositiveInt = 3
     few_shot_sizes: list[PositiveInt] = []
     few_shot_seeds: PositiveInt | None = None
+    with_pretrained: bool = True
 
 
 class Settings(Section):

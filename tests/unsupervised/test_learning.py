@@ -66,7 +66,10 @@ def test_a_treebank_or_trees_without_text_need_no_teachers(smoke, tmp_path, tree
     assert not run.trees()
 
 
-def test_a_pretrained_student_is_saved_in_int8(taught, smoke, tmp_path, trees, save_checkpoint):
+def test_a_pretrained_student_is_saved_in_int8_and_reported_apart(
+    taught, smoke, tmp_path, trees, save_checkpoint
+):
+    pytest.importorskip("matplotlib")
     save_checkpoint(tmp_path / "encoder")
     config = tmp_path / "own.cfg"
     config.write_text(
@@ -83,6 +86,12 @@ def test_a_pretrained_student_is_saved_in_int8(taught, smoke, tmp_path, trees, s
     parser = parser_in(tmp_path / "model")
     assert parser.network.encoder.frozen and "NP" in parser.labels
     assert parser.network.encoder.shape.pieces == 8
+    for wanted in (False, True):
+        settings = ["report.seeds=1", f"report.with_pretrained={json.dumps(wanted)}"]
+        run("unsupervised-report", "-o", tmp_path / "report", "--overwrite", settings=settings)
+        table = (tmp_path / "report" / "report.md").read_text()
+        assert "own: chosen trees" in table and "cut at punctuation" in table
+        assert ("own: pretrained, chosen trees" in table) == wanted
     with pytest.raises(SettingError, match=r"Set pretrained\.student\.decoder"):
         run("learn", "-o", tmp_path / "other", settings=["student.decoder=gap"])
 

@@ -37,9 +37,10 @@ class RunScorer:
         self.train = read_gold_trees(self.settings.train)
         self.seeds = range(self.settings.seeds)
         self.students = StudentScorer(run, self.corpora, self.train)
-        self.pretrained = run.settings.pretrained and StudentScorer(
-            Run(run.settings.with_pretrained()), self.corpora, self.train
-        )
+        self.pretrained = None
+        if run.settings.pretrained and self.settings.with_pretrained:
+            pretrained = Run(run.settings.with_pretrained())
+            self.pretrained = StudentScorer(pretrained, self.corpora, self.train)
 
     def measure(self) -> dict[str, Any]:
         agreement = measure_agreement(self.run.election(), self.train)
