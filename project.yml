@@ -17,7 +17,7 @@ vars:
   text: ""
   lang: ""
   unsupervised_model: "training/unsupervised-model"
-  # For `distil`: "configs" on a CPU, or "configs/gpu", which made the bundled model.
+  # For `distil`: "configs", or "configs/gpu" for a larger teacher and a longer run.
   distil_configs: "configs"
   # For `label`: a folder of .txt files, such as your own domain's, and how many words to label.
   distil_text: "corpus/text"
