@@ -223,7 +223,7 @@ def distance_bucket(distances: Tensor) -> Tensor:
 
 @cache
 def _bucket_edges(device: torch.device) -> Tensor:
-    return to_device(np.array([1, 2, 3, 4, 5, 6, 7, 8, 11, 16, 23, 32, 45, 64, 90]), device)
+    return pad_ids([[1, 2, 3, 4, 5, 6, 7, 8, 11, 16, 23, 32, 45, 64, 90]], device)[0]
 
 
 DISTANCE_BUCKETS = 16
