@@ -30,10 +30,10 @@ from ..models.states import KnownStates
 from ..models.storage import Files, Folder, write_folder
 from ..networks.device import check_device
 from ..networks.encoders.base import Encoder
+from ..structures.collector import collector_paused
 from ..structures.frames import Frame, Query, RoleLabeller
 from .adut_bases import StoredLabeller, StoredModel, primed, stored_parts
 from .adut_trees import TreeFinder
-from .collector import collector_paused
 from .examples import score_frames
 from .labeller import given_queries, tags_of
 from .runtime import (

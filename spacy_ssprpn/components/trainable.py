@@ -23,9 +23,9 @@ from ..models.batching import length_batches
 from ..models.storage import Files, Folder, write_folder
 from ..networks.device import check_device
 from ..networks.encoders.base import Encoder
+from ..structures.collector import collector_paused
 from ..structures.sentences import Sentence
 from ..training.optimiser import make_optimiser, mixed_precision, take_step
-from .collector import collector_paused
 from .encoders import EncoderBuilder
 from .examples import GoldCorpus
 from .runtime import InEveryProcess, annotate_stream, guard_fork, language_problem

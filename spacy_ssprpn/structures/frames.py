@@ -40,6 +40,11 @@ class Frame:
         )
 
 
+def pieces(frame: Frame) -> list[Argument]:
+    """All the spans that a labeller gives a role, particles included."""
+    return [*frame.arguments, *(Argument(k, k + 1, PARTICLE) for k in frame.particles)]
+
+
 class Query(NamedTuple):
     """A sentence to label. With `predicates=None` the labeller finds them itself."""
 

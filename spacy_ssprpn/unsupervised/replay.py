@@ -4,7 +4,6 @@ The teachers' networks are so small that launching their kernels takes far longe
 them. A graph launches a whole step at once: loss, gradient, clipping and update.
 """
 
-import gc
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ..structures.collector import collector_paused
 from ..training.loop import Schedule, Step, fit
 from .batches import Rows
 from .turns import giving_way, own_stream
@@ -76,15 +76,12 @@ class _Replayed:
     def _record(self, rows: Rows) -> tuple[torch.cuda.CUDAGraph, Tensor, Any]:
         graph = torch.cuda.CUDAGraph()
         # Collecting an older graph in the middle of a recording would spoil it.
-        was_collecting = gc.isenabled()
-        gc.disable()
-        graph.capture_begin(self.pool, capture_error_mode="thread_local")
-        try:
-            return graph, rows.numbers, self.step(rows, self.rate)
-        finally:
-            graph.capture_end()
-            if was_collecting:
-                gc.enable()
+        with collector_paused():
+            graph.capture_begin(self.pool, capture_error_mode="thread_local")
+            try:
+                return graph, rows.numbers, self.step(rows, self.rate)
+            finally:
+                graph.capture_end()
 
     def _keep_pace(self) -> None:
         """Give other teachers a turn. The card has the latest steps left to run meanwhile."""

@@ -131,12 +131,17 @@ def _read(path: Path) -> list[Sentence]:
     return list(read_corpus(path) if path.suffix.lower() == ".spacy" else read_any(path))
 
 
+def bundled_sentences() -> list[tuple[str, ...]]:
+    """About 65,000 words of general English."""
+    lines = gzip.decompress(REHEARSAL.read_bytes()).decode().splitlines()
+    return [tuple(line.split()) for line in lines]
+
+
 def _general_text(nlp: Language, count: int) -> list[Sentence]:
     if nlp.lang != "en":
         return []
-    lines = gzip.decompress(REHEARSAL.read_bytes()).decode().splitlines()
-    chosen = random.Random(0).sample(lines, min(count, len(lines)))
-    return [Sentence(tuple(line.split())) for line in chosen]
+    sentences = bundled_sentences()
+    return list(map(Sentence, random.Random(0).sample(sentences, min(count, len(sentences)))))
 
 
 def _analysed(models: Sequence[Model], sentences: Sequence[Sentence]) -> list[Sentence]:

@@ -11,7 +11,6 @@ from joblib import Parallel, delayed
 from spacy.language import Language
 
 from ..annotations.corpus import read_corpus, write_corpus
-from ..components.collector import collector_paused
 from ..components.weights import Weights
 from ..corpora.lines import numbered_lines
 from ..corpora.overlap import HeldOut
@@ -25,6 +24,7 @@ from ..models.batching import MAX_WINDOW_WORDS
 from ..models.labeller import Labeller
 from ..models.parser import Parser
 from ..pipelines import load_pipeline
+from ..structures.collector import collector_paused
 from ..structures.sentences import Sentence
 from ..training.sources import digest
 from .models import quantise_pipeline, weights_in

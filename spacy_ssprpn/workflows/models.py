@@ -100,8 +100,10 @@ def _freeze(models: list[Model]) -> None:
 
 
 def _are_equal(one: Encoder, other: Encoder) -> bool:
-    if one is other or (one.kind, one.settings()) != (other.kind, other.settings()):
-        return one is other
+    if one is other:
+        return True
+    if (one.kind, one.settings()) != (other.kind, other.settings()):
+        return False
     pairs = zip(one.state_dict().values(), other.state_dict().values(), strict=True)
     return all(first.equal(second.to(first.device)) for first, second in pairs)
 

@@ -5,9 +5,10 @@ from typer.testing import CliRunner
 from spacy_ssprpn.cli import build_app
 from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.experiments.device_check import counts, prpn, report
-from spacy_ssprpn.experiments.device_check.trial import CPU, Difference, Trial, bundled_sentences
+from spacy_ssprpn.experiments.device_check.trial import CPU, Difference, Trial
 from spacy_ssprpn.networks.device import has_fast_bfloat16, is_wide, resolve_device
 from spacy_ssprpn.networks.encoders.transformer import TransformerEncoder
+from spacy_ssprpn.workflows.fine_tuning import bundled_sentences
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ...structures.frames import PARTICLE, Frame
+from ...structures.frames import Frame, pieces
 from ..evidence import SMOOTHING, candidates, log_null
 from ..pooling import LogOddsPool
 from .samples import Case
@@ -132,8 +132,7 @@ def fit_corrector(cases: Sequence[Case], pool: LogOddsPool) -> dict[str, Any] | 
 
 
 def right_roles(gold: Frame) -> set[tuple[int, int, str]]:
-    particles = {(at, at + 1, PARTICLE) for at in gold.particles}
-    return particles | {argument[:3] for argument in gold.arguments}
+    return {piece[:3] for piece in pieces(gold)}
 
 
 def _log_odds(scores: Mapping[str, float], label: str) -> float:

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from contextlib import redirect_stderr
 
 from ...pipelines import load_pipeline
+from ...workflows.fine_tuning import bundled_sentences
 from ..operators import counting
 from .inference import analyse, run_on_text
 from .training import WIDE_BATCH_WORDS, new_models, train
-from .trial import CPU, Trial, bundled_sentences
+from .trial import CPU, Trial
 
 _WARM_UP_SENTENCES = 50
 _CPU_SENTENCES = 2000

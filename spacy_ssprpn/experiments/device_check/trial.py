@@ -1,8 +1,7 @@
 """What the parts of the check share: the device, the text, and the form of a comparison."""
 
-import gzip
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,7 +10,7 @@ import torch
 
 from ...networks.device import as_if_wide
 from ...networks.encoders.base import Words
-from ...workflows.fine_tuning import REHEARSAL
+from ...workflows.fine_tuning import bundled_sentences
 
 CPU = torch.device("cpu")
 
@@ -43,7 +42,7 @@ class Trial:
     """
 
     device: torch.device
-    sentences: list[Words]
+    sentences: Sequence[Words]
     compared: int = 200
     epochs: int = 4
     compile: bool = False
@@ -70,9 +69,3 @@ class Trial:
         began = self.clock()
         work()
         return self.clock() - began
-
-
-def bundled_sentences() -> list[Words]:
-    """About 65,000 words of general English."""
-    lines = gzip.decompress(REHEARSAL.read_bytes()).decode().splitlines()
-    return [tuple(line.split()) for line in lines]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...networks.layers import IGNORED, Array, padded
-from ...structures.frames import PARTICLE, Argument, Frame
+from ...structures.frames import pieces
 from ...structures.sentences import Sentence
 from ..spans import span_cells
 from .scores import FrameInputs, LabellerHead
@@ -27,11 +27,6 @@ class LabellerTargets(NamedTuple):
     is_predicate: Array  # [batch, words]
     is_known: Array  # [batch, words]: whether `is_predicate` can be trusted
     frames: FrameTargets | None
-
-
-def pieces(frame: Frame) -> list[Argument]:
-    """All the spans that the labeller gives a role, particles included."""
-    return [*frame.arguments, *(Argument(k, k + 1, PARTICLE) for k in frame.particles)]
 
 
 def labeller_targets(

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from spacy_ssprpn.components.collector import collector_paused
+from spacy_ssprpn.structures.collector import collector_paused
 
 
 def test_the_collector_resumes_after_the_outermost_pause_even_on_failure():
