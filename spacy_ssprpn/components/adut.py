@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -25,23 +24,21 @@ from ..annotations.views import DocFrame
 from ..boundaries.splitters import default_splitter, read_splitter
 from ..errors import ModelError, SettingError
 from ..lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
+from ..models.batching import NARROW, batch_sizes
 from ..models.parser import Parser
 from ..models.states import KnownStates
 from ..models.storage import Files, Folder, write_folder
 from ..networks.device import check_device
 from ..networks.encoders.base import Encoder
-from ..structures.collector import collector_paused
 from ..structures.frames import Frame, Query, RoleLabeller
 from .adut_bases import StoredLabeller, StoredModel, primed, stored_parts
 from .adut_trees import TreeFinder
 from .examples import score_frames
 from .labeller import given_queries, tags_of
 from .runtime import (
-    BATCH_TOKENS,
     InEveryProcess,
     Lazy,
     annotate_stream,
-    batch_tokens,
     guard_fork,
     language_problem,
 )
@@ -211,11 +208,6 @@ class AdutSrl(Pipe):
         return score_frames(examples)
 
     def _annotate(self, docs: Sequence[Doc]) -> None:
-        # A user's base may be slow, and may leave cycles that hold much memory.
-        with collector_paused() if self.labellers == [self.base] else nullcontext():
-            self._write_frames(docs)
-
-    def _write_frames(self, docs: Sequence[Doc]) -> None:
         sentences = [tokens for doc in docs for tokens in find_sentences(doc, self.splitter)]
         queries = [Query(model_words(tokens)) for tokens in sentences]
         for tokens, frames in zip(sentences, self._label(docs, sentences, queries), strict=True):
@@ -229,7 +221,7 @@ class AdutSrl(Pipe):
         encoder = self.labellers[0].ready().encoder if self.labellers and sentences else None
         left = self.sharing.take(docs, encoder) if encoder else {}
         frames: list[tuple[Frame, ...]] = []
-        words, most = 0, batch_tokens(encoder.device) if encoder else BATCH_TOKENS
+        words, most = 0, (batch_sizes(encoder.device) if encoder else NARROW).tokens
         for end, tokens in enumerate(sentences, 1):
             words += len(tokens)
             if words >= most or end == len(sentences):

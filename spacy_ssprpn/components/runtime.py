@@ -11,12 +11,10 @@ import torch
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
-from ..networks.device import is_wide
+from ..models.batching import NARROW, batch_sizes
 from .devices import working_device
 
 T = TypeVar("T")
-
-BATCH_TOKENS, WIDE_BATCH_TOKENS = 16_384, 65_536
 
 _IMPORTING_PROCESS = os.getpid()
 _loading = threading.RLock()
@@ -48,11 +46,6 @@ class InEveryProcess:
         return InEveryProcess, (self.function,)
 
 
-def batch_tokens(device: torch.device) -> int:
-    """How much text a component takes on at once, to sort its sentences by length."""
-    return WIDE_BATCH_TOKENS if is_wide(device) else BATCH_TOKENS
-
-
 def _batch_docs(docs: Iterable[Doc], most_docs: int, most_tokens: int) -> Iterator[list[Doc]]:
     """Consecutive Docs, closed at `most_docs` or once they hold `most_tokens`."""
     batch: list[Doc] = []
@@ -76,9 +69,9 @@ def annotate_stream(
 ) -> Iterator[Doc]:
     """A component's `pipe` method, with failures going to its error handler."""
     tokens = 0
-    for batch in _batch_docs(docs, most_docs, batch_tokens(working_device(device))):
+    for batch in _batch_docs(docs, most_docs, batch_sizes(working_device(device)).tokens):
         tokens += sum(map(len, batch))
-        if tokens >= BATCH_TOKENS:
+        if tokens >= NARROW.tokens:
             release_free_memory()
             tokens = 0
         try:

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary, WeakValueDictionary
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from ..models.batching import batch_sizes
 from ..models.states import KnownStates, States
 from ..models.storage import EncoderPool
 from ..networks.encoders.base import Encoder
-from .runtime import batch_tokens
 
 # A labeller's batch can reach into two of the parser's.
 _HELD_BATCHES = 2
@@ -33,7 +33,7 @@ class Sharing:
     def leave(self, docs: Sequence[Doc], encoder: Encoder, states: States) -> None:
         with self._lock:
             # States that nobody came for, as when the labeller is disabled, must not pile up.
-            tokens, most = 0, _HELD_BATCHES * batch_tokens(encoder.device)
+            tokens, most = 0, _HELD_BATCHES * batch_sizes(encoder.device).tokens
             for doc in reversed(list(self._held)):
                 tokens += len(doc)
                 if tokens > most:

@@ -19,11 +19,10 @@ from ..annotations.store import read_sentences
 from ..boundaries.splitters import default_splitter, read_splitter
 from ..errors import ModelError
 from ..models.base import Model
-from ..models.batching import length_batches
+from ..models.batching import batch_sizes, length_batches
 from ..models.storage import Files, Folder, write_folder
 from ..networks.device import check_device
 from ..networks.encoders.base import Encoder
-from ..structures.collector import collector_paused
 from ..structures.sentences import Sentence
 from ..training.optimiser import make_optimiser, mixed_precision, take_step
 from .encoders import EncoderBuilder
@@ -111,7 +110,6 @@ class ModelPipe(TrainablePipe, Generic[M]):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         return annotate_stream(self, self._annotate, stream, batch_size, self.model.device)
 
-    @collector_paused()
     def _annotate(self, docs: list[Doc]) -> None:
         self.set_annotations(docs, self.predict(docs))
 
@@ -165,7 +163,7 @@ class ModelPipe(TrainablePipe, Generic[M]):
         lengths = [len(sentence) for sentence in sentences]
         model.train()
         try:
-            for batch in length_batches(lengths):
+            for batch in length_batches(lengths, batch_sizes(model.encoder.device).words):
                 share = sum(lengths[k] for k in batch) / sum(lengths)
                 with mixed_precision(model):
                     loss = share * model.loss([sentences[k] for k in batch])

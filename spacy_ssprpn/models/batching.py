@@ -1,6 +1,7 @@
-"""Cutting long sentences into windows, and grouping sentences by length."""
+"""How much is done at once on each device, windows of long sentences, and batches by length."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import torch
 
@@ -9,15 +10,24 @@ from ..networks.encoders.base import Words
 from ..structures.trees import Extent
 
 MAX_WINDOW_WORDS = 160
-# A processor is fastest on what fits its cache. An accelerator waits for the host's next call.
-BATCH_WORDS, WIDE_BATCH_WORDS = 1024, 32_768
 
 _CUT_AFTER = {".": 3, "!": 3, "?": 3, "。": 3, ";": 2, ":": 2, ",": 1, "，": 1}
 
 
-def batch_words(device: torch.device) -> int:
-    """The words in one batch of inference, padding included."""
-    return WIDE_BATCH_WORDS if is_wide(device) else BATCH_WORDS
+class BatchSizes(NamedTuple):
+    characters: int  # that a command hands to a pipeline
+    tokens: int  # that a component takes on, to sort their sentences by length
+    words: int  # in a pass of the encoder, padding included
+    frame_words: int  # predicates times words in a pass of the role head
+
+
+# A processor is fastest on what fits its cache. An accelerator waits for the host's next call.
+NARROW = BatchSizes(characters=20_000, tokens=16_384, words=1024, frame_words=2048)
+WIDE = BatchSizes(characters=300_000, tokens=65_536, words=32_768, frame_words=131_072)
+
+
+def batch_sizes(device: torch.device) -> BatchSizes:
+    return WIDE if is_wide(device) else NARROW
 
 
 def windows(words: Words) -> list[Extent]:
@@ -32,7 +42,7 @@ def windows(words: Words) -> list[Extent]:
     return [*extents, (start, len(words))] if words else []
 
 
-def length_batches(lengths: Sequence[float], budget: int = BATCH_WORDS) -> Iterator[list[int]]:
+def length_batches(lengths: Sequence[float], budget: int) -> Iterator[list[int]]:
     """Indices in batches of like length, each within `budget` words, padding included."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):

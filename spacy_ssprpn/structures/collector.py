@@ -1,35 +1,36 @@
-"""Pausing Python's cycle collector for the length of a batch.
-
-A batch makes several objects a word. They die with it, but live long enough to make the collector
-search the whole heap, torch and spaCy included, every few thousand sentences.
-"""
+"""Pausing Python's cycle collector. That reaches the whole process, so no component does it."""
 
 import gc
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 _pauses: set[object] = set()
+_lock = threading.Lock()
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """Only the caller that stopped it starts it again, so a program that has it off keeps that."""
-    if not gc.isenabled():
-        yield
-        return
+    """It starts again when the last thread's pause ends, unless the program had it off."""
     pause = object()
     try:
-        _pauses.add(pause)
-        gc.disable()
+        with _lock:
+            if _pauses or gc.isenabled():
+                _pauses.add(pause)
+                gc.disable()
         yield
     finally:
-        gc.enable()
-        _pauses.discard(pause)
+        with _lock:
+            if _pauses == {pause}:
+                gc.enable()
+            _pauses.discard(pause)
 
 
 def _resume_in_child() -> None:
-    """The thread that would have ended the pause does not survive a fork."""
+    """The threads that would have ended the pause, or freed the lock, do not survive a fork."""
+    global _lock
+    _lock = threading.Lock()
     if _pauses:
         _pauses.clear()
         gc.enable()

@@ -1,5 +1,6 @@
 """From passages through a pipeline to pieces of output, one batch at a time, in any process."""
 
+import gc
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -16,7 +17,6 @@ from ..output.pictures import Explain
 from ..output.writers import Result, Writer, choose_writer
 from ..pipelines import ADUT, keep_only_trees, load_pipeline, pipes_made_by
 
-BATCH_CHARACTERS, WIDE_BATCH_CHARACTERS = 20_000, 300_000
 # spaCy remembers every word that it meets, so a pipeline is loaded anew after this many.
 MOST_STRINGS = 1_000_000
 
@@ -56,6 +56,9 @@ class Annotator:
 
     def __init__(self, annotation: Annotation) -> None:
         self.annotation = annotation
+        # The process is the command's own. Each full pass of the collector would search torch's
+        # and spaCy's modules, and make a forked worker copy them.
+        gc.freeze()
 
     @cached_property
     def nlp(self) -> Language:

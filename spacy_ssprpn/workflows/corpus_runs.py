@@ -17,13 +17,14 @@ from ..errors import InputError
 from ..files import file_digest
 from ..inputs.passages import Passage
 from ..inputs.sources import batches, check_sources, read_passages
+from ..models.batching import NARROW, WIDE
 from ..output.destination import exit_on_sigterm, write_chunks
 from ..output.folder import OutputFolder, name_outputs
 from ..output.formats import FORMATS
 from ..training.sources import digest
 from ..workers.cluster import connect
 from ..workers.processes import worker_processes
-from .annotation import BATCH_CHARACTERS, WIDE_BATCH_CHARACTERS, Annotation, Annotator, Batch, Piece
+from .annotation import Annotation, Annotator, Batch, Piece
 
 
 class _Crew(NamedTuple):
@@ -98,7 +99,7 @@ class CorpusRun:
         self, sources: Sequence[Path], crew: _Crew, typed: bool = False
     ) -> Iterator[list[Passage]]:
         """They never depend on the number of workers, since they can move a last digit."""
-        limit = 0 if typed else WIDE_BATCH_CHARACTERS if crew.has_gpu else BATCH_CHARACTERS
+        limit = 0 if typed else (WIDE if crew.has_gpu else NARROW).characters
         first = limit if all(map(Path.is_file, sources)) else 0
         return batches(read_passages(sources, self.input_format), limit, first)
 

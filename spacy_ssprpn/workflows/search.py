@@ -18,10 +18,11 @@ from ..answers.words import is_in_class, is_verbnet_class
 from ..errors import AnnotationError, InputError, SettingError
 from ..inputs.passages import Passage
 from ..inputs.sources import batches, read_passages
+from ..models.batching import NARROW
 from ..morphology.lemmas import lemma_of
 from ..output.tables import EVENT_HEADER, MATCH_HEADER, Row, event_row, match_row
 from ..output.writers import Result
-from .annotation import BATCH_CHARACTERS, annotate_batches
+from .annotation import annotate_batches
 
 # A match: what it is counted under, and its row.
 Found = Iterator[tuple[str, Row]]
@@ -121,7 +122,7 @@ def read_results(
             for number, doc in enumerate(read_docs(source), 1):
                 yield Result(Passage(str(source), number, ""), doc)
         else:
-            passages = batches(read_passages([source], input_format), BATCH_CHARACTERS)
+            passages = batches(read_passages([source], input_format), NARROW.characters)
             yield from annotate_batches(pipeline(), passages, explain=False)
 
 

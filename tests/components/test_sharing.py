@@ -2,7 +2,8 @@ import pytest
 import spacy
 
 from spacy_ssprpn.annotations.store import read_sentences
-from spacy_ssprpn.components import runtime, sharing
+from spacy_ssprpn.components import sharing
+from spacy_ssprpn.models import batching
 
 TEXT = "Ann fed the cat. " + " ".join(f"The dog chased {count} hens." for count in range(12))
 
@@ -16,7 +17,7 @@ def pipeline(*names, **config):
 
 @pytest.mark.parametrize("labeller", ["role_labeller", "adut_srl"])
 def test_a_doc_of_any_length_costs_one_encoder_pass(labeller, monkeypatch):
-    monkeypatch.setattr(runtime, "BATCH_TOKENS", 5)
+    monkeypatch.setattr(batching, "NARROW", batching.NARROW._replace(tokens=5))
     nlp = pipeline("ss_prpn_parser", labeller, transformations=[])
     encoded = []
     encoder = nlp.get_pipe("ss_prpn_parser").network.encoder
@@ -28,7 +29,7 @@ def test_a_doc_of_any_length_costs_one_encoder_pass(labeller, monkeypatch):
 
 
 def test_states_that_no_labeller_takes_do_not_pile_up(monkeypatch):
-    monkeypatch.setattr(runtime, "BATCH_TOKENS", 5)
+    monkeypatch.setattr(batching, "NARROW", batching.NARROW._replace(tokens=5))
     nlp = pipeline("ss_prpn_parser", "role_labeller")
     docs = [nlp("Ann fed the cat.", disable=["role_labeller"]) for _ in range(6)]
     encoder = nlp.get_pipe("role_labeller").network.encoder

@@ -43,7 +43,7 @@ def analyse(nlp):
 
 
 def test_one_padded_batch_gives_what_many_packed_ones_do(nlp, monkeypatch):
-    monkeypatch.setattr(batching, "BATCH_WORDS", 20)
+    monkeypatch.setattr(batching, "NARROW", batching.NARROW._replace(words=20))
     batches = []
     encoder = nlp.get_pipe("ss_prpn_parser").network.encoder
     encoder.register_forward_pre_hook(lambda _, inputs: batches.append(inputs[0]))

@@ -15,6 +15,15 @@ def test_the_collector_resumes_after_the_outermost_pause_even_on_failure():
     assert gc.isenabled()
 
 
+def test_pauses_may_overlap_as_those_of_two_threads_do():
+    first = collector_paused()
+    first.__enter__()
+    with collector_paused():
+        first.__exit__(None, None, None)
+        assert not gc.isenabled()
+    assert gc.isenabled()
+
+
 def test_a_collector_that_was_off_stays_off():
     gc.disable()
     try:

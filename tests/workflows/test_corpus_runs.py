@@ -17,6 +17,7 @@ from typer.testing import CliRunner
 from spacy_ssprpn.cli.annotate import app
 from spacy_ssprpn.errors import InputError, SettingError, SsprpnError
 from spacy_ssprpn.inputs.passages import Passage
+from spacy_ssprpn.models.batching import NARROW
 from spacy_ssprpn.output.folder import JOURNAL, name_outputs
 from spacy_ssprpn.output.formats import FORMATS
 from spacy_ssprpn.pipelines import load_pipeline
@@ -38,7 +39,7 @@ def nlp():
 def run(nlp, tmp_path, monkeypatch):
     """Gives standard output and standard error. A batch has about two paragraphs."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(corpus_runs, "BATCH_CHARACTERS", 40)
+    monkeypatch.setattr(corpus_runs, "NARROW", NARROW._replace(characters=40))
     monkeypatch.setattr(Annotator, "nlp", nlp)
     handler = signal.getsignal(signal.SIGTERM)
     write({"in/a.txt": TEXT, "in/deep/b.txt": "Dogs bark.", "in/empty.txt": "", "in/.hidden": "x"})
@@ -220,7 +221,7 @@ def test_a_file_named_twice_has_one_output(run):
 @pytest.fixture
 def run_apart(run, monkeypatch):
     """As `run`, in the batches that another process makes."""
-    monkeypatch.setattr(corpus_runs, "BATCH_CHARACTERS", annotation.BATCH_CHARACTERS)
+    monkeypatch.setattr(corpus_runs, "NARROW", NARROW)
     return run
 
 

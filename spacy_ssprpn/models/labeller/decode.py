@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from torch import Tensor
 
-from ...networks.device import is_wide
 from ...networks.encoders.base import Words
 from ...networks.layers import pad_ids
 from ...structures.frames import ScoredFrame
 from ...structures.trees import Extent
+from ..batching import batch_sizes
 from .scores import FrameScores, LabellerHead, Place
 
 # The words of a sentence -> their Penn tags
@@ -19,9 +19,6 @@ KnownTags = Mapping[tuple[str, ...], Sequence[str]]
 _PREPOSITIONS = frozenset({"according", "concerning", "following", "including", "regarding"})
 _MIN_PROBABILITY = 0.005
 _SCORE_DIGITS = 4
-# Predicates times words in one call of the head. On a processor, larger calls are no faster and
-# fragment the heap.
-_FRAME_WORDS, _WIDE_FRAME_WORDS = 2048, 131_072
 
 
 def find_predicates(
@@ -52,8 +49,7 @@ def decode_frames(
     roles: Sequence[str],
 ) -> Iterator[tuple[int, ScoredFrame]]:
     """The frame at each place, with its sentence's row. `places` are in the order of the rows."""
-    budget = _WIDE_FRAME_WORDS if is_wide(states.device) else _FRAME_WORDS
-    step = max(1, budget // states.shape[1])
+    step = max(1, batch_sizes(states.device).frame_words // states.shape[1])
     for chunk in (places[k : k + step] for k in range(0, len(places), step)):
         scores = _score(head, sentences, states, chunk)
         best, spans = scores.rolesets.argmax(dim=1).tolist(), _likely_roles(scores, roles)

@@ -10,7 +10,7 @@ from ...networks.encoders.base import Encoder, Words
 from ...structures.sentences import Sentence
 from ...structures.trees import UNLABELLED, Tree
 from ..base import Model
-from ..batching import MAX_WINDOW_WORDS, batch_words, length_batches, windows
+from ..batching import MAX_WINDOW_WORDS, batch_sizes, length_batches, windows
 from ..states import States, by_sentence, encode
 from .decode import check_decoder_name, decode_trees, join_windows
 from .labels import TreeLabels
@@ -102,7 +102,7 @@ class Parser(Model):
         trees: dict[int, Tree] = {}
         lengths = list(map(len, parts))
         with self.inference(sum(lengths)):
-            for batch in length_batches(lengths, batch_words(self.encoder.device)):
+            for batch in length_batches(lengths, batch_sizes(self.encoder.device).words):
                 words = [parts[index] for index in batch]
                 states = encode(self.encoder, words)
                 if keep is not None:
