@@ -9,6 +9,7 @@ from typing import Any
 from spacy import registry
 from spacy.language import Language
 from spacy.training import Example
+from spacy.training.batchers import minibatch_by_words
 
 from ..annotations.corpus import read_corpus
 from ..annotations.store import make_doc, read_sentences
@@ -16,6 +17,7 @@ from ..errors import AnnotationError, InputError
 from ..scoring.brackets import evalb, sentence_f1
 from ..scoring.roles import score_roles
 from ..structures.sentences import Sentence
+from ..training.supervised import BATCH_WORDS
 
 
 @registry.readers("spacy_ssprpn.Corpus.v1")
@@ -29,6 +31,12 @@ def _read_examples(path: Path | None, nlp: Language) -> Iterator[Example]:
         raise InputError("No corpus is set. Pass --paths.train and --paths.dev.")
     for sentence in read_corpus(path):
         yield make_example(nlp, sentence)
+
+
+@registry.batchers("spacy_ssprpn.Batcher.v1")
+def word_batcher(size: int | None) -> Callable[[Iterable[Example]], Iterable[list[Example]]]:
+    """spaCy's own, for a size that may be null. Its rate falls by the step, so no GPU gets more."""
+    return partial(minibatch_by_words, size=size or BATCH_WORDS, tolerance=0.2)
 
 
 def make_example(nlp: Language, gold: Sentence) -> Example:

@@ -18,7 +18,7 @@ from .augment import augment
 from .loop import Schedule, fit
 from .sources import Source, digest
 
-_FEWEST_BATCH_WORDS, _MOST_BATCH_WORDS = 700, 8000
+BATCH_WORDS, _MOST_BATCH_WORDS = 700, 8000
 _ENOUGH_STEPS = 1500
 
 
@@ -62,8 +62,7 @@ def train_models(
     report: Callable[[], str] | None = None,
 ) -> None:
     """Each epoch mixes one portion of each source."""
-    wide = is_wide(models[0].encoder.device)
-    size = batch_words or (_wide_batch(sources, schedule) if wide else _FEWEST_BATCH_WORDS)
+    size = batch_words or fitting_batch_words(models, sources, schedule)
 
     def batches(epoch: int) -> list[list[Sentence]]:
         chance = random.Random(f"{schedule.seed} {epoch}")
@@ -84,10 +83,17 @@ def train_models(
     )
 
 
-def _wide_batch(sources: Sequence[Source], schedule: Schedule) -> int:
-    """As many words as leave the run enough steps to learn in."""
+def fitting_batch_words(
+    models: Sequence[Model],
+    sources: Sequence[Source],
+    schedule: Schedule,
+    fewest: int = BATCH_WORDS,
+) -> int:
+    """`fewest` on a processor. A GPU takes as many as leave the run enough steps to learn in."""
+    if not is_wide(models[0].encoder.device):
+        return fewest
     words = schedule.epochs * sum(len(each) for source in sources for each in source.portion(0))
-    return min(max(words // _ENOUGH_STEPS, _FEWEST_BATCH_WORDS), _MOST_BATCH_WORDS)
+    return min(max(words // _ENOUGH_STEPS, fewest), _MOST_BATCH_WORDS)
 
 
 def _encoders(models: Sequence[Model]) -> list[Encoder]:

@@ -27,7 +27,7 @@ from ..training.optimiser import hasten_rows, scale_dropout
 from ..training.rehearsal import Rehearsed, RehearsingLabeller
 from ..training.reporting import describe_scores
 from ..training.sources import cycled
-from ..training.supervised import train_models
+from ..training.supervised import fitting_batch_words, train_models
 from .models import CHECKPOINT, check_model_output, extend_models, save_trained, thawed, weights_in
 
 # General English, which the model labels for itself before it changes.
@@ -94,7 +94,8 @@ def fine_tune(
     ):
         schedule = Schedule(EPOCHS, RATE, warm_up=0.15, weight_decay=0.0)
         learners = [RehearsingLabeller(m, had[m]) if isinstance(m, Labeller) else m for m in models]
-        train_models(learners, sources, schedule, BATCH_WORDS, output / CHECKPOINT)
+        size = fitting_batch_words(learners, sources, schedule, fewest=BATCH_WORDS)
+        train_models(learners, sources, schedule, size, output / CHECKPOINT)
     report(f"after, on {name}: {describe_scores(models, scored)}")
     save_trained(nlp, output)
 

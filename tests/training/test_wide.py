@@ -13,11 +13,17 @@ from spacy_ssprpn.models.labeller import Labeller
 from spacy_ssprpn.models.parser import Parser
 from spacy_ssprpn.networks.device import as_if_wide
 from spacy_ssprpn.networks.encoders.transformer import TransformerEncoder
+from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.training import loop
 from spacy_ssprpn.training.feeding import feed
 from spacy_ssprpn.training.loop import Schedule, fit
 from spacy_ssprpn.training.sources import cycled
-from spacy_ssprpn.training.supervised import joint_loss, prepare_batch, train_models
+from spacy_ssprpn.training.supervised import (
+    fitting_batch_words,
+    joint_loss,
+    prepare_batch,
+    train_models,
+)
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +64,14 @@ def test_training_from_workers_ends_with_the_same_trees(untrained, toy_treebank)
         train_models(models, [cycled(toy_treebank)], schedule)
     trees = models[0].parse([sentence.words for sentence in toy_treebank])
     assert [tree.brackets for tree in trees] == [s.tree.brackets for s in toy_treebank]
+
+
+@pytest.mark.parametrize(("epochs", "on_gpu"), [(1, 400), (3000, 2000), (10**6, 8000)])
+def test_only_a_long_run_on_a_gpu_gets_larger_batches(untrained, epochs, on_gpu):
+    run = untrained, [cycled([Sentence(("a",) * 10)] * 100)], Schedule(epochs)
+    assert fitting_batch_words(*run, fewest=400) == 400
+    with as_if_wide():
+        assert fitting_batch_words(*run, fewest=400) == on_gpu
 
 
 def test_workers_give_each_epoch_in_order_without_the_batches_done():

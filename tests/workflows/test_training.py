@@ -45,6 +45,14 @@ def test_spacy_train(kind, corpus, tmp_path, toy_treebank):
     assert scores[SCORES[kind]] == 100
 
 
+@pytest.mark.parametrize("name", ["english", "parser", "labeller", "teacher"])
+@pytest.mark.parametrize(("overrides", "sentences"), [({}, 70), ({"schedule.batch_words": 50}, 5)])
+def test_spacy_train_takes_the_schedules_batch_size_or_the_default(name, overrides, sentences):
+    config = spacy.util.load_config(CONFIGS / f"{name}.cfg", overrides, interpolate=True)
+    batcher = spacy.registry.resolve({"batcher": config["training"]["batcher"]})["batcher"]
+    assert len(next(batcher([["word"] * 10] * 200))) == sentences
+
+
 def test_a_missing_corpus_is_named(run, tmp_path):
     with pytest.raises(InputError, match="absent.spacy"):
         run("train", CONFIGS / "parser.cfg", "-o", tmp_path, "--paths.train", "absent.spacy")

@@ -1,5 +1,6 @@
 """Self-attention over sentences whose pieces lie end to end, as [all pieces, width]."""
 
+import threading
 from collections.abc import Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from ..layers import Array
 
 # cuDNN's attention is left out, since it compiles a kernel for each new shape.
 _KERNELS = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+# The choice holds for the whole process, so two threads at once could leave it changed.
+_choosing = threading.Lock()
 _ALIGNMENT = 8
 
 
@@ -61,7 +64,7 @@ class Padded(NamedTuple):
         count, _, _, length = self.real.shape
         block = projected.new_zeros(count * length, projected.shape[1])
         block.index_copy_(0, self.slots, projected)
-        with sdpa_kernel(_KERNELS):
+        with _choosing, sdpa_kernel(_KERNELS):
             return _attend(block, (count, length), heads, self.real).index_select(0, self.slots)
 
 
