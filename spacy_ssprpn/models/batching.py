@@ -21,7 +21,8 @@ class BatchSizes(NamedTuple):
     frame_words: int  # predicates times words in a pass of the role head
 
 
-# A processor is fastest on what fits its cache. An accelerator waits for the host's next call.
+# On a processor, larger calls gain little and swell the heap. An accelerator waits for the host's
+# next call.
 NARROW = BatchSizes(characters=20_000, tokens=16_384, words=1024, frame_words=2048)
 WIDE = BatchSizes(characters=300_000, tokens=65_536, words=32_768, frame_words=131_072)
 

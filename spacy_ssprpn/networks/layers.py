@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from .device import is_wide
 from .kernels.mode import Derived, kernels_enabled
 from .kernels.products import Product, product_kind
+from .kernels.shapes import filler
 from .quantised import quantise_rows
 
 IGNORED = -100  # the target that torch's cross-entropy skips
@@ -60,23 +61,14 @@ def with_previous(states: Tensor) -> Tensor:
     return torch.cat([nn.functional.pad(states, (0, 0, 1, 0))[:, :-1], states], dim=-1)
 
 
-def filler_rows(rows: int) -> int:
-    """How many rows to add to reach one of a few sizes, wasting at most 6% or 15 rows.
-
-    On a CPU, torch compiles and keeps a kernel for each new shape of GELU or a bfloat16 product,
-    which takes half as long as the product.
-    """
-    return -rows % max(16, 1 << max(0, rows.bit_length() - 5))
-
-
 class Linear(nn.Linear):
-    """`nn.Linear` that repeats its shapes under mixed precision; see `filler_rows`."""
+    """`nn.Linear` that repeats its shapes under mixed precision; see `filler`."""
 
     def forward(self, inputs: Tensor) -> Tensor:
         if not torch.is_autocast_enabled("cpu"):
             return super().forward(inputs)
         rows = inputs.flatten(0, -2).bfloat16()
-        filled = nn.functional.pad(rows, (0, 0, 0, filler_rows(len(rows))))
+        filled = nn.functional.pad(rows, (0, 0, 0, filler(len(rows))))
         return super().forward(filled)[: len(rows)].view(*inputs.shape[:-1], self.out_features)
 
 
@@ -100,17 +92,15 @@ class StateLinear(Linear):
 
 
 def _trains_on_processor(values: Tensor) -> bool:
-    """There, oneDNN keeps a kernel for each new shape of GELU or an LSTM.
-
-    Their many small allocations pin the heap, which then grows and slows for as long as new
-    shapes come. So training gives oneDNN few shapes, and the kernels give it none of these.
-    """
+    """There, GELU and the LSTM must not give oneDNN ever new shapes; see `kernels.shapes`."""
     return values.requires_grad and not is_wide(values.device)
 
 
 def gelu(values: Tensor) -> Tensor:
-    """For tensors whose shapes do not repeat. `ndtr` does without oneDNN."""
-    if kernels_enabled() or _trains_on_processor(values):
+    """For tensors whose shapes do not repeat. `ndtr` does without oneDNN, as does a transpose."""
+    if kernels_enabled():
+        return nn.functional.gelu(values.transpose(0, -1)).transpose(0, -1)
+    if _trains_on_processor(values):
         return (values * torch.special.ndtr(values.float())).to(values.dtype)
     return nn.functional.gelu(values)
 
@@ -151,7 +141,7 @@ class BiLstm(nn.Module):
         super().__init__()
         self.rightward = nn.LSTM(input_width, width // 2, batch_first=True)
         self.leftward = nn.LSTM(input_width, width // 2, batch_first=True)
-        self._stacked = Derived[tuple[Tensor, Tensor]]()
+        self._stacked = Derived[Tensor]()
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """[batch, words, input_width] -> [batch, words, width]"""
@@ -172,31 +162,36 @@ class BiLstm(nn.Module):
 
     def _step_both(self, inputs: Tensor) -> Tensor:
         """[2 directions, batch, words, width], in and out. Unlike oneDNN, it keeps no kernels."""
-        weight, bias = self._stacked.get(self._stack, self.parameters())
+        weight = self._stacked.get(self._stack, self.parameters())
+        _, batch, size, input_width = inputs.shape
         width = self.rightward.hidden_size
-        hidden = cell = inputs.new_zeros(2, inputs.shape[1], width)
-        outputs = []
-        for step in inputs.unbind(2):
-            gates = torch.baddbmm(bias, torch.cat([step, hidden], dim=2), weight)
-            enter, keep, half, show = gates.sigmoid_().chunk(4, dim=2)
-            cell = (keep * cell).addcmul_(enter, half, value=2).sub_(enter)
-            hidden = cell.tanh().mul_(show)
-            outputs.append(hidden)
-        return torch.stack(outputs, dim=2)
+        # What each step multiplies: its input, the output of the step before, and 1 for the bias.
+        rows = inputs.new_empty(size + 1, 2, batch, input_width + width + 1)
+        given, hidden, one = rows.split([input_width, width, 1], dim=3)
+        given[:size] = inputs.permute(2, 0, 1, 3)
+        one.fill_(1)
+        cell, gates = hidden[0].zero_().clone(), inputs.new_empty(2, batch, 4 * width)
+        enter, keep, half, show = gates.chunk(4, dim=2)
+        for row, output in zip(rows[:size], hidden[1:], strict=True):
+            torch.bmm(row, weight, out=gates).sigmoid_()
+            cell.mul_(keep).addcmul_(enter, half, value=2).sub_(enter)
+            torch.mul(cell.tanh(), show, out=output)
+        return hidden[1:].permute(1, 2, 0, 3)
 
-    def _stack(self) -> tuple[Tensor, Tensor]:
+    def _stack(self) -> Tensor:
         """The new content's rows are doubled: tanh(x) = 2 sigmoid(2x) - 1."""
         pairs = zip(self.rightward.parameters(), self.leftward.parameters(), strict=True)
         of_input, of_hidden, *biases = map(torch.stack, pairs)
         weight = torch.cat([of_input, of_hidden, (biases[0] + biases[1])[..., None]], dim=2).mT
         weight.chunk(4, dim=2)[2].mul_(2)
-        return weight[:, :-1].contiguous(), weight[:, -1:].contiguous()
+        return weight.contiguous()
 
     @staticmethod
     def _run(lstm: nn.LSTM, inputs: Tensor) -> Tensor:
         if _trains_on_processor(inputs):
             batch, size = inputs.shape[:2]
-            filled = nn.functional.pad(inputs, (0, 0, 0, _to_round(size), 0, _to_round(batch)))
+            rows, steps = (filler(count, sizes=4, least_step=1) for count in (batch, size))
+            filled = nn.functional.pad(inputs, (0, 0, 0, steps, 0, rows))
             return lstm(filled)[0][:batch, :size]
         if not torch.is_autocast_enabled("cuda"):
             return lstm(inputs)[0]
@@ -205,14 +200,9 @@ class BiLstm(nn.Module):
             return lstm(inputs.float())[0]
 
 
-def _to_round(count: int) -> int:
-    """What to add to reach one of four sizes in each doubling."""
-    return -count % (1 << max(0, count.bit_length() - 3))
-
-
 def pick(states: Tensor, rows: Tensor, positions: Tensor) -> Tensor:
     """states[rows, positions], with a backward pass that is several times faster on a CPU."""
-    index = rows * states.shape[1] + positions
+    index = positions.add(rows, alpha=states.shape[1])
     return states.flatten(0, 1).index_select(0, index.flatten()).view(*index.shape, states.shape[2])
 
 

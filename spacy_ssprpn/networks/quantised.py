@@ -58,9 +58,10 @@ class QuantisedLinear(QuantisedRows):
 
     def forward(self, inputs: Tensor) -> Tensor:
         """[rows, input_width] -> [rows, width]"""
-        weight, scale, bias = self.weight, self.scale, self.bias
+        weight = self.weight
         if kernels_enabled() and (kind := product_kind()):
-            return self._product.get(lambda: kind(weight, scale, bias), [weight])(inputs)
+            return self._product.get(lambda: kind(weight, self.scale, self.bias), [weight])(inputs)
+        scale, bias = self.scale, self.bias
         with torch.no_grad():
             if has_fast_int8(inputs.device):
                 return _linear(*quantise_rows(inputs), weight, scale, bias)

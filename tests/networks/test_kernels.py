@@ -14,9 +14,11 @@ from spacy_ssprpn.models.bundled import ENGLISH
 from spacy_ssprpn.models.parser import Parser
 from spacy_ssprpn.models.storage import Folder
 from spacy_ssprpn.networks.encoders.attention import Packed
+from spacy_ssprpn.networks.encoders.transformer import TransformerEncoder
 from spacy_ssprpn.networks.kernels import products
 from spacy_ssprpn.networks.kernels.mode import use_kernels
 from spacy_ssprpn.networks.kernels.products import PrepackedProduct, product_kind
+from spacy_ssprpn.networks.kernels.shapes import filler, gelu_in_place
 from spacy_ssprpn.networks.kernels.threads import one_thread, spread
 from spacy_ssprpn.networks.layers import BiLstm, StateLinear, gelu
 from spacy_ssprpn.networks.quantised import quantise_rows
@@ -52,8 +54,8 @@ def two_threads():
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("rows", [1, 37, 600])
 def test_a_product_is_near_float_even_where_16_bits_would_overflow(kind, rows):
-    weight = torch.cat([torch.ones(1, 70), -torch.ones(1, 70), torch.randn(9, 70)])
-    inputs, bias = torch.randn(70, rows).T, torch.randn(11)
+    weight = torch.cat([torch.ones(1, 68), -torch.ones(1, 68), torch.randn(9, 68)])
+    inputs, bias = torch.randn(68, rows).T, torch.randn(11)
     inputs[0], inputs[0, 0], inputs[1:2] = 1, 0, -0.5
     product = kind(*quantise_rows(weight), bias)
     expected = inputs @ weight.T + bias
@@ -95,6 +97,26 @@ def test_the_stepped_lstm_and_gelu_equal_torchs(lengths):
     expected = gelu(layer(values, lengths))
     with use_kernels():
         torch.testing.assert_close(gelu(layer(values, lengths)), expected)
+
+
+@pytest.mark.parametrize("rows", [1, 32, 33, 64, 95])
+def test_gelu_in_two_parts_reaches_every_row_once(rows):
+    values = torch.randn(rows, 12)
+    assert gelu_in_place(values.clone()).equal(torch.nn.functional.gelu(values))
+
+
+@pytest.mark.parametrize("sizes", [4, 8, 16])
+def test_filling_leaves_so_many_sizes_in_a_doubling(sizes):
+    filled = {count + filler(count, sizes, least_step=1) for count in range(257, 513)}
+    assert sorted(filled) == list(range(256, 513, 256 // sizes))[1:]
+
+
+def test_a_width_that_the_products_cannot_take_stays_off_the_kernels(parser):
+    settings = parser.encoder.settings()
+    shape = settings["shape"] | {"width": 6, "inner_width": 8, "heads": 2, "depth": 1}
+    small = Parser(TransformerEncoder(shape, settings["tokenizer"]).frozen_copy()).eval()
+    assert not small.encoder.suits_kernels
+    assert list(map(len, small.parse(SENTENCES))) == list(map(len, SENTENCES))
 
 
 def test_training_repeats_its_shapes_and_keeps_its_values():

@@ -7,6 +7,7 @@ from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.networks import quantised
 from spacy_ssprpn.networks.device import resolve_device
 from spacy_ssprpn.networks.heads.distances import rank_loss
+from spacy_ssprpn.networks.heads.spans import SpanEdges
 from spacy_ssprpn.networks.layers import BiLstm, Dropout, Linear, length_mask
 from spacy_ssprpn.networks.quantised import TrainableLinear
 
@@ -81,3 +82,15 @@ def test_int8_training_has_nearly_the_float_values_and_gradients():
     assert not results[0][0].equal(results[1][0])
     for exact, rounded in zip(*results, strict=True):
         assert (exact - rounded).norm() < 0.02 * exact.norm()
+
+
+@pytest.mark.parametrize("lengths", [[1], [2, 5, 1]])
+def test_padding_does_not_reach_the_edges_of_spans(lengths):
+    torch.manual_seed(0)
+    edges, states = SpanEdges(4, 3), torch.randn(len(lengths), max(lengths), 4)
+    together = edges(states, length_mask(torch.tensor(lengths), max(lengths)))
+    for row, length in enumerate(lengths):
+        first, last, before, after = edges.project(states[row, :length]).detach().chunk(4, -1)
+        first[1:] += before[:-1]
+        last[:-1] += after[1:]
+        torch.testing.assert_close([each[row, :length] for each in together], [first, last])

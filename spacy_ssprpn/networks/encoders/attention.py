@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 
+from ..kernels.mode import kernels_enabled
 from ..layers import Array
 
 # cuDNN's attention is left out, since it compiles a kernel for each new shape.
@@ -40,6 +41,8 @@ class Packed(NamedTuple):
 
     def attend(self, projected: Tensor, heads: int) -> Tensor:
         """[all pieces, 3 width] -> [all pieces, width]"""
+        if kernels_enabled() and len(self.runs) == 1:  # a short call, in which each step counts
+            return _attend(projected, self.runs[0], heads)
         blocks = projected.float().split([count * length for count, length in self.runs])
         # Attention in bfloat16 is slower than in float32 at these lengths.
         with torch.autocast(projected.device.type, enabled=False):
@@ -69,7 +72,7 @@ class Padded(NamedTuple):
 
 
 def _attend(block: Tensor, run: tuple[int, int], heads: int, real: Tensor | None = None) -> Tensor:
-    parts = block.view(*run, 3, heads, -1).unbind(2)
-    query, key, value = (part.transpose(1, 2) for part in parts)  # [count, heads, length, d]
+    parts = block.view(*run, 3, heads, -1).transpose(1, 3)
+    query, key, value = parts.unbind(2)  # [count, heads, length, d]
     attended = scaled_dot_product_attention(query, key, value, real)
-    return attended.transpose(1, 2).reshape(len(block), -1)
+    return attended.transpose(1, 2).reshape(block.shape[0], -1)

@@ -30,10 +30,10 @@ class SpanEdges(nn.Module):
 
     def forward(self, states: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
         """`states` is [batch, words, input_width]; both results are [batch, words, width]."""
-        projected = self.project(states)
-        first, last, before, after = (projected * real[..., None].to(projected.dtype)).chunk(4, -1)
-        starts = first + nn.functional.pad(before, (0, 0, 1, 0))[:, :-1]
-        return starts, last + nn.functional.pad(after, (0, 0, 0, 1))[:, 1:]
+        first, last, before, after = self.project(states).chunk(4, -1)
+        # Only `after` could carry padding into a real word.
+        after = nn.functional.pad(after * real[..., None], (0, 0, -1, 1))
+        return first + nn.functional.pad(before, (0, 0, 1, -1)), last + after
 
 
 class SpanScorer(nn.Module):

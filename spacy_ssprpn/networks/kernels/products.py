@@ -8,17 +8,13 @@ import torch
 from torch import Tensor, nn
 
 from ..device import has_fast_int8
+from .shapes import filler
 from .threads import one_thread
 
 # Far from both a real kernel and a reference loop, so that noise cannot change the choice.
 _REFERENCE_SLOWDOWN = 4
 # The bytes after each quantised row, which hold its step and its least value as floats.
 _TRAILER = 8
-
-
-def spare_rows(rows: int) -> int:
-    """What to add to reach one of a few sizes. oneDNN compiles and keeps a kernel for each."""
-    return -rows % (1 if rows <= 24 else 8 if rows <= 64 else 32 if rows <= 512 else 64)
 
 
 class Product:
@@ -30,8 +26,9 @@ class Product:
     name = "VNNI"
 
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor) -> None:
-        """`weight` is int8 [width, input width], and `scales` is [width, 1]."""
+        """`weight` is int8 [width, input width: a multiple of 4], and `scales` is [width, 1]."""
         self._weight, self._scales, self._bias = weight.t(), scales.flatten(), bias
+        self._floats = weight.shape[1] // 4, 1, 1
         self._totals = weight.sum(dim=1) * self._scales
 
     def __call__(self, inputs: Tensor) -> Tensor:
@@ -39,8 +36,7 @@ class Product:
         # Made for embedding tables, this is torch's only operator that quantises rows in one call:
         # row ≈ least + step · levels, with levels from 0 to 255.
         levels = torch.ops.quantized.embedding_bag_byte_prepack.default(inputs)
-        trailer = levels[:, -_TRAILER:].clone(memory_format=torch.contiguous_format)
-        step, least = trailer.view(torch.float32).chunk(2, dim=1)
+        _, step, least = levels.view(torch.float32).split_with_sizes(self._floats, dim=1)
         sums = self._multiply(levels)
         return torch.addcmul(self._bias, sums, step, out=sums).addcmul_(least, self._totals)
 
@@ -62,7 +58,7 @@ class PrepackedProduct(Product):
         self._packed = _prepacked(nn.functional.pad(weight, (0, _TRAILER)), self._scales)
 
     def _multiply(self, levels: Tensor) -> Tensor:
-        if spare := spare_rows(len(levels)):
+        if spare := filler(len(levels), sizes=8, least_step=1):
             return self._packed(nn.functional.pad(levels, (0, 0, 0, spare)))[:-spare]
         return self._packed(levels)
 
