@@ -2,6 +2,8 @@
 
 import ast
 import re
+import subprocess
+import sys
 from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
@@ -69,3 +71,8 @@ def test_a_part_does_without(modules, banned):
     chosen = [module for module in IMPORTS if re.fullmatch(rf"{PACKAGE}\.({modules})", module)]
     assert chosen
     assert not [(m, n) for m in chosen for n in IMPORTS[m] for b in banned if _within(n, b)]
+
+
+def test_the_commands_are_listed_without_heavy_imports():
+    code = f"import sys, {PACKAGE}.cli as cli; cli.build_app(); assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)

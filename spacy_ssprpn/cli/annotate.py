@@ -10,6 +10,7 @@ import typer
 
 from ..errors import SettingError
 from ..output.formats import FORMATS, choose_format, delimiter_for
+from ..structures.collector import collector_paused
 from ._options import Device, GivenFormat, Model, Output, Overwrite
 
 app = typer.Typer()
@@ -60,13 +61,15 @@ def annotate(
     overwrite: Overwrite = False,
 ) -> None:
     """Print the constituency trees, semantic roles, events or triples of text."""
-    from tqdm import tqdm
+    # What the imports make is there to stay, so collecting would only delay them.
+    with collector_paused():
+        from tqdm import tqdm
 
-    from ..annotations.notation import TreeStyle
-    from ..inputs.sources import STANDARD_STREAM
-    from ..output.destination import checked_output
-    from ..workflows.annotation import Annotation
-    from ..workflows.corpus_runs import CorpusRun
+        from ..annotations.notation import TreeStyle
+        from ..inputs.sources import STANDARD_STREAM
+        from ..output.destination import checked_output
+        from ..workflows.annotation import Annotation
+        from ..workflows.corpus_runs import CorpusRun
 
     if output and output_dir:
         raise SettingError("give --output or --output-dir, not both")

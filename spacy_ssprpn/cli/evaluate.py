@@ -8,7 +8,6 @@ import typer
 
 from ..errors import SettingError
 from ..files import check_output_file
-from ..output.destination import open_output
 from ._options import Overwrite
 
 app = typer.Typer()
@@ -25,6 +24,7 @@ def evaluate(
 ) -> None:
     """Score trees and roles against a corpus, with its tokens and sentences."""
     from ..annotations.corpus import read_documents
+    from ..output.destination import open_output
     from ..pipelines import load_pipeline
     from ..workflows.evaluation import evaluate_pipeline
 
