@@ -2,7 +2,7 @@
 
 import json
 import random
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..annotations.corpus import read_corpus
@@ -44,21 +44,28 @@ class ShardFolder:
 
     def source(self, share: float, seed: int) -> Source:
         """Each epoch reads the next `share` of the shuffled shards, and no others."""
-        index = self._index()
-        if not (count := index["shards"]):
-            raise InputError(f"{self.path}: labelling has not finished; run `label` again")
-        order = random.Random(seed).sample(range(count), count)
+        order = self._shuffled(seed)
+        count = len(order)
 
         def portion(epoch: int) -> list[Sentence]:
             start, end = epoch * share * count, (epoch + 1) * share * count
             sentences = []
             for place in range(int(start), int(end) + (end > int(end))):
-                shard = list(read_corpus(self.shard(order[place % count])))
+                shard = list(read_corpus(order[place % count]))
                 first, last = (round(len(shard) * max(0, edge - place)) for edge in (start, end))
                 sentences += shard[first:last]
             return sentences
 
-        return Source(digest((index, share, seed)), portion)
+        return Source(digest((self._index(), share, seed)), portion)
+
+    def sentences(self, seed: int) -> Iterator[Sentence]:
+        """Those of the shuffled shards. A shard is read only when its turn comes."""
+        return (sentence for shard in self._shuffled(seed) for sentence in read_corpus(shard))
+
+    def _shuffled(self, seed: int) -> list[Path]:
+        if not (count := self._index()["shards"]):
+            raise InputError(f"{self.path}: labelling has not finished; run `label` again")
+        return list(map(self.shard, random.Random(seed).sample(range(count), count)))
 
     def _index(self) -> dict:
         path = self.path / INDEX

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,17 +21,15 @@ from ..annotations.segmentation import mark_one_sentence
 from ..components.adut_bases import StoredModel, stored_labeller
 from ..components.adut_trees import dependency_tree
 from ..components.runtime import language_problem
-from ..corpora.lines import numbered_lines
 from ..distillation.shards import ShardFolder
 from ..errors import SettingError
-from ..inputs.passages import read_paragraphs
 from ..lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
 from ..models.parser import Parser
 from ..pipelines import ADUT, PARSER, load_pipeline, load_saved, pipes_made_by
 from ..structures.frames import Query, RoleLabeller
 from ..structures.sentences import Sentence
 from ..structures.trees import Tree
-from .raw_text import sentences_in, text_files
+from .labelling import sentences_in_turns
 
 # Rules are learned from one sentence in this many, and weighed on the others.
 _RULES_EVERY = 6
@@ -94,19 +91,14 @@ def label_text(
     if setup.foreign and teacher is None:
         raise SettingError("The base is not English, as the bundled labeller is. Give --teacher.")
     labeller, nlp = _labeller(teacher, is_english=not setup.foreign), setup.tokeniser()
-    streams = [
-        sentences_in(read_paragraphs(str(path), numbered_lines(path)), nlp)
-        for path in text_files(paths)
-    ]
-    turns = (Sentence(each) for turn in zip_longest(*streams) for each in turn if each)
-    queries = [Query(sentence.words) for sentence in _first_words(turns, words)]
+    queries = [Query(each.words) for each in _first_words(sentences_in_turns(paths, nlp), words)]
     frames = Adut(labeller, setup.lexicon, Profile.count([])).label(queries, lambda indices: [])
     return [Sentence(q.words, None, found) for q, found in zip(queries, frames, strict=True)]
 
 
 def read_labels(folder: Path, words: int) -> list[Sentence]:
     """Up to `words` words of a folder that `label` wrote."""
-    return list(_first_words(iter(ShardFolder(folder).source(1.0, seed=0).portion(0)), words))
+    return list(_first_words(ShardFolder(folder).sentences(seed=0), words))
 
 
 def _first_words(sentences: Iterator[Sentence], words: int) -> Iterator[Sentence]:

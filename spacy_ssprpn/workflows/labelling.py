@@ -54,10 +54,9 @@ def label_corpus(
     folder = ShardFolder(output)
     folder.begin(digest((origin, words, SHARD_WORDS)), [*inputs, *held_out, teacher], overwrite)
 
-    turns = heapq.merge(*(_with_offsets(_read(path)) for path in files), key=lambda pair: pair[0])
     jobs = (
         delayed(_label_shard)(teacher, items, tuple(held_out), folder.shard(number))
-        for number, items in enumerate(_in_shards((item for _, item in turns), words))
+        for number, items in enumerate(_in_shards(_in_turns(files), words))
     )
     count = total = 0
     try:
@@ -70,6 +69,17 @@ def label_corpus(
     if not total:
         raise InputError("Nothing to label: the inputs have no sentences that are not held out.")
     folder.finish(count)
+
+
+def sentences_in_turns(inputs: Sequence[Path], nlp: Language) -> Iterator[Sentence]:
+    """In the order in which `label_corpus` takes them."""
+    return (each for item in _in_turns(text_files(inputs)) for each in _sentences(item, nlp))
+
+
+def _in_turns(files: Sequence[Path]) -> Iterator[_Item]:
+    """The file that has given the fewest words goes next."""
+    turns = heapq.merge(*(_with_offsets(_read(path)) for path in files), key=lambda pair: pair[0])
+    return (item for _, item in turns)
 
 
 def _digest_of(model: Model) -> str:
