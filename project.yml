@@ -206,14 +206,16 @@ commands:
     help: "Fit ADUT's bundled profiles on the teacher's labels; after label-unseen and train-bio-tagger"
     script:
       - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut --train corpus/ewt-train.spacy --labels training/labels/unseen --budget 0.06 --overwrite"
-      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut/tags --base training/bio-tagger.safetensors --train corpus/ewt-train.spacy --labels training/labels/unseen --words 80000 --budget 1 --overwrite"
+      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut/tags --base training/bio-tagger.safetensors --train corpus/ewt-train.spacy --labels training/labels/unseen --words 80000 --budget 1 --any-tagger --overwrite"
 
   - name: adut-ablation
-    help: "Measure ADUT on the bundled labeller and the BIO tagger; write tables and a plot"
+    help: "Measure ADUT on the bundled labeller, the BIO tagger and the teacher's tags; write tables and a plot"
     script:
       - "python -m spacy_ssprpn adut ablate metrics/adut-bundled.json corpus/masc-test.spacy corpus/ewt-test.spacy --overwrite"
       - "python -m spacy_ssprpn adut ablate metrics/adut-tagger.json corpus/masc-test.spacy --base training/bio-tagger.safetensors --quick --overwrite"
-      - "python -m spacy_ssprpn adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-tagger.json --overwrite"
+      - "python -m spacy_ssprpn quantise training/teacher training/teacher-int8 --overwrite"
+      - "python -m spacy_ssprpn adut ablate metrics/adut-strong-tagger.json corpus/masc-test.spacy --base training/teacher-int8 --tags-only --quick --overwrite"
+      - "python -m spacy_ssprpn adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-tagger.json metrics/adut-strong-tagger.json --overwrite"
 
   - name: learn
     help: "Make vars.parser_model from vars.text, vars.trees or both; resumes after a kill"

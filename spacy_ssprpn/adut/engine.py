@@ -153,6 +153,9 @@ class Adut:
                     poll.passed_over.append((question.transformation, proposed, reason))
                 else:
                     questions.append(question)
+        trust = self.pooling.trust(polls)
+        for poll in polls:
+            poll.trust = trust
         return questions
 
     def _proposals(self, words: Words, analyses: Sequence[Analysis], poll: Poll) -> list[_Question]:

@@ -20,13 +20,16 @@ _NOTHING: Mapping[str, float] = {}
 class Option(NamedTuple):
     """A role for a span. `log_odds` against null is the weighted mean of the voters'.
 
-    `support` is the mean of what the base itself said, in the sentence and in other words.
+    `probability` is the base's in the sentence, and `support` its mean there and in other words.
+    `dissent` is how many more rewritten variants contradict the sentence than agree with it.
     """
 
     extent: Extent
     label: str
     log_odds: float
+    probability: float
     support: float
+    dissent: float
     numbers: tuple[float, ...]
     facts: tuple[str, ...]
 
@@ -81,6 +84,7 @@ def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
             log_probability = math.log(probability + SMOOTHING)
             log_odds, realigned, rewritten = log_probability - own_null, 0.0, 0.0
             support, voices = _VOICES_OF_SENTENCE * probability, _VOICES_OF_SENTENCE
+            dissent = 0.0
             for weight, scores, null, has_same_words in voters:
                 said = scores.get(label, 0.0)
                 log_odds += weight * (math.log(said + SMOOTHING) - null)
@@ -89,6 +93,7 @@ def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
                 else:
                     rewritten += weight * (said - probability) / total
                     support, voices = support + said, voices + 1
+                    dissent += 2 * abs(said - probability) - 1
             log_odds /= total
             numbers = (
                 *(log_odds / 4, probability, log_probability / 3, realigned, rewritten),
@@ -106,7 +111,8 @@ def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
                 f"roleset {label} {roleset}",
                 f"described {label} {label[3:] in described}",
             )
-            found.append(Option(extent, label, log_odds, support / voices, numbers, facts))
+            voted = log_odds, probability, support / voices, max(dissent, 0.0)
+            found.append(Option(extent, label, *voted, numbers, facts))
     return found
 
 

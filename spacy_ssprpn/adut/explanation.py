@@ -28,7 +28,10 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """`passed_over` holds (transformation, words, why) for the variants that had no vote."""
+    """`passed_over` holds (transformation, words, why) for the variants that had no vote.
+
+    `trust` was added to the log-odds of the base's own roles.
+    """
 
     words: Words
     before: Frame
@@ -37,12 +40,15 @@ class Explanation:
     passed_over: tuple[tuple[str, Words, str], ...]
     changes: tuple[Change, ...]
     outcome: str
+    trust: float = 0.0
 
     def __str__(self) -> str:
         lines = [
             f"{self.words[self.after.predicate]} ({self.after.roleset}): {self.outcome}",
             f"  base: {self._show(self.before.arguments)}",
         ]
+        if self.trust:
+            lines.append(f"  trust in the base, by its tags in this sentence: {self.trust:.1f}")
         for name, words, weight, said in self.attempts:
             text = "the same words" if words == self.words else " ".join(words)
             lines += [f"  {name} (weight {weight:.2f}): {text}", f"    {self._show(said)}"]
@@ -91,7 +97,7 @@ def explain(adut: Adut, words: Words, poll: Poll) -> Explanation:
     )
     outcome = "changed by the variants" if changes else _why_unchanged(adut, words, poll)
     passed_over = tuple(poll.passed_over)
-    return Explanation(words, before, after, attempts, passed_over, changes, outcome)
+    return Explanation(words, before, after, attempts, passed_over, changes, outcome, poll.trust)
 
 
 def _holds(frame: Frame, argument: Argument) -> bool:

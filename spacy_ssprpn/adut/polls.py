@@ -15,7 +15,7 @@ class Poll:
     """`passed_over` holds (transformation, words, why) for the variants that had no vote.
 
     A frame that reached the gate has a `target`, in the sentence's first analysis, and the names
-    of the transformations that were `tried`.
+    of the transformations that were `tried`. `trust` is the pooling's in the base, in log-odds.
     """
 
     original: ScoredFrame
@@ -23,3 +23,4 @@ class Poll:
     passed_over: list[tuple[str, Words, str]] = field(default_factory=list)
     target: Target | None = None
     tried: Sequence[str] = ()
+    trust: float = 0.0

@@ -11,6 +11,7 @@ from ..structures.trees import Extent
 from .combination import Vote, combine
 from .evidence import Option, options
 from .polls import Poll
+from .trust import trust_in
 
 
 class Pooling(Protocol):
@@ -20,6 +21,8 @@ class Pooling(Protocol):
     scale: Sequence[float]
 
     def weight(self, poll: Poll, vote: Vote) -> float: ...
+
+    def trust(self, sentence: Sequence[Poll]) -> float: ...
 
     def pool(self, polls: Sequence[Poll]) -> list[ScoredFrame]: ...
 
@@ -34,6 +37,9 @@ class Mean:
     def weight(self, poll: Poll, vote: Vote) -> float:
         return vote.share * self._weights.get(vote.transformation, 1.0)
 
+    def trust(self, sentence: Sequence[Poll]) -> float:
+        return 0.0
+
     def pool(self, polls: Sequence[Poll]) -> list[ScoredFrame]:
         return [combine(poll.original, poll.votes, self._weights) for poll in polls]
 
@@ -42,13 +48,15 @@ class LogOddsPool:
     """The weighted mean of the voters' log-odds, plus a correction for what they tend to miss.
 
     The table has "weights" by construction and transformation, "corrector", "bar" and "scale".
-    Its "trust" is added to the log-odds of what the base says, and taken from all the others.
+    With a "trust_line", a poll's trust, less the dissent, is added to the log-odds of what the base
+    says and taken from the others. Format 2 has instead one "trust", which goes by the support.
     """
 
     def __init__(self, table: Mapping[str, Any]) -> None:
         self._weights: Mapping[str, Mapping[str, float]] = table["weights"]
         self._corrector = Corrector(**table["corrector"]) if table.get("corrector") else None
-        self._trust: float = table.get("trust", 0.0)
+        self._trust_line: Sequence[float] = table.get("trust_line", ())
+        self._fixed_trust: float = table.get("trust", 0.0)
         self.bar: float | None = table.get("bar")
         self.scale: Sequence[float] = table.get("scale", ())
 
@@ -58,13 +66,27 @@ class LogOddsPool:
             return vote.share
         return vote.share * weights.get(poll.target.construction, weights[""])
 
+    def trust(self, sentence: Sequence[Poll]) -> float:
+        if not self._trust_line:
+            return 0.0
+        readings = [(poll.target, poll.original.spans) for poll in sentence if poll.target]
+        return trust_in(readings, self._trust_line)
+
     def options(self, poll: Poll) -> list[Option]:
         return options(poll, [self.weight(poll, vote) for vote in poll.votes])
 
     def pool(self, polls: Sequence[Poll]) -> list[ScoredFrame]:
         by_poll = list(map(self.options, polls))
         everything = [option for found in by_poll for option in found]
-        logits = np.array([o.log_odds + self._trust * (2 * o.support - 1) for o in everything])
+        logits = np.array(
+            [
+                o.log_odds
+                + max(poll.trust - o.dissent, 0.0) * (2 * o.probability - 1)
+                + self._fixed_trust * (2 * o.support - 1)
+                for poll, found in zip(polls, by_poll, strict=True)
+                for o in found
+            ]
+        )
         if self._corrector and everything:
             logits += self._corrector(everything)
         odds = iter(np.exp(logits.clip(max=30)).tolist())

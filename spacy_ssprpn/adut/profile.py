@@ -14,8 +14,6 @@ from .protocol import Base
 # Stands before and after a sentence. No word is empty, so it cannot clash with one.
 BOUNDARY = ""
 DISCOUNT = 0.75
-# In log-odds, for the tags of a tagger that no profile was fitted to.
-TRUST = 2.0
 
 
 class Profile(Tables):
@@ -128,10 +126,7 @@ def bundled_profile() -> Profile:
 
 @cache
 def bundled_profile_for_tags() -> Profile:
-    """It was fitted to a weak tagger, and would overrule a strong one too often without trust."""
-    profile = Profile.from_folder(BUNDLED / "tags")
-    tuning = profile.table("tuning")
-    return profile.with_tables(tuning=tuning | {"pooling": tuning["pooling"] | {"trust": TRUST}})
+    return Profile.from_folder(BUNDLED / "tags")
 
 
 def default_profile(base: Base) -> Profile:

@@ -82,6 +82,12 @@ def fit(
     budget: Annotated[
         float, typer.Option(min=0, help="Most words of variants for each word of text.")
     ] = 1.5,
+    any_tagger: Annotated[
+        bool,
+        typer.Option(
+            "--any-tagger", help="Make the profile safe for taggers stronger than --base."
+        ),
+    ] = False,
     parser: ParserFolder = None,
     code: Code = None,
     overwrite: Overwrite = False,
@@ -105,6 +111,10 @@ def fit(
     for name in candidates:
         find_transformation(name)
     setup = set_up(_base_named(base), parser)
+    if any_tagger and setup.base.gives_probabilities:
+        raise SettingError(
+            f"--any-tagger needs a base that gives only tags, and {base} has scores."
+        )
     is_new = train or not any((output / name).exists() for name in Profile.file_names())
     earlier = None if is_new else Profile.from_folder(output)
     known, gold = ([s for path in paths or () for s in read_corpus(path)] for paths in (train, dev))
@@ -112,7 +122,9 @@ def fit(
     taught += (
         label_text(setup, None if teacher == _BUNDLED else teacher, text, words) if text else []
     )
-    profile = fit_profile(setup, earlier, known, gold, taught, candidates, budget, typer.echo)
+    profile = fit_profile(
+        setup, earlier, known, gold, taught, candidates, budget, typer.echo, any_tagger
+    )
     profile.to_folder(output)
 
 
@@ -128,6 +140,9 @@ def ablate(
     quick: Annotated[
         bool, typer.Option("--quick", help="Only the base alone, `phrases` and the defaults.")
     ] = False,
+    tags_only: Annotated[
+        bool, typer.Option("--tags-only", help="Hide the base's scores, as BIO tags would.")
+    ] = False,
     parser: ParserFolder = None,
     code: Code = None,
     overwrite: Overwrite = False,
@@ -136,11 +151,15 @@ def ablate(
     from ..adut.profile import Profile, default_profile
     from ..experiments.adut import ablation
     from ..experiments.adut.results import Ablation, write_ablations
+    from ..experiments.adut.tags_only import TagsOnly
     from ..workflows.adut import dependency_trees, set_up
 
     check_output(output, [*corpora, code, *(profile.glob("*.gz") if profile else ())], overwrite)
     _import_code(code)
     setup = set_up(_base_named(base), parser)
+    name = Path(base).name
+    if tags_only:
+        setup, name = setup._replace(base=TagsOnly(setup.base)), f"{name}, tags only"
     if setup.foreign and not profile:
         raise SettingError(f"{base} is not English, as the bundled profile is. Give --profile.")
     fitted = Profile.from_folder(profile) if profile else default_profile(setup.base)
@@ -153,7 +172,7 @@ def ablate(
             typer.echo(f"{sample.name}, {row.setting}: F1 {100 * row.counts.f1:.2f}")
             rows.append(row)
         defaults = fitted.table("tuning")["transformations"]
-        results.append(Ablation(Path(base).name, sample.name, len(sample), defaults, rows))
+        results.append(Ablation(name, sample.name, len(sample), defaults, rows))
     write_ablations(output, results)
 
 

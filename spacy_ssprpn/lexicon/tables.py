@@ -10,7 +10,7 @@ from typing import Any, ClassVar, TypeVar
 from ..errors import ModelError
 from ..files import atomic_folder
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 BUNDLED = Path(__file__).parent.parent / "bundled" / "adut"
 SUFFIX = ".json.gz"
 

@@ -118,6 +118,7 @@ def fit_profile(
     candidates: Sequence[str],
     budget: float,
     report: Report,
+    any_tagger: bool = False,
 ) -> Profile:
     """The base learnt from `train`, and never saw `gold` or a teacher's sentences, `taught`.
 
@@ -138,7 +139,9 @@ def fit_profile(
         sample = sample[cut:]
     elif train:
         profile = with_rules(setup.base, profile, train, report)
-    return tune_profile(setup.base, setup.lexicon, profile, sample, candidates, budget, report)
+    return tune_profile(
+        setup.base, setup.lexicon, profile, sample, candidates, budget, report, any_tagger
+    )
 
 
 def dependency_trees(pipeline: str, sample: Sample) -> list[Tree]:

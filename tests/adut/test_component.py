@@ -173,15 +173,17 @@ def test_a_black_box_is_fitted_on_raw_text_and_a_teacher(tmp_path, monkeypatch, 
     lines = ["Dogs chase small cats.", "Ann fed the old cat.", "We sold our house.", "I like you."]
     (tmp_path / "text.txt").write_text("\r\n\r\n".join(lines * 3), encoding="utf-8-sig")
     for command in (
-        "fit profile --base tests.black_box --text text.txt",
+        "fit profile --base tests.black_box --text text.txt --any-tagger",
         "train-tagger tagger.safetensors --train a.spacy --epochs 1",
         "ablate a.json a.spacy --base tagger.safetensors --profile profile --quick",
+        "ablate b.json a.spacy --tags-only --quick",
     ):
         result = CliRunner().invoke(app, f"adut {command}", catch_exceptions=False)
         assert result.exit_code == 0
     profile = Profile.from_folder(tmp_path / "profile")
     assert (profile.verb_count("chase"), profile.word_count("dogs")) == (3, 3)
     assert profile.table("tuning")["pooling"]["corrector"]
+    assert profile.table("tuning")["pooling"]["trust_line"]
 
 
 @pytest.mark.parametrize(
@@ -191,6 +193,7 @@ def test_a_black_box_is_fitted_on_raw_text_and_a_teacher(tmp_path, monkeypatch, 
         ("fit a.spacy --train a.spacy --dev a.spacy --overwrite", "name a folder"),
         ("fit new", "nothing to fit"),
         ("fit new --text a.json", "teach itself"),
+        ("fit new --dev a.spacy --any-tagger", "only tags"),
         ("fit new --dev a.spacy --teacher german", "--text"),
         ("fit profile --labels profile", "--overwrite"),
         ("train-tagger a.json --train a.spacy --overwrite", "safetensors"),

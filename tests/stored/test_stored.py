@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 import spacy
 from spacy.tokens import DocBin
 
@@ -69,15 +70,27 @@ def test_a_pipeline_and_docs_of_format_2():
         assert {argument.score for argument in doc._.frames[0].arguments} == {0.5}
 
 
-def test_a_profile_of_format_2():
-    """Its gate and corrector must be given the signs, numbers and facts that they learnt from."""
+@pytest.mark.parametrize(
+    ("folder", "more", "scores"),
+    [
+        ("profile-2", {}, (0.9144, 0.938)),
+        ("profile-2", {"trust": 2.0}, (0.9909, 0.7899)),
+        ("profile-3", {}, (0.9881, 0.8605)),
+    ],
+)
+def test_a_profile_of_format_2_or_3(folder, more, scores):
+    """Its gate, corrector and trust must be given the signs that they learnt from."""
+    profile = Profile.from_folder(HERE / folder)
+    if more:  # as in a pipeline saved with the bundled profile for tags
+        tuning = profile.table("tuning")
+        profile = profile.with_tables(tuning=tuning | {"pooling": tuning["pooling"] | more})
     words = ("Ann", "fed", "the", "old", "cat", ".")
     phrases = (0, 6, "S"), (0, 1, "NP"), (1, 5, "VP"), (2, 5, "NP")
     tree = Tree(("NNP", "VBD", "DT", "JJ", "NN", "."), tuple(map(Bracket._make, phrases)))
     base = BioLabeller(
         lambda words: [["B-ARG0", "B-V", "B-ARG1", "I-ARG1", "O", "O"][: len(words)]]
     )
-    adut = Adut(base, bundled_lexicon(), Profile.from_folder(HERE / "profile-2"), filtered=False)
+    adut = Adut(base, bundled_lexicon(), profile, filtered=False)
     (polls,) = adut.poll([Query(words)], lambda indices: [[tree]])
     assert polls[0].tried == ["phrases", "skeleton"]
-    assert adut.decide(polls)[0].arguments == ((0, 1, "ARG0", 0.9144), (2, 5, "ARG1", 0.938))
+    assert adut.decide(polls)[0].arguments == ((0, 1, "ARG0", scores[0]), (2, 5, "ARG1", scores[1]))

@@ -14,6 +14,7 @@ from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import Bracket, Tree
 from spacy_ssprpn.training.reporting import model_score
 from spacy_ssprpn.workflows import labelling
+from spacy_ssprpn.workflows.adut import read_labels
 from spacy_ssprpn.workflows.evaluation import evaluate_pipeline
 
 
@@ -120,6 +121,18 @@ def test_the_epochs_portions_cover_the_shards_once(tmp_path, epochs):
     source = folder.source(1 / epochs, seed=0)
     drawn = [sentence.words for epoch in range(epochs) for sentence in source.portion(epoch)]
     assert sorted(drawn) == sorted(sentence.words for sentence in sentences)
+
+
+def test_a_shard_is_read_only_when_its_turn_comes(tmp_path):
+    folder = ShardFolder(tmp_path / "labels")
+    folder.begin("origin", [], False)
+    for number in range(4):
+        write_corpus(folder.shard(number), [[Sentence((str(number),))]])
+    folder.finish(4)
+    first, *others = folder.sentences(seed=0)
+    for sentence in others:
+        folder.shard(int(sentence.words[0])).unlink()
+    assert len(others) == 3 and read_labels(folder.path, words=1) == [first]
 
 
 def test_fine_tuning_learns_new_tags_and_rolesets(run, teacher, toy_treebank, tmp_path):

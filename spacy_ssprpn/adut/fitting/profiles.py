@@ -22,6 +22,7 @@ from .pooling import fit_corrector, fit_weights, right_roles
 from .rules import learn_rules
 from .samples import Case, Parse, RememberingBase, Sample, errors_in
 from .trial import run_trial, words_labelled
+from .trust import fit_trust
 
 # With fewer gold arguments than this, a verb's F1 says little.
 MIN_ARGUMENTS = 8
@@ -59,10 +60,12 @@ def tune_profile(
     candidates: Sequence[str],
     budget: float,
     report: Report = print,
+    any_tagger: bool = False,
 ) -> Profile:
     """Add the base's weak verbs, the gate and the pooling. `sample` is in random order.
 
-    `budget` caps the words of the variants, as a multiple of the words of the text.
+    `budget` caps the words of the variants, as a multiple of the words of the text. A profile for
+    `any_tagger` overrules its base only in sentences whose tags are as flawed as those of this one.
     """
     base = RememberingBase(base)
     checked = -(-len(sample) // CHECK_EVERY)
@@ -94,6 +97,8 @@ def tune_profile(
 
     # The gate picks the hardest frames, so the pooling learns again from those.
     pooling |= _refitted(groups, mixed, sample.cases(engine()))
+    if any_tagger:
+        pooling["trust_line"] = fit_trust(trial.cases)
     adut = engine()
     cases = check.cases(adut)
     before = [adut.decode(case.poll.original) for case in cases]
