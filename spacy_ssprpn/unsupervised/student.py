@@ -14,6 +14,7 @@ from ..models.parser import Parser
 from ..networks.layers import Array
 from ..structures.sentences import Sentence
 from ..training.loop import Schedule
+from ..training.optimiser import multiply_in_int8
 from .batches import Rows, training_batches
 from .replay import fit_rows
 from .sections import Training
@@ -98,5 +99,6 @@ def train_parser(
         return text.loss(length, numbers) if text and length else parser.loss(trees.fetch(numbers))
 
     module = nn.ModuleList([parser, multitask.network] if multitask else [parser])
+    multiply_in_int8(parser)
     schedule = Schedule(math.ceil(training.epochs), training.rate, seed=seed)
     fit_rows(module, batches, loss, schedule, checkpoint, title)

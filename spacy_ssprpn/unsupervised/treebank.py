@@ -13,6 +13,7 @@ from ..networks.device import resolve_device
 from ..networks.encoders.base import Words
 from ..structures.sentences import Sentence
 from ..training.loop import Schedule
+from ..training.optimiser import multiply_in_int8
 from ..training.sources import Source, digest
 from ..training.supervised import train_models
 from .records import fingerprint
@@ -47,6 +48,7 @@ def treebank_parser(
     words = chain((s.words for s in gold), text)
     parser = Parser.create(resolve(own.encoder, "treebank.encoder")(words), gold)
     parser.to(resolve_device(settings.run.device))
+    multiply_in_int8(parser)
 
     def portion(epoch: int) -> list[Sentence]:
         return [*gold, *substituted(gold, own.substituted, hash((seed, epoch)))]
