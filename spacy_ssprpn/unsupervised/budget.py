@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pydantic import PositiveFloat, PositiveInt
 
 from .sections import Section
-from .teachers.attention import AttentionSettings
+from .teachers.pretrained.hints import AttentionSettings
 
 Values = dict[str, Any]  # a config or one of its sections
 
@@ -73,14 +73,13 @@ def most_words(values: Values) -> int | None:
 
 
 def _attention_seconds(values: Values) -> float:
-    """For one word. In a pretrained run, each teacher runs the encoder as it parses the text."""
+    """For one word. In a pretrained run, the encoder reads the text once."""
     run, pretrained = values.get("run"), values.get("pretrained")
     if not (isinstance(run, dict) and run.get("pretrained") and isinstance(pretrained, dict)):
         return 0.0
     if not (block := pretrained.get("attention")):
         return 0.0
-    copies = sum(learner.copies for learner in _learners(values.get("teachers")))
-    return copies / AttentionSettings.model_validate(block).speed
+    return 1 / AttentionSettings.model_validate(block).speed
 
 
 def _plan(learners: list[_Learner], stage: _Stage, words: int, seconds: float) -> None:

@@ -34,8 +34,12 @@ class Run:
         self._check_student()
         waiting = [job for job in self.jobs if not job.trees.exists()]
         print(f"{len(waiting)} of {len(self.jobs)} teachers to train", file=sys.stderr)
+        run = self.settings.run
+        for job in waiting:
+            # A cluster's head may lack the device that its workers have.
+            job.teacher.prepare(job.context("cpu" if run.ray else run.device))
         if waiting:
-            teach_all(waiting, self.settings.run)
+            teach_all(waiting, run)
 
     def election(self, **students: Path) -> Election:
         if waiting := [job.name for job in self.jobs if not job.trees.exists()]:

@@ -18,8 +18,8 @@ from spacy.util import load_config_from_str
 from ..errors import SettingError, SsprpnError
 from .budget import Budget, with_epochs
 from .sections import Count, Section, Share, Training
-from .teachers.attention import AttentionSettings
 from .teachers.pcfg.teacher import PCFG_KIND
+from .teachers.pretrained.hints import AttentionSettings
 from .teachers.prpn.network import PrpnSettings
 from .text import TextSettings
 
@@ -158,9 +158,11 @@ class Settings(Section):
         sections = {name: section for name, section in self.pretrained if section}
         changed = self.model_copy(deep=True)
         if attention := sections.pop("attention", None):
+            # What is switched off stays out of the teachers' fingerprints.
+            block = {name: value for name, value in attention if value and name != "speed"}
             for group in changed.teachers.values():
                 if group.kind.get("@misc") == PCFG_KIND:
-                    group.kind.setdefault("attention", attention.model_dump(exclude={"speed"}))
+                    group.kind.setdefault("attention", block)
         run = self.run.model_copy(update={"pretrained": True})
         return changed.model_copy(update=sections | {"run": run})
 

@@ -5,16 +5,16 @@ import numpy as np
 import pytest
 import torch
 
+from spacy_ssprpn.networks.encoders.pretrained import load_pretrained
 from spacy_ssprpn.unsupervised.lines import Line
-from spacy_ssprpn.unsupervised.teachers.attention import (
-    AttentionScorer,
-    AttentionSettings,
-    closedness,
-)
+from spacy_ssprpn.unsupervised.teachers import TeacherContext
 from spacy_ssprpn.unsupervised.teachers.pairs import WordPairs
+from spacy_ssprpn.unsupervised.teachers.pretrained import hints
+from spacy_ssprpn.unsupervised.teachers.pretrained.attention import AttentionReader, closedness
 from spacy_ssprpn.unsupervised.teachers.spelling import CAPITAL, NUMBER, PLAIN, shapes
 from spacy_ssprpn.unsupervised.teachers.table import Columns, WordTable
 from spacy_ssprpn.unsupervised.teachers.vocabulary import shared_vocabulary
+from spacy_ssprpn.unsupervised.text import TextSettings, write_text
 
 CPU = torch.device("cpu")
 
@@ -68,7 +68,34 @@ def test_attention_scores_come_from_the_encoder_s_own_attention(
     lines = [Line.of("a cat sleep a".split()), Line.of('cats " sleep a cat'.split())]  # noqa: SIM905
     found = reference(torch.tensor([[0, 5, 6, 8, 5, 2]]), output_attentions=True).attentions
     wanted = closedness(torch.cat(found)[..., 1:-1, 1:-1].square().mean((0, 1))[None])[0]
-    score = AttentionScorer(AttentionSettings(name=str(tmp_path), weight=1), CPU, mirrored)
-    scores = score([line.mirrored() for line in lines] if mirrored else lines)[0]
+    read = AttentionReader(load_pretrained(str(tmp_path)), mirrored)
+    scores, vectors = (
+        x[0] for x in read([line.mirrored() for line in lines] if mirrored else lines)
+    )
+    ids = torch.tensor([[0, 5, 6, 8, 5, 2]])
+    states = reference(ids, output_hidden_states=True).hidden_states[1][0, 1:-1].detach()
+    np.testing.assert_allclose(vectors.flip(0) if mirrored else vectors, states, atol=1e-3)
     scores = scores.flip(0, 1).T if mirrored else scores
     np.testing.assert_allclose(scores, wanted.detach(), atol=1e-3)
+
+
+def test_the_encoder_reads_a_text_once_for_all_teachers(tmp_path, save_checkpoint, monkeypatch):
+    save_checkpoint(tmp_path / "encoder")
+    sentences = [s.split() for s in ("a cat sleep", "cats , a cat sleep a", "cat a")]
+    text = write_text(tmp_path, sentences, TextSettings(min_words=1))
+    settings = hints.AttentionSettings(name=str(tmp_path / "encoder"), classes=[2, 30])
+
+    def store(name):
+        context = TeacherContext(name, text, tmp_path / "teachers" / name, 0, CPU)
+        return hints.HintStore(settings, context)
+
+    first = store("first").hints(text)
+    assert len(first.spans) == 4**2 + 6**2 + 3**2 and first.classes.shape == (2, 10)
+    assert set(first.classes[0]) == {0, 1}
+    alone = store("first").hints([Line.of(["..."]), Line.of(["cat"]), Line.of(sentences[1])])
+    np.testing.assert_allclose(alone.spans[1 + 4 :], first.spans[16 : 16 + 36], atol=1e-2)
+    assert alone.classes[:, 1:].tolist() == first.classes[:, 3:8].tolist()
+
+    monkeypatch.setattr(hints, "load_pretrained", None)
+    for got, wanted in zip(store("second").hints(text), first, strict=True):
+        np.testing.assert_array_equal(got, wanted)

@@ -78,6 +78,7 @@ def test_a_pretrained_student_is_saved_in_int8_and_reported_apart(
         '@architectures = "spacy_ssprpn.TransformerEncoder.v1"\n'
         f'name = "{(tmp_path / "encoder").as_posix()}"\nvocabulary_size = 8\n'
         "[pretrained.attention]\nname = ${pretrained.student.encoder.name}\nweight = 100\n"
+        "training_weight = 1\nclasses = [3]\n"
     )
     run, before = smoke(taught.folder, config), taught.trees()
     run("learn", "--trees", trees(10), "-o", tmp_path / "model")

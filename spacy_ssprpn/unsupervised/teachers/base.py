@@ -38,6 +38,9 @@ class Teacher:
     leans_right: ClassVar[bool] = False
     parses_new_text: ClassVar[bool] = True
 
+    def prepare(self, context: TeacherContext) -> None:
+        """Store what several teachers will read. They are called in turn, before any trains."""
+
     def train(self, context: TeacherContext) -> Parse:
         """Learn from `context.text`, or go on from the checkpoints of an earlier call.
 

@@ -4,23 +4,20 @@ Left to itself, so small a grammar often settles on one branching direction for 
 Weights on spans that no such tree can collect keep it from that.
 """
 
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import ClassVar
+from collections.abc import Callable, Iterable, Sequence
+from typing import ClassVar, NamedTuple
 
-import torch
 from pydantic import NonNegativeFloat, PositiveInt
 from spacy import registry
 from torch import Tensor
 
-from ....files import file_digest
 from ....training.loop import Schedule
 from ...batches import Rows, even_batches
 from ...lines import Line
 from ...replay import fit_rows
 from ...sections import Count, Section, Share, Training
-from ..attention import AttentionScorer, AttentionSettings
 from ..base import Parse, ScoreSpans, Teacher, TeacherContext, parse_by_chart
+from ..pretrained.hints import AttentionSettings, HintStore
 from ..spelling import Spelling
 from ..table import Columns, WordTable, table_of
 from ..vocabulary import shared_vocabulary
@@ -28,6 +25,13 @@ from .guides import Cues, Guides, for_parsing
 from .network import Pcfg
 
 PCFG_KIND = "spacy_ssprpn.PcfgTeacher.v1"
+
+
+class _Batch(NamedTuple):
+    words: Tensor  # [sentences, n]
+    cues: Cues
+    features: list[Tensor]  # each [sentences, n]
+    closedness: Tensor | float  # [sentences, n + 1, n + 1], from a pretrained encoder
 
 
 class PcfgTeacher(Section, Teacher):
@@ -45,52 +49,62 @@ class PcfgTeacher(Section, Teacher):
     training: Training = Training(epochs=3, rate=3e-3, batch_size=16)
 
     def source_digest(self) -> str:
-        files = Path(self.attention.name).glob("*") if self.attention else ()
-        return "".join(map(file_digest, sorted(filter(Path.is_file, files))))
+        return self.attention.source_digest() if self.attention else ""
+
+    def prepare(self, context: TeacherContext) -> None:
+        if self.attention:
+            HintStore(self.attention, context).hints(context.text)
 
     def train(self, context: TeacherContext) -> Parse:
         text, size = table_of(context.text), self.training.batch_size
-        # First, so that a wrong name shows before the training. It leaves the seed as it was.
-        with torch.random.fork_rng(devices=[]):
-            attention = self.attention and AttentionScorer(
-                self.attention, context.device, context.text.is_mirrored
-            )
         vocabulary = shared_vocabulary(text, self.vocabulary_size, self.rare_classes)
         spelling = Spelling(text) if self.spelling else None
-        feature_sizes = spelling.sizes if spelling else ()
+        feature_sizes = list(spelling.sizes) if spelling else []
+        store, in_training, in_parsing = None, 0.0, 0.0
+        if attention := self.attention:
+            store = HintStore(attention, context)
+            in_training, in_parsing = attention.training_weight, attention.weight
+            feature_sizes += attention.classes
         grammar = Pcfg(len(vocabulary), self.nonterminals, self.width, feature_sizes)
         grammar.start_from(vocabulary.vectors(self.width), vocabulary.counts)
         guides = Guides(context, vocabulary, self.boundary_epochs)
 
-        def reader(table: WordTable) -> Callable[[int, Tensor], tuple[Tensor, Cues, list[Tensor]]]:
-            cues, features = guides.cues(table), spelling.columns(table) if spelling else []
-            values = [vocabulary.ids(table), *cues, *features]
+        def reader(table: WordTable, lines: Iterable[Line]) -> Callable[[int, Tensor], _Batch]:
+            values = [vocabulary.ids(table), *guides.cues(table)]
+            values += spelling.columns(table) if spelling else []
+            charts = None
+            if store:
+                hints = store.hints(lines)
+                values += list(hints.classes)
+                charts = Columns((table.lengths + 1) ** 2, [hints.spans], context.device)
             columns = Columns(table.lengths, values, context.device)
 
-            def read(length: int, numbers: Tensor) -> tuple[Tensor, Cues, list[Tensor]]:
+            def read(length: int, numbers: Tensor) -> _Batch:
                 words, *rest = columns.take(length, numbers)
-                return words, Cues(*rest[: len(Cues._fields)]), rest[len(Cues._fields) :]
+                cues, features = Cues(*rest[: len(Cues._fields)]), rest[len(Cues._fields) :]
+                if charts is None:
+                    return _Batch(words, cues, features, 0.0)
+                (cells,) = charts.take((length + 1) ** 2, numbers)
+                return _Batch(words, cues, features, cells.float().unflatten(1, (length + 1, -1)))
 
             return read
 
         def batches(epoch: int) -> list[Rows]:
             return even_batches(text.lengths, size, (context.seed, epoch), self.max_length)
 
-        read_text = reader(text)
+        read_text = reader(text, context.text)
 
         def loss(length: int, numbers: Tensor) -> Tensor:
-            words, cues, features = read_text(length, numbers)
+            words, cues, features, closedness = read_text(length, numbers)
             bonus = guides.for_training(cues, self.guide_weight, self.run_share)
-            return -grammar(words, bonus, features).sum() / size
+            return -grammar(words, bonus + in_training * closedness, features).sum() / size
 
-        def prepare(table: WordTable, lines: Sequence[Line]) -> ScoreSpans:
-            read = reader(table)
+        def scorer(table: WordTable, lines: Sequence[Line]) -> ScoreSpans:
+            read = reader(table, lines)
 
             def marginals(length: int, numbers: Tensor) -> Tensor:
-                words, cues, features = read(length, numbers)
-                bonus = for_parsing(cues)
-                if attention:
-                    bonus += attention([lines[number] for number in numbers.tolist()])
+                words, cues, features, closedness = read(length, numbers)
+                bonus = for_parsing(cues) + in_parsing * closedness
                 return grammar.span_marginals(words, bonus, features)
 
             return marginals
@@ -109,7 +123,7 @@ class PcfgTeacher(Section, Teacher):
         checkpoint = context.folder / "grammar.safetensors"
         fit_rows(grammar.to(context.device), batches, loss, schedule, checkpoint, context.name)
         grammar.requires_grad_(False)
-        return parse_by_chart(prepare, context.device)
+        return parse_by_chart(scorer, context.device)
 
 
 registry.misc.register(PCFG_KIND, func=PcfgTeacher)

@@ -5,50 +5,41 @@ from typing import cast
 
 import numpy as np
 import torch
-from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor
 from torch.nn.functional import pad
 
-from ...networks.encoders.pretrained import load_pretrained
-from ...networks.encoders.transformer import TransformerLayer
-from ..lines import Line
-from ..sections import Section
+from ....networks.encoders.transformer import TransformerEncoder, TransformerLayer
+from ...lines import Line
 
 _LAYERS_READ = 3
 
 
-class AttentionSettings(Section):
-    """The encoder is read at the three layers up to `depth`. Syntax is clearest in the middle."""
-
-    name: str
-    depth: PositiveInt = 9
-    weight: PositiveFloat = 8.0
-    speed: PositiveFloat = 1500  # words a second on one core, for the budget
-
-
-class AttentionScorer:
-    def __init__(self, settings: AttentionSettings, device: torch.device, mirrored: bool) -> None:
+class AttentionReader:
+    def __init__(self, encoder: TransformerEncoder, mirrored: bool) -> None:
         """With `mirrored`, lines come backwards, and the encoder gets them the right way round."""
-        self.encoder = load_pretrained(settings.name, settings.depth).to(device).eval()
-        self.weight, self.mirrored = settings.weight, mirrored
+        self.encoder, self.mirrored = encoder.eval(), mirrored
         self._projected: list[Tensor] = []
-        for layer in list(self.encoder.layers)[-_LAYERS_READ:]:
+        self._states: list[Tensor] = []
+        layers = list(encoder.layers)[-_LAYERS_READ:]
+        layers[0].register_forward_hook(lambda _layer, _inputs, output: self._states.append(output))
+        for layer in layers:
             cast(TransformerLayer, layer).query_key_value.register_forward_hook(
                 lambda _layer, _inputs, output: self._projected.append(output)
             )
 
-    def __call__(self, lines: Sequence[Line]) -> Tensor:
-        """[lines, n + 1, n + 1] by start and end, for lines of one length."""
-        if self.mirrored:
-            links = self._links([line.mirrored() for line in lines]).flip(1, 2)
-        else:
-            links = self._links(lines)
-        return self.weight * closedness(links)
+    def __call__(self, lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
+        """For lines of n words: span scores [lines, n + 1, n + 1] and vectors [lines, n, width]."""
+        if not self.mirrored:
+            links, vectors = self._read(lines)
+            return closedness(links), vectors
+        links, vectors = self._read([line.mirrored() for line in lines])
+        return closedness(links.flip(1, 2)), vectors.flip(1)
 
     @torch.no_grad()
-    def _links(self, lines: Sequence[Line]) -> Tensor:
-        """Attention between words, [lines, n, n]. Squaring favours the heads that pick one word."""
+    def _read(self, lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
+        """Attention between words is [lines, n, n]. Squaring favours heads that pick one word."""
         self._projected.clear()
+        self._states.clear()
         tokens, device = [line.tokens for line in lines], self.encoder.device
         self.encoder(tokens)
         firsts, lasts = self.encoder.splitter.pack(tokens).edges  # [lines, tokens]
@@ -64,14 +55,14 @@ class AttentionScorer:
                 ((first <= pieces[:, None]) & (pieces[:, None] <= last))[:, None].astype("f"),
             )
         )
-        links = []
+        links, means = [], in_word / in_word.sum(-1, keepdim=True)
         for projected in self._projected:
             parts = projected[rows].unflatten(2, (3, self.encoder.shape.heads, -1))
             query, key, _ = parts.permute(2, 0, 3, 1, 4)  # [lines, heads, pieces, head width]
             scores = (query @ key.mT * key.shape[-1] ** -0.5).masked_fill(unreal, -torch.inf)
-            words = in_word @ scores.softmax(-1) @ in_word.mT / in_word.sum(-1, keepdim=True)
+            words = means @ scores.softmax(-1) @ in_word.mT
             links.append(words.square().mean(1))
-        return torch.stack(links).mean(0)
+        return torch.stack(links).mean(0), means[:, 0] @ self._states[0][rows]
 
 
 def closedness(links: Tensor) -> Tensor:

@@ -1,0 +1,1 @@
+"""What a pretrained encoder can tell the teachers about a sentence."""
