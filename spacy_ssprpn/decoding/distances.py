@@ -67,3 +67,8 @@ def split_biased(word_values: Sequence[float]) -> set[Extent]:
                 extents.add((word, end))
             pending += [(start, word), (word + 1, end)]
     return extents
+
+
+def split_latent(word_values: Sequence[float], decoder: str) -> set[Extent]:
+    """From D_l, by the decoder "latent" or "latent_unbiased"."""
+    return split_biased(word_values) if decoder == "latent" else split_unbiased(word_values[1:])

@@ -8,7 +8,7 @@ import numpy as np
 from torch import nn
 
 from ...decoding.chart import best_trees
-from ...decoding.distances import split_biased, split_unbiased
+from ...decoding.distances import split_latent, split_unbiased
 from ...errors import SettingError
 from ...networks.layers import to_device
 from ...structures.trees import UNLABELLED, Bracket, Extent, Tree
@@ -62,11 +62,10 @@ def decode_trees(
 
 def _split_distances(head: ParserHead, scores: ParserScores, name: str) -> list[list[Extent]]:
     latent, heights = head.distances(scores.states)
-    if name == "latent":
-        rows = zip(latent.tolist(), scores.lengths, strict=True)
-        return [list(split_biased(distances[:length])) for distances, length in rows]
-    gaps = (heights if name == "gap" else latent[:, 1:]).tolist()
-    return [list(split_unbiased(d[: n - 1])) for d, n in zip(gaps, scores.lengths, strict=True)]
+    rows = zip((heights if name == "gap" else latent).tolist(), scores.lengths, strict=True)
+    if name == "gap":
+        return [list(split_unbiased(gaps[: length - 1])) for gaps, length in rows]
+    return [list(split_latent(distances[:length], name)) for distances, length in rows]
 
 
 def _nodes(binary: list[list[Extent]], leaves: Sequence[int]) -> np.ndarray:

@@ -7,7 +7,7 @@ import torch
 from pydantic import Field, PositiveInt
 from spacy import registry
 
-from ....decoding.distances import split_biased, split_unbiased
+from ....decoding.distances import split_latent
 from ....models.parser import Parser
 from ....networks.encoders.convolution import ConvolutionEncoder
 from ....networks.encoders.vocabulary import frequent_words
@@ -70,9 +70,7 @@ class PrpnTeacher(Section, Teacher):
             def parse_batch(indices: list[int]) -> list[list[Extent]]:
                 states = parser.encoder([lines[index].words for index in indices])
                 rows = on_host(parser.head.distances(states)[0]).tolist()
-                if self.decoder == "latent":
-                    return [list(split_biased(distances)) for distances in rows]
-                return [list(split_unbiased(distances[1:])) for distances in rows]
+                return [list(split_latent(distances, self.decoder)) for distances in rows]
 
             return map_by_length(parse_batch, list(map(len, lines)), chart_cells(context.device))
 
