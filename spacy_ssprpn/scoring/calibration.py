@@ -37,19 +37,25 @@ def calibration_error(found: Sequence[Outcome]) -> float:
 
 
 def fit_calibration(found: Sequence[Outcome]) -> tuple[float, float]:
-    """The a and b of P(right) = sigmoid(a logit(score) + b), by Newton's method (Platt 1999).
+    """The a and b of P(right) = sigmoid(a logit(score) + b) (Platt 1999).
 
     A weak prior at (1, 0), which changes no score, keeps a small sample from running away.
     """
     inputs = np.array([(_logit(score), 1.0) for score, _ in found]).reshape(-1, 2)
     right = np.array([is_right for _, is_right in found], dtype=float)
-    unchanged, weights = np.array([1.0, 0.0]), np.zeros(2)
+    slope, offset = fit_logistic(inputs, right, prior=np.array([1.0, 0.0]))
+    return round(float(slope), 4), round(float(offset), 4)
+
+
+def fit_logistic(inputs: np.ndarray, labels: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """The w of P(label) = sigmoid(inputs · w) by Newton's method, pulled weakly towards `prior`."""
+    weights = np.zeros(len(prior))
     for _ in range(25):
         chances = 1 / (1 + np.exp(-inputs @ weights))
-        gradient = inputs.T @ (chances - right) + weights - unchanged
-        curvature = (inputs.T * chances * (1 - chances)) @ inputs + np.eye(2)
+        gradient = inputs.T @ (chances - labels) + weights - prior
+        curvature = (inputs.T * chances * (1 - chances)) @ inputs + np.eye(len(prior))
         weights -= np.linalg.solve(curvature, gradient)
-    return round(float(weights[0]), 4), round(float(weights[1]), 4)
+    return weights
 
 
 def calibrated(frame: Frame, slope: float, offset: float) -> Frame:

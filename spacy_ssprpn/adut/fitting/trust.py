@@ -5,6 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
+from ...scoring.calibration import fit_logistic
 from ...structures.frames import pieces
 from ..trust import flaws
 from .samples import Case
@@ -24,10 +25,6 @@ def fit_trust(cases: Sequence[Case]) -> list[float]:
     if not rows:
         return []
     inputs, is_weak = np.array(rows), np.arange(len(rows)) % 2 == 0
-    line = np.zeros(inputs.shape[1])
-    for _ in range(25):
-        chances = 1 / (1 + np.exp(-inputs @ line))
-        curvature = (inputs.T * chances * (1 - chances)) @ inputs + np.eye(len(line))
-        line -= np.linalg.solve(curvature, inputs.T @ (chances - is_weak) + line)
+    line = fit_logistic(inputs, is_weak, prior=np.zeros(inputs.shape[1]))
     line[0] -= _SURELY_WEAK
     return (-_GROWTH * line).round(3).tolist()
