@@ -45,12 +45,12 @@ commands:
   - name: fetch
     help: "Download the corpora and lexicons, or copy them from vars.mirror, and verify them"
     script:
-      - 'python -m spacy_ssprpn fetch "--mirror=${vars.mirror}"'
+      - 'python -m scripts fetch "--mirror=${vars.mirror}"'
 
   - name: prepare
     help: "Convert the corpora to .spacy files and raw text"
     script:
-      - "python -m spacy_ssprpn prepare --overwrite"
+      - "python -m scripts prepare --overwrite"
     deps: [assets/manifest.json, assets/masc-dev.txt, assets/masc-test.txt]
     outputs:
       - corpus/ewt-train.spacy
@@ -65,20 +65,20 @@ commands:
   - name: fetch-prose
     help: "Download the further treebanks and the raw text that distillation needs"
     script:
-      - 'python -m spacy_ssprpn fetch prose "--mirror=${vars.mirror}"'
+      - 'python -m scripts fetch prose "--mirror=${vars.mirror}"'
 
   - name: prepare-prose
     help: "Convert those, remove overlaps with dev and test sets, and reshape gold sentences"
     script:
-      - "python -m spacy_ssprpn prepare prose --overwrite"
+      - "python -m scripts prepare prose --overwrite"
     deps: [assets/prose-manifest.json, assets/everyday.txt, corpus/ewt-train.spacy]
     outputs: [corpus/held-out.spacy, corpus/reshaped.spacy, corpus/text, corpus/unseen-text]
 
   - name: languages-data
     help: "Download and convert the Japanese, Indonesian and Icelandic treebanks and raw text"
     script:
-      - 'python -m spacy_ssprpn fetch languages "--mirror=${vars.mirror}"'
-      - "python -m spacy_ssprpn prepare languages --overwrite"
+      - 'python -m scripts fetch languages "--mirror=${vars.mirror}"'
+      - "python -m scripts prepare languages --overwrite"
     deps: [assets/languages-manifest.json]
     outputs: [corpus/raw/ja, corpus/raw/id, corpus/raw/is]
 
@@ -89,7 +89,7 @@ commands:
         python -m spacy_ssprpn train configs/student.cfg --output training/primed
         --paths.extra '["corpus/masc-trees-train.spacy", "corpus/craft-train.spacy", "corpus/reshaped.spacy", "corpus/sense-examples.spacy", "corpus/everyday-train.spacy", "corpus/foreign.spacy"]'
         --schedule.extra_share '[0.5, 0.4, 0.4, 0.5, 1.5, 0.5]' --schedule.train_share 0.5 --schedule.epochs 1 --schedule.seed 1
-      - "python -m spacy_ssprpn bundle training/primed spacy_ssprpn/bundled/en --overwrite"
+      - "python -m scripts bundle training/primed spacy_ssprpn/bundled/en --overwrite"
 
   - name: train-teacher
     help: "Train the large English model; resumes after a kill"
@@ -121,7 +121,7 @@ commands:
   - name: bundle-student
     help: "Put the student into the package, with the sentences that fine-tuning rehearses"
     script:
-      - "python -m spacy_ssprpn bundle training/student spacy_ssprpn/bundled/en --overwrite"
+      - "python -m scripts bundle training/student spacy_ssprpn/bundled/en --overwrite"
       - "python -c \"import shutil; shutil.copy('corpus/rehearsal.txt.gz', 'spacy_ssprpn/bundled/rehearsal/sentences.txt.gz')\""
 
   - name: train
@@ -148,14 +148,14 @@ commands:
   - name: bundle
     help: "Quantise the English model into the package"
     script:
-      - "python -m spacy_ssprpn bundle training/english spacy_ssprpn/bundled/en --overwrite"
+      - "python -m scripts bundle training/english spacy_ssprpn/bundled/en --overwrite"
     deps: [training/english]
     outputs: [spacy_ssprpn/bundled/en]
 
   - name: train-boundaries
     help: "Train the sentence-boundary model into the package"
     script:
-      - "python -m spacy_ssprpn train-boundaries spacy_ssprpn/bundled/boundaries --overwrite"
+      - "python -m scripts train-boundaries spacy_ssprpn/bundled/boundaries --overwrite"
     deps: [corpus/ewt-train.spacy, corpus/masc-trees-train.spacy, corpus/craft-train.spacy]
     outputs: [spacy_ssprpn/bundled/boundaries]
 
@@ -171,18 +171,18 @@ commands:
     script:
       - "python -m spacy_ssprpn evaluate corpus/craft-dev.spacy --output metrics/craft-dev.json --overwrite"
       - "python -m spacy_ssprpn evaluate corpus/masc-trees-test.spacy --output metrics/masc-trees-test.json --overwrite"
-      - "python -m spacy_ssprpn evaluate-prose"
+      - "python -m scripts evaluate-prose"
 
   - name: benchmark
     help: "Measure speed and memory on one core, beside en_core_web_sm and BERT-base"
     script:
-      - "python -m spacy_ssprpn benchmark corpus/ewt-test.spacy --scale corpus/raw/brown.txt"
+      - "python -m scripts benchmark corpus/ewt-test.spacy --scale corpus/raw/brown.txt"
     deps: [corpus/ewt-test.spacy, corpus/raw/brown.txt]
 
   - name: measure-answers
     help: "Score and time the events, triples and heads of the bundled model"
     script:
-      - "python -m spacy_ssprpn measure-answers"
+      - "python -m scripts measure-answers"
 
   - name: package
     help: "Build an installable wheel from vars.model, in packages/"
@@ -193,12 +193,12 @@ commands:
   - name: adut-lexicon
     help: "Compile ADUT's tables of PropBank, VerbNet, WordNet and word clusters"
     script:
-      - "python -m spacy_ssprpn adut lexicon spacy_ssprpn/bundled/adut --overwrite"
+      - "python -m scripts adut lexicon spacy_ssprpn/bundled/adut --overwrite"
 
   - name: train-bio-tagger
     help: "Train a plain BIO tagger, as a black-box base for ADUT"
     script:
-      - "python -m spacy_ssprpn adut train-tagger training/bio-tagger.safetensors --train corpus/ewt-train.spacy --overwrite"
+      - "python -m scripts adut train-tagger training/bio-tagger.safetensors --train corpus/ewt-train.spacy --overwrite"
     deps: [corpus/ewt-train.spacy]
     outputs: [training/bio-tagger.safetensors]
 
@@ -215,7 +215,7 @@ commands:
       - "python -m spacy_ssprpn adut ablate metrics/adut-tagger.json corpus/masc-test.spacy --base training/bio-tagger.safetensors --quick --overwrite"
       - "python -m spacy_ssprpn quantise training/teacher training/teacher-int8 --overwrite"
       - "python -m spacy_ssprpn adut ablate metrics/adut-strong-tagger.json corpus/masc-test.spacy --base training/teacher-int8 --tags-only --quick --overwrite"
-      - "python -m spacy_ssprpn adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-tagger.json metrics/adut-strong-tagger.json --overwrite"
+      - "python -m scripts adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-tagger.json metrics/adut-strong-tagger.json --overwrite"
 
   - name: learn
     help: "Make vars.parser_model from vars.text, vars.trees or both; resumes after a kill"
@@ -259,17 +259,17 @@ commands:
     script:
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/two-cores.cfg"
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/paper-small.cfg"
-      - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/two-cores.cfg configs/unsupervised/paper-small.cfg --output metrics/unsupervised --overwrite"
+      - "python -m scripts unsupervised-report configs/unsupervised/two-cores.cfg configs/unsupervised/paper-small.cfg --output metrics/unsupervised --overwrite"
 
   - name: languages-report
     help: "Run and score the presets for Japanese, Indonesian and Icelandic, and train on ICON"
     script:
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/japanese.cfg"
-      - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/japanese.cfg --output metrics/japanese --overwrite"
+      - "python -m scripts unsupervised-report configs/unsupervised/japanese.cfg --output metrics/japanese --overwrite"
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/indonesian.cfg"
-      - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/indonesian.cfg --output metrics/indonesian --overwrite"
+      - "python -m scripts unsupervised-report configs/unsupervised/indonesian.cfg --output metrics/indonesian --overwrite"
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/icelandic.cfg"
-      - "python -m spacy_ssprpn unsupervised-report configs/unsupervised/icelandic.cfg --output metrics/icelandic --overwrite"
+      - "python -m scripts unsupervised-report configs/unsupervised/icelandic.cfg --output metrics/icelandic --overwrite"
       - "python -m spacy_ssprpn learn configs/unsupervised/indonesian.cfg --trees corpus/id-train.spacy --output training/icon"
       - "python -m spacy_ssprpn evaluate corpus/id-test.spacy --model training/icon --output metrics/icon.json --overwrite"
 

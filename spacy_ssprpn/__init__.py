@@ -11,12 +11,12 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "annotations.corpus": ("read_corpus", "write_corpus"),
-    "annotations.events": ("DocEvent", "DocTriple"),
+    "annotations.events.views": ("DocEvent", "DocTriple"),
     "annotations.extensions": ("register_extensions",),
     "annotations.nltk_trees": ("ParseTree",),
     "annotations.views": ("DocArgument", "DocFrame"),
     "annotations.store": ("make_doc", "read_sentences"),
-    "components.examples": ("make_example",),
+    "pipeline.components.examples": ("make_example",),
     "errors": (
         "AnnotationError",
         "InputError",
@@ -25,7 +25,7 @@ _HOMES = {
         "SettingError",
         "SsprpnError",
     ),
-    "networks.encoders.base": ("Encoder",),
+    "pipeline.encoders.base": ("Encoder",),
     "output.pictures": ("render",),
     "scoring.brackets": ("evalb", "sentence_f1"),
     "scoring.roles": ("score_roles",),
@@ -39,7 +39,7 @@ __all__ = ["load", *_HOME_OF]
 
 def load(*, device: str = "auto") -> "Language":
     """The ready English pipeline: a tokeniser for raw prose, `ss_prpn_parser` and `adut_srl`."""
-    from .pipelines import load_pipeline
+    from .pipeline.loading import load_pipeline
 
     return load_pipeline(device=device)
 

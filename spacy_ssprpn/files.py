@@ -125,3 +125,7 @@ def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
 
 def _scratch_in(folder: Path, name: str) -> Path:
     return folder / f".{name}.{secrets.token_hex(4)}.part"
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()

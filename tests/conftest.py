@@ -105,3 +105,14 @@ def ray_address(monkeypatch, tmp_path_factory):
         "local", num_cpus=1, num_gpus=0, include_dashboard=False, object_store_memory=80 * 2**20
     ) as cluster:
         yield cluster.address_info["address"]
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="corpus"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

@@ -12,15 +12,15 @@ import torch
 
 import spacy_ssprpn
 from spacy_ssprpn.annotations.corpus import write_corpus
-from spacy_ssprpn.components.examples import make_example
-from spacy_ssprpn.experiments.device_check import prpn, training
-from spacy_ssprpn.experiments.operators import counting
+from spacy_ssprpn.cli.device_check import prpn, training
+from spacy_ssprpn.cli.device_check.operators import counting
+from spacy_ssprpn.cli.runs.annotation import Annotation
+from spacy_ssprpn.cli.runs.corpus_runs import CorpusRun
+from spacy_ssprpn.pipeline.components.examples import make_example
+from spacy_ssprpn.training.evaluation import evaluate_pipeline
+from spacy_ssprpn.training.finetuning.run import fine_tune
+from spacy_ssprpn.training.recipe import train_pipeline
 from spacy_ssprpn.unsupervised.teachers.prpn.network import PrpnSettings
-from spacy_ssprpn.workflows.annotation import Annotation
-from spacy_ssprpn.workflows.corpus_runs import CorpusRun
-from spacy_ssprpn.workflows.evaluation import evaluate_pipeline
-from spacy_ssprpn.workflows.fine_tuning import fine_tune
-from spacy_ssprpn.workflows.training import train_pipeline
 
 pytestmark = [pytest.mark.cuda, pytest.mark.skipif(not torch.cuda.device_count(), reason="no GPU")]
 

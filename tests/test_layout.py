@@ -1,4 +1,4 @@
-"""Imports point one way, in the order of the table in docs/architecture.md."""
+"""Imports point one way."""
 
 import ast
 import re
@@ -12,8 +12,21 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PACKAGE = "spacy_ssprpn"
-FOLDERS = (ROOT / "docs" / "architecture.md").read_text().split("\n## ")[1]
-ORDER = ["errors", "files", *re.findall(r"^\| `(\w+)(?:\.py)?` \|", FOLDERS, re.MULTILINE)]
+# Each part imports only from those before it.
+ORDER = [
+    "errors",
+    "files",
+    "structures",
+    "scoring",
+    "annotations",
+    "pipeline",
+    "training",
+    "adut",
+    "unsupervised",
+    "output",
+    "compat",
+    "cli",
+]
 
 
 def _imports(path):
@@ -62,9 +75,14 @@ def test_no_modules_import_each_other():
 @pytest.mark.parametrize(
     ("modules", "banned"),
     [
-        (r"(structures|morphology|decoding|scoring)\..*", ["torch", "spacy", "thinc"]),
-        (r"networks\..*|unsupervised\.teachers\.\w+\.network", ["spacy", "thinc"]),
-        (r"adut\.(?!fitting).*|components\..*", [f"{PACKAGE}.adut.fitting"]),
+        (r"(structures|scoring)\..*", ["torch", "spacy", "thinc"]),
+        (
+            r"pipeline\.(layers|models|encoders|parser|labeller)\.(?!component|registry).*"
+            r"|unsupervised\.teachers\.\w+\.network",
+            ["spacy", "thinc"],
+        ),
+        (r"adut\.(?!fitting|ablation).*", [f"{PACKAGE}.adut.fitting", f"{PACKAGE}.training"]),
+        (r".*", ["scripts"]),
     ],
 )
 def test_a_part_does_without(modules, banned):

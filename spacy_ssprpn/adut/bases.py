@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ..errors import SettingError
-from ..lexicon.lookups import bundled_lexicon
 from ..structures.frames import PARTICLE, Query, RoleLabeller, ScoredFrame
+from ..structures.lexicon.lookups import bundled_lexicon
 from ..structures.trees import Extent
 from .combination import Vote, combine
 from .guards import ask_base

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
 
-from ..decoding.roles import decode_frame
 from ..errors import SettingError
-from ..lexicon.lookups import Lexicon
+from ..pipeline.labeller.ilp import decode_frame
 from ..scoring.calibration import calibrated
 from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
+from ..structures.lexicon.lookups import Lexicon
 from ..structures.memo import Memo
 from ..structures.trees import Tree
 from .combination import Vote, doubt

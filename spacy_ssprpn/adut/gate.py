@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from operator import mul
 from typing import Any
 
-from ..morphology.lemmas import lemma_of
 from ..structures.frames import ScoredFrame
+from ..structures.lexicon.lemmas import lemma_of
 from .combination import doubt
 from .transformations.words import RARE_VERB_COUNT
 from .variants import Target

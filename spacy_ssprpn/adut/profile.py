@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import Any
 
-from ..lexicon.tables import BUNDLED, Tables
-from ..morphology.lemmas import lemma_of
+from ..structures.lexicon.lemmas import lemma_of
+from ..structures.lexicon.tables import BUNDLED, Tables
 from ..structures.sentences import Sentence
 from .protocol import Base
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass, field, replace
 
-from ..lexicon.lookups import Lexicon
+from ..structures.lexicon.lookups import Lexicon
 from ..structures.trees import Bracket, Extent, Tree
 from .constructions import construction_of
 from .phrases import Analysis, path_to, phrase_list

@@ -5,10 +5,10 @@ from functools import cached_property, lru_cache
 
 from spacy.tokens import Span, Token
 
-from ..answers.events import Event, find_events
-from ..answers.syntax import Syntax, has_labels
 from ..errors import AnnotationError
 from ..structures.trees import Tree
+from .events.finding import Event, find_events
+from .phrases.syntax import Syntax, has_labels
 from .store import require_frames, require_tree
 
 # A Doc loaded with a bare Vocab has no language.

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc, Span, Token
 
-from ..answers.clauses import find_clauses
-from ..answers.heads import head_of_words
-from ..answers.pieces import cut_into_pieces
-from ..answers.syntax import Syntax
 from ..errors import AnnotationError, SettingError
 from ..structures.trees import Bracket
 from .analysis import Analysis
 from .constituents import locate
-from .events import DocEvent, DocTriple, view_events, view_triples
+from .events.views import DocEvent, DocTriple, view_events, view_triples
 from .json_form import get_json, set_json
+from .phrases.clauses import find_clauses
+from .phrases.heads import head_of_words
+from .phrases.pieces import cut_into_pieces
+from .phrases.syntax import Syntax
 from .segmentation import marked_sentences
 from .store import require_frames, require_tree
 from .views import DocFrame, frame_fields
@@ -72,7 +72,7 @@ def get_clauses(text: Doc | Span) -> list[Span]:
 
 def search(text: Doc | Span, pattern: str) -> list[Span]:
     """The nodes inside `text` that match a Tregex pattern, in pre-order."""
-    from ..answers.search.patterns import compile_pattern
+    from .patterns.patterns import compile_pattern
 
     compiled = compile_pattern(pattern)
     return _spans_inside(text, lambda sentence: compiled.matches(sentence.words, sentence.tree))

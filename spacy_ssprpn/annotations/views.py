@@ -6,11 +6,11 @@ from typing import Any
 
 from spacy.tokens import Span, Token
 
-from ..answers.heads import content_of, head_of_words
-from ..answers.words import role_name
 from ..structures.frames import Frame
 from ..structures.trees import Extent
 from .analysis import Analysis
+from .events.words import role_name
+from .phrases.heads import content_of, head_of_words
 
 JsonDict = dict[str, Any]
 

@@ -1,12 +1,11 @@
-"""The `spacy-ssprpn` command. Each public module here adds the commands of its own `app`."""
+"""The `spacy-ssprpn` command. Each module here adds the commands of its own `app`."""
 
-import importlib
-import pkgutil
 import sys
 
 import typer
 
 from ..errors import SsprpnError
+from . import adut, annotate, check, convert, evaluate, search, train, unsupervised
 
 
 def build_app() -> typer.Typer:
@@ -16,14 +15,18 @@ def build_app() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
     )
-    for module in pkgutil.iter_modules(__path__):
-        if not module.name.startswith("_"):
-            app.add_typer(importlib.import_module(f"{__name__}.{module.name}").app)
+    for module in (annotate, search, convert, evaluate, train, unsupervised, adut, check):
+        app.add_typer(module.app)
     return app
 
 
-def main() -> None:
+def run(app: typer.Typer, name: str) -> None:
+    """Run a command, and print our own errors without a traceback."""
     try:
-        build_app()(prog_name="spacy-ssprpn")
+        app(prog_name=name)
     except SsprpnError as error:
         sys.exit(f"error: {error}")
+
+
+def main() -> None:
+    run(build_app(), "spacy-ssprpn")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ..errors import SettingError
-from ..files import check_output, check_output_file, check_outputs_in
+from ..files import check_output, check_outputs_in
 from ..structures.frames import RoleLabeller
 from ._options import Overwrite
 
@@ -29,27 +29,6 @@ Code = Annotated[
 commands = typer.Typer(help="Fit ADUT to a role labeller and measure it.", no_args_is_help=True)
 app = typer.Typer()
 app.add_typer(commands, name="adut")
-
-
-@commands.command()
-def lexicon(
-    output: Annotated[Path, typer.Argument(help="Folder to write.")],
-    downloads: Annotated[
-        Path, typer.Option(help="Folder with propbank-frames, verbnet3 and wordnet.")
-    ] = Path("assets/downloads"),
-    encoder: Annotated[
-        str, typer.Option(help="Hub name or folder of the model whose word vectors are clustered.")
-    ] = "sentence-transformers/all-MiniLM-L6-v2",
-    overwrite: Overwrite = False,
-) -> None:
-    """Compile the tables of PropBank, VerbNet, WordNet and word clusters."""
-    from ..adut.fitting.lexicon import compile_lexicon, word_vectors
-    from ..lexicon.lookups import Lexicon
-
-    check_outputs_in(output, Lexicon.file_names(), (), overwrite)
-    frames = downloads / "propbank-frames" / "frames"
-    verbnet, wordnet = downloads / "verbnet3", downloads / "wordnet"
-    compile_lexicon(frames, verbnet, wordnet, *word_vectors(encoder)).to_folder(output)
 
 
 @commands.command()
@@ -93,10 +72,10 @@ def fit(
     overwrite: Overwrite = False,
 ) -> None:
     """Learn which rewrites help a base on which frames, and how to pool their answers."""
+    from ..adut.fitting.setup import fit_profile, label_text, read_labels, set_up
     from ..adut.profile import Profile
     from ..adut.transformations import BUILT_IN, find_transformation
     from ..annotations.corpus import read_corpus
-    from ..workflows.adut import fit_profile, label_text, read_labels, set_up
 
     if not (text or labels or dev):
         raise SettingError("There is nothing to fit on. Give --text, --labels or --dev.")
@@ -148,11 +127,11 @@ def ablate(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure the base alone, each transformation, all together and the defaults."""
+    from ..adut.ablation import measure as ablation
+    from ..adut.ablation.results import Ablation, write_ablations
+    from ..adut.ablation.tags_only import TagsOnly
+    from ..adut.fitting.setup import dependency_trees, set_up
     from ..adut.profile import Profile, default_profile
-    from ..experiments.adut import ablation
-    from ..experiments.adut.results import Ablation, write_ablations
-    from ..experiments.adut.tags_only import TagsOnly
-    from ..workflows.adut import dependency_trees, set_up
 
     check_output(output, [*corpora, code, *(profile.glob("*.gz") if profile else ())], overwrite)
     _import_code(code)
@@ -176,45 +155,11 @@ def ablate(
     write_ablations(output, results)
 
 
-@commands.command()
-def report(
-    output: Annotated[Path, typer.Argument(help="Markdown file. The plot goes beside it.")],
-    results: Annotated[list[Path], typer.Argument(help="Files written by `ablate`.")],
-    overwrite: Overwrite = False,
-) -> None:
-    """Turn ablations into tables and a plot."""
-    from ..experiments.adut.report import write_report
-    from ..experiments.adut.results import read_ablations
-
-    for path in (output, output.with_suffix(".png")):
-        check_output(path, results, overwrite)
-    write_report(output, [ablation for path in results for ablation in read_ablations(path)])
-
-
-@commands.command()
-def train_tagger(
-    output: Annotated[Path, typer.Argument(help=".safetensors file to write.")],
-    train: Annotated[Path, typer.Option(help=".spacy corpus with frames.")],
-    epochs: Annotated[int, typer.Option(min=1)] = 6,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
-    overwrite: Overwrite = False,
-) -> None:
-    """Train a plain BIO tagger in AllenNLP's style, to measure ADUT on a black box."""
-    from ..annotations.corpus import read_corpus
-    from ..experiments.adut import tagger
-    from ..networks.device import resolve_device
-
-    if output.suffix != _TAGGER_SUFFIX:
-        raise SettingError(f"{output}: name a file that ends in {_TAGGER_SUFFIX}")
-    check_output_file(output, [train], overwrite)
-    sentences = list(read_corpus(train))
-    tagger.train_tagger(sentences, epochs, resolve_device(device), typer.echo).save(output)
-
-
 def _base_named(name: str) -> str | RoleLabeller | None:
     if name.endswith(_TAGGER_SUFFIX):
+        from scripts.adut.tagger import BioTagger
+
         from ..adut.bases import BioLabeller
-        from ..experiments.adut.tagger import BioTagger
 
         return BioLabeller(BioTagger.load(Path(name)).predict_tokenized)
     return None if name == _BUNDLED else name

@@ -66,10 +66,10 @@ def annotate(
         from tqdm import tqdm
 
         from ..annotations.notation import TreeStyle
-        from ..inputs.sources import STANDARD_STREAM
         from ..output.destination import checked_output
-        from ..workflows.annotation import Annotation
-        from ..workflows.corpus_runs import CorpusRun
+        from ..pipeline.inputs.sources import STANDARD_STREAM
+        from .runs.annotation import Annotation
+        from .runs.corpus_runs import CorpusRun
 
     if output and output_dir:
         raise SettingError("give --output or --output-dir, not both")

@@ -25,8 +25,8 @@ def evaluate(
     """Score trees and roles against a corpus, with its tokens and sentences."""
     from ..annotations.corpus import read_documents
     from ..output.destination import open_output
-    from ..pipelines import load_pipeline
-    from ..workflows.evaluation import evaluate_pipeline
+    from ..pipeline.loading import load_pipeline
+    from ..training.evaluation import evaluate_pipeline
 
     if output:
         check_output_file(output, [corpus], overwrite)

@@ -58,12 +58,12 @@ def search(
     overwrite: Overwrite = False,
 ) -> None:
     """List the phrases that match a tree pattern, or the events that fit a description."""
-    from ..answers.search.patterns import compile_pattern
-    from ..inputs.sources import STANDARD_STREAM, check_sources
+    from ..annotations.patterns.patterns import compile_pattern
     from ..output.destination import checked_output, write_chunks
     from ..output.tables import write_table
-    from ..pipelines import keep_only_trees, load_pipeline
-    from ..workflows import search as finding
+    from ..pipeline.inputs.sources import STANDARD_STREAM, check_sources
+    from ..pipeline.loading import keep_only_trees, load_pipeline
+    from .runs import search as finding
 
     words, entities = _pairs("--role", role), _pairs("--entity", entity)
     events = finding.EventQuery(

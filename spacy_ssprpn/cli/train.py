@@ -25,7 +25,7 @@ def train(
     """Train a pipeline, or resume after a kill. Override settings as in --paths.train FILE."""
     from spacy.cli._util import import_code, parse_config_overrides
 
-    from ..workflows.training import train_pipeline
+    from ..training.recipe import train_pipeline
 
     import_code(code)
     train_pipeline(config, output, parse_config_overrides(context.args), overwrite)
@@ -41,7 +41,7 @@ def finetune(
     overwrite: Overwrite = False,
 ) -> None:
     """Adapt a pipeline to a few corrected sentences. Its size, speed and components stay."""
-    from ..workflows.fine_tuning import fine_tune
+    from ..training.finetuning.run import fine_tune
 
     fine_tune(corpus, output, typer.echo, model, dev, device, overwrite)
 
@@ -59,7 +59,7 @@ def label(
     overwrite: Overwrite = False,
 ) -> None:
     """Give sentences a teacher's trees and frames, for a student to train on. Resumes."""
-    from ..workflows.labelling import label_corpus
+    from ..training.distillation.run import label_corpus
 
     label_corpus(teacher, inputs, output, typer.echo, words, held_out or (), processes, overwrite)
 
@@ -68,21 +68,10 @@ def label(
 def quantise(model: Pipeline, output: Path, overwrite: Overwrite = False) -> None:
     """Copy a pipeline with its transformer in int8, which is smaller and faster."""
     from ..files import check_output
-    from ..pipelines import load_saved
-    from ..workflows.models import quantise_pipeline, save_trained
+    from ..pipeline.loading import load_saved
+    from ..training.models import quantise_pipeline, save_trained
 
     check_output(output, [model], overwrite)
     nlp = load_saved(model)
     quantise_pipeline(nlp)
     save_trained(nlp, output)
-
-
-@app.command()
-def bundle(model: Pipeline, output: Path, overwrite: Overwrite = False) -> None:
-    """Write a pipeline's weights in the layout of spacy_ssprpn/bundled/en."""
-    from ..files import check_output
-    from ..pipelines import load_saved
-    from ..workflows.models import write_bundle
-
-    check_output(output, [model], overwrite)
-    write_bundle(load_saved(model), output)

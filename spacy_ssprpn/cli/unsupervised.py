@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import SettingError
-from ..files import check_outputs_in
 from ._options import Overwrite
 
 if TYPE_CHECKING:
-    from ..workflows.unsupervised import Stage
+    from ..unsupervised.stage import Stage
 
 app = typer.Typer()
 Preset = Annotated[
@@ -33,7 +32,7 @@ Overrides = Annotated[
 def _stage(command: str, config: Path, overrides: list[str] | None, **text: Any) -> "Stage":
     from spacy.cli._util import parse_config_overrides
 
-    from ..workflows.unsupervised import Stage
+    from ..unsupervised.stage import Stage
 
     for override in overrides or ():
         if "=" not in override or "." not in override.partition("=")[0]:
@@ -71,7 +70,7 @@ def learn(
     overwrite: Overwrite = False,
 ) -> None:
     """Make a parser from raw text, from text and a few trees, or from a treebank."""
-    from ..workflows import learning
+    from ..unsupervised import learning
 
     # A run's folder remembers the choice.
     is_open = pretrained is not None or not config.is_dir()
@@ -92,7 +91,7 @@ def choose_trees(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the sentences on which the teachers disagree most, with trees to correct."""
-    from ..workflows.learning import write_chosen_trees
+    from ..unsupervised.learning import write_chosen_trees
 
     write_chosen_trees(_stage("choose-trees", config, overrides), count, output, seed, overwrite)
     typer.echo(f"wrote {count} trees to {output}; correct them, and give them as --trees")
@@ -107,7 +106,7 @@ def train_teachers(
     overrides: Overrides = None,
 ) -> None:
     """Train the teachers that have not finished, on --text or else on the config's text."""
-    from ..workflows.learning import describe_text
+    from ..unsupervised.learning import describe_text
 
     if lang and not text:
         raise SettingError("Give --text and --lang together, as in --text books --lang de.")
@@ -137,7 +136,7 @@ def self_train(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a student on the vote's trees, and save it as a spaCy pipeline."""
-    from ..workflows.learning import save_student
+    from ..unsupervised.learning import save_student
 
     stage = _stage("self-train", config, overrides)
     save_student(stage, stage.open_run(), output, seed, overwrite)
@@ -155,27 +154,7 @@ def few_shot(
 ) -> None:
     """Teach the student labels from a few gold trees, and save it as a spaCy pipeline."""
     from ..unsupervised.fewshot import read_gold_trees
-    from ..workflows.learning import save_few_shot
+    from ..unsupervised.learning import save_few_shot
 
     stage = _stage("few-shot", config, overrides)
     save_few_shot(stage, stage.open_run(), read_gold_trees(trees), output, seed, overwrite, [trees])
-
-
-@app.command()
-def unsupervised_report(
-    configs: Annotated[list[Path], typer.Argument(help="Presets whose teachers are trained.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="Folder for the report.")],
-    overrides: Overrides = None,
-    overwrite: Overwrite = False,
-) -> None:
-    """Train several seeds of the student, score every stage, and write tables and plots."""
-    from ..experiments.unsupervised.report import FILES, write_report
-
-    if len({config.stem for config in configs}) < len(configs):
-        raise SettingError("The report names runs after their configs, so give each its own name.")
-    check_outputs_in(output, FILES, configs, overwrite)
-    # The report has its own rows for the pretrained student.
-    overrides = [*(overrides or ()), "run.pretrained=false"]
-    runs = {c.stem: _stage("unsupervised-report", c, overrides).open_run() for c in configs}
-    write_report(runs, output)
-    typer.echo(f"wrote {output / 'report.md'}")

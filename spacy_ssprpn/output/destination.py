@@ -11,7 +11,7 @@ from typing import BinaryIO, TextIO
 
 from ..errors import SsprpnError
 from ..files import atomic_path, check_output_file
-from ..inputs.sources import STANDARD_STREAM
+from ..pipeline.inputs.sources import STANDARD_STREAM
 
 
 def checked_output(output: Path | None, sources: Sequence[Path], overwrite: bool) -> Path | None:

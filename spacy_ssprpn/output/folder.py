@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import InputError, SettingError, SsprpnError
 from ..files import atomic_path, check_output_file, file_digest, remove_scratch
-from ..inputs.sources import STANDARD_STREAM
+from ..pipeline.inputs.sources import STANDARD_STREAM
 from .destination import with_mark
 
 FORMAT_VERSION = 1

@@ -5,14 +5,14 @@ from typing import Any
 from spacy.tokens import Doc, Token
 
 from ..annotations.analysis import Analysis, obstacle_to_rules
-from ..annotations.events import view_events
+from ..annotations.events.views import view_events
+from ..annotations.events.words import role_name
 from ..annotations.notation import bracket_string
+from ..annotations.phrases.heads import head_of_words
+from ..annotations.readers.records import FORMAT_VERSION
 from ..annotations.segmentation import marked_sentences
 from ..annotations.store import read_sentences
 from ..annotations.views import located
-from ..answers.heads import head_of_words
-from ..answers.words import role_name
-from ..corpora.records import FORMAT_VERSION
 from ..structures.frames import Frame
 from ..structures.sentences import Sentence
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from spacy.tokens import Span
 
 from ..annotations.drawing import one_line
-from ..annotations.events import DocEvent, DocTriple
-from ..inputs.passages import Passage
+from ..annotations.events.views import DocEvent, DocTriple
+from ..pipeline.inputs.passages import Passage
 
 Row = Sequence[str | int | float | bool]
 

@@ -12,7 +12,7 @@ from ..annotations.extensions import get_events, get_frames, get_triples
 from ..annotations.notation import TreeStyle, bracket_string
 from ..annotations.segmentation import marked_sentences
 from ..annotations.store import read_sentences, require_tree
-from ..inputs.passages import Passage
+from ..pipeline.inputs.passages import Passage
 from .columns import blocks, format_columns
 from .docbin import join_docbins
 from .pictures import PAGE_END, PAGE_START, Explain, sections

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from ..networks.device import is_wide
+from ..pipeline.layers.device import is_wide
+from ..pipeline.models.optimiser import check_finite, make_optimiser, mixed_precision, take_step
 from .checkpoint import Position, load_checkpoint, save_checkpoint
 from .feeding import feed
-from .optimiser import check_finite, make_optimiser, mixed_precision, take_step
 
 CHECKPOINT_SECONDS = 120
 # A GPU can finish an epoch sooner than it can be scored and saved.

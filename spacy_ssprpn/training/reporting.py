@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..models.base import Model
-from ..models.labeller import Labeller
-from ..models.parser import Parser
+from ..pipeline.labeller.model import Labeller
+from ..pipeline.models.base import Model
+from ..pipeline.parser.model import Parser
 from ..scoring.brackets import evalb
 from ..scoring.roles import score_roles
 from ..structures.frames import Query

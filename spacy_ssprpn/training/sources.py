@@ -1,10 +1,10 @@
 """Where each epoch's sentences come from."""
 
-import hashlib
 import random
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from ..files import digest
 from ..structures.sentences import Sentence
 
 
@@ -24,7 +24,3 @@ def cycled(sentences: Sequence[Sentence], share: float = 1.0, seed: int = 0) -> 
         return [order[k % len(order)] for k in range(epoch * count, (epoch + 1) * count)]
 
     return Source(digest((order, count)), portion)
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..models.base import Model, Targets
-from ..models.batching import length_batches
-from ..networks.device import is_wide
-from ..networks.encoders.base import Encoder
-from ..networks.layers import to_device
+from ..files import digest
+from ..pipeline.encoders.base import Encoder
+from ..pipeline.layers.basic import to_device
+from ..pipeline.layers.device import is_wide
+from ..pipeline.models.base import Model, Targets
+from ..pipeline.models.batching import length_batches
 from ..structures.sentences import Sentence
 from .augment import augment
 from .loop import Schedule, fit
-from .sources import Source, digest
+from .sources import Source
 
 BATCH_WORDS, _MOST_BATCH_WORDS = 700, 8000
 _ENOUGH_STEPS = 1500

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ..errors import SettingError
-from ..networks.layers import Array
+from ..pipeline.layers.basic import Array
 
 T = TypeVar("T")
 R = TypeVar("R")

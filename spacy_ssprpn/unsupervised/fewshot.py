@@ -9,13 +9,13 @@ from pathlib import Path
 import torch
 
 from ..annotations.corpus import read_corpus
-from ..corpora.brackets import read_trees
-from ..corpora.convert import read_any
+from ..annotations.readers.brackets import read_trees
+from ..annotations.readers.convert import read_any
 from ..errors import InputError
-from ..models.parser import Parser
-from ..networks.device import resolve_device
-from ..networks.encoders.recurrent import LstmEncoder
-from ..networks.encoders.vocabulary import frequent_words
+from ..pipeline.encoders.recurrent import LstmEncoder
+from ..pipeline.encoders.vocabulary import frequent_words
+from ..pipeline.layers.device import resolve_device
+from ..pipeline.parser.model import Parser
 from ..structures.sentences import Sentence
 from .records import fingerprint
 from .run import Run, Student

@@ -11,7 +11,7 @@ import torch
 
 from ..errors import SettingError
 from ..files import file_digest
-from ..networks.device import resolve_device
+from ..pipeline.layers.device import resolve_device
 from ..structures.trees import Extent
 from .batches import chunks
 from .lines import Line, mirror

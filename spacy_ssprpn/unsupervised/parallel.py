@@ -12,9 +12,9 @@ import torch
 from joblib import cpu_count
 
 from ..errors import SettingError
-from ..networks.device import resolve_device
-from ..workers.cluster import connect
-from ..workers.processes import end_with_parent
+from ..pipeline.layers.device import resolve_device
+from ..pipeline.workers.cluster import connect
+from ..pipeline.workers.processes import end_with_parent
 from .jobs import TeacherJob, teach
 from .settings import RunSettings
 from .turns import side_by_side

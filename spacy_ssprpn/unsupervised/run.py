@@ -8,9 +8,9 @@ import torch
 
 from ..errors import InputError, SettingError
 from ..files import file_digest
-from ..models.parser import Parser
-from ..networks.device import resolve_device
-from ..networks.encoders.convolution import ConvolutionEncoder
+from ..pipeline.encoders.convolution import ConvolutionEncoder
+from ..pipeline.layers.device import resolve_device
+from ..pipeline.parser.model import Parser
 from ..structures.trees import Extent
 from .jobs import TeacherJob, list_jobs, write_trees
 from .lines import Line

@@ -10,11 +10,11 @@ from typing import Protocol
 import numpy as np
 from torch import Tensor, nn
 
-from ..models.parser import Parser
-from ..networks.layers import Array
+from ..pipeline.layers.basic import Array
+from ..pipeline.models.optimiser import multiply_in_int8
+from ..pipeline.parser.model import Parser
 from ..structures.sentences import Sentence
 from ..training.loop import Schedule
-from ..training.optimiser import multiply_in_int8
 from .batches import Rows, training_batches
 from .replay import fit_rows
 from .sections import Training

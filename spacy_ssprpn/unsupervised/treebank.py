@@ -7,14 +7,14 @@ from statistics import fmean
 import torch
 
 from ..errors import SettingError
-from ..files import file_digest
-from ..models.parser import Parser
-from ..networks.device import resolve_device
-from ..networks.encoders.base import Words
+from ..files import digest, file_digest
+from ..pipeline.encoders.base import Words
+from ..pipeline.layers.device import resolve_device
+from ..pipeline.models.optimiser import multiply_in_int8
+from ..pipeline.parser.model import Parser
 from ..structures.sentences import Sentence
 from ..training.loop import Schedule
-from ..training.optimiser import multiply_in_int8
-from ..training.sources import Source, digest
+from ..training.sources import Source
 from ..training.supervised import train_models
 from .records import fingerprint
 from .settings import Settings, TreebankSettings, resolve

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..decoding.chart import best_trees
+from ..pipeline.parser.chart import best_trees
 from ..structures.trees import Extent
 from .batches import map_by_length
 from .lines import mirror

@@ -4,8 +4,8 @@ import pytest
 from spacy_ssprpn.adut.engine import Adut
 from spacy_ssprpn.adut.profile import bundled_profile
 from spacy_ssprpn.adut.variants import Target
-from spacy_ssprpn.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.structures.frames import ScoredFrame
+from spacy_ssprpn.structures.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.structures.trees import Bracket, Tree
 
 

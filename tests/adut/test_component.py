@@ -11,7 +11,7 @@ from spacy_ssprpn.adut.transformations import BUILT_IN
 from spacy_ssprpn.annotations.corpus import write_corpus
 from spacy_ssprpn.cli.adut import app
 from spacy_ssprpn.errors import InputError, ModelError, SettingError
-from spacy_ssprpn.models.bundled import ENGLISH
+from spacy_ssprpn.pipeline.models.bundled import ENGLISH
 
 TEXTS = [
     "Scotty gazed at ugly gray slums.",

@@ -8,8 +8,8 @@ from spacy_ssprpn.adut.guards import AdutError
 from spacy_ssprpn.adut.protocol import Base
 from spacy_ssprpn.adut.transformations import registry
 from spacy_ssprpn.adut.variants import Variant
-from spacy_ssprpn.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.structures.frames import Query
+from spacy_ssprpn.structures.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.structures.trees import Tree
 
 GAZED = "Scotty gazed at ugly gray slums ."

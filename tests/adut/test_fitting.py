@@ -7,11 +7,15 @@ from dataclasses import replace
 import pytest
 import torch
 
+from scripts.adut.lexicon import cluster_words
+from scripts.adut.report import write_report
+from spacy_ssprpn.adut.ablation.bootstrap import paired_gain
+from spacy_ssprpn.adut.ablation.measure import ablate
+from spacy_ssprpn.adut.ablation.results import Ablation, read_ablations, write_ablations
 from spacy_ssprpn.adut.bases import BioLabeller
 from spacy_ssprpn.adut.combination import Vote
 from spacy_ssprpn.adut.engine import Adut
 from spacy_ssprpn.adut.fitting import trial
-from spacy_ssprpn.adut.fitting.lexicon import cluster_words
 from spacy_ssprpn.adut.fitting.pooling import fit_weights
 from spacy_ssprpn.adut.fitting.profiles import fit_scale, tune_profile
 from spacy_ssprpn.adut.fitting.rules import learn_rules
@@ -21,14 +25,10 @@ from spacy_ssprpn.adut.profile import BOUNDARY, Profile
 from spacy_ssprpn.adut.transformations import find_transformation
 from spacy_ssprpn.adut.transformations.rules import ANY
 from spacy_ssprpn.errors import ModelError
-from spacy_ssprpn.experiments.adut.ablation import ablate
-from spacy_ssprpn.experiments.adut.bootstrap import paired_gain
-from spacy_ssprpn.experiments.adut.report import write_report
-from spacy_ssprpn.experiments.adut.results import Ablation, read_ablations, write_ablations
-from spacy_ssprpn.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.scoring.calibration import calibrated
 from spacy_ssprpn.scoring.counts import Counts
 from spacy_ssprpn.structures.frames import Argument, Frame, ScoredFrame
+from spacy_ssprpn.structures.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.structures.sentences import Sentence
 
 ENTITLED = "(S (NP (NNP {})) (VP (VBD was) (VP (VBN entitled) ({} (NP (DT a) (NN lot))))) (. .))"

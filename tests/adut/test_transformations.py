@@ -9,7 +9,7 @@ from spacy_ssprpn.adut.profile import bundled_profile
 from spacy_ssprpn.adut.transformations import BUILT_IN, find_transformation
 from spacy_ssprpn.adut.variants import Target
 from spacy_ssprpn.errors import SettingError
-from spacy_ssprpn.lexicon.lookups import bundled_lexicon, describe_role
+from spacy_ssprpn.structures.lexicon.lookups import bundled_lexicon, describe_role
 from spacy_ssprpn.structures.trees import Bracket, Tree, pre_order
 
 GAZE = "(S (NP (NNP Scotty)) (VP ({} {}) (PP (IN at) (NP (NNS slums)))) (. .))"

@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from spacy_ssprpn.adut.ablation.tags_only import TagsOnly
 from spacy_ssprpn.adut.bases import BioLabeller
 from spacy_ssprpn.adut.combination import Vote
 from spacy_ssprpn.adut.engine import Adut
@@ -13,9 +14,8 @@ from spacy_ssprpn.adut.pooling import LogOddsPool
 from spacy_ssprpn.adut.profile import bundled_profile_for_tags
 from spacy_ssprpn.adut.protocol import as_base
 from spacy_ssprpn.adut.trust import flaws, trust_in
-from spacy_ssprpn.experiments.adut.tags_only import TagsOnly
-from spacy_ssprpn.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.structures.frames import Argument, Frame, Query, ScoredFrame
+from spacy_ssprpn.structures.lexicon.lookups import bundled_lexicon
 
 FED = "(S (NP (DT The) (NN {})) (VP (VBD fed) (NP (DT the) (JJ old) (NN cat)) (NP (NN fish))))"
 SOUND = {(0, 2): {"ARG0": 1.0}, (3, 6): {"ARG2": 1.0}, (6, 7): {"ARG1": 1.0}}

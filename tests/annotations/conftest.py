@@ -2,8 +2,8 @@ import pytest
 import spacy
 
 from spacy_ssprpn.annotations.extensions import register_extensions
-from spacy_ssprpn.annotations.segmentation import find_sentences
 from spacy_ssprpn.annotations.store import write_frames, write_tree
+from spacy_ssprpn.pipeline.sentences.finding import find_sentences
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.trees import Bracket, Tree
 

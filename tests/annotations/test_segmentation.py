@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_ssprpn.annotations.segmentation import find_sentences, mark_one_sentence
+from spacy_ssprpn.pipeline.sentences.finding import find_sentences, mark_one_sentence
 
 
 @pytest.mark.parametrize(

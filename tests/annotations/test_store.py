@@ -7,8 +7,8 @@ from spacy.vocab import Vocab
 from spacy_ssprpn.annotations import store
 from spacy_ssprpn.annotations.corpus import read_corpus, write_corpus
 from spacy_ssprpn.annotations.extensions import register_extensions
-from spacy_ssprpn.annotations.segmentation import find_sentences
 from spacy_ssprpn.errors import AnnotationError, InputError, SettingError
+from spacy_ssprpn.pipeline.sentences.finding import find_sentences
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import Tree

@@ -1,9 +1,9 @@
 import pytest
 import spacy
 
-from spacy_ssprpn.annotations.segmentation import find_sentences
 from spacy_ssprpn.annotations.store import write_tree
 from spacy_ssprpn.compat.benepar import NonConstituentException, register_benepar_extensions
+from spacy_ssprpn.pipeline.sentences.finding import find_sentences
 from spacy_ssprpn.structures.trees import Bracket, Tree
 
 

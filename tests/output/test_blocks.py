@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from spacy_ssprpn.corpora.columns import read_columns
+from spacy_ssprpn.annotations.readers.columns import read_columns
 from spacy_ssprpn.output.columns import MAX_WHOLE_WORDS, blocks, format_columns
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.sentences import Sentence

@@ -6,15 +6,15 @@ import pytest
 from spacy.vocab import Vocab
 
 from spacy_ssprpn.annotations.corpus import read_corpus
+from spacy_ssprpn.annotations.events.words import role_name
 from spacy_ssprpn.annotations.notation import TreeStyle
+from spacy_ssprpn.annotations.readers.brackets import read_trees
+from spacy_ssprpn.annotations.readers.columns import read_columns
 from spacy_ssprpn.annotations.store import make_doc
-from spacy_ssprpn.answers.words import role_name
-from spacy_ssprpn.corpora.brackets import read_trees
-from spacy_ssprpn.corpora.columns import read_columns
 from spacy_ssprpn.errors import AnnotationError
-from spacy_ssprpn.inputs.passages import Passage
 from spacy_ssprpn.output.pictures import render
 from spacy_ssprpn.output.writers import Result, choose_writer
+from spacy_ssprpn.pipeline.inputs.passages import Passage
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import Bracket, Tree

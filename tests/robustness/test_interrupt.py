@@ -4,8 +4,8 @@ import sys
 # Two spans tie for ARG0, so every call goes to the solver.
 SOLVE_UNTIL_INTERRUPTED = """
 import signal, threading
-from spacy_ssprpn.decoding import solver
-from spacy_ssprpn.decoding.roles import decode_frame
+from spacy_ssprpn.pipeline.labeller import solver
+from spacy_ssprpn.pipeline.labeller.ilp import decode_frame
 from spacy_ssprpn.structures.frames import ScoredFrame
 
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -3,8 +3,8 @@ import string
 
 import pytest
 
-from spacy_ssprpn.annotations.segmentation import mark_one_sentence
 from spacy_ssprpn.output.pictures import render
+from spacy_ssprpn.pipeline.sentences.finding import mark_one_sentence
 
 LAST = "The dog chased the cat."
 

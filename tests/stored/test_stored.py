@@ -10,10 +10,10 @@ from spacy_ssprpn import register_extensions
 from spacy_ssprpn.adut.bases import BioLabeller
 from spacy_ssprpn.adut.engine import Adut
 from spacy_ssprpn.adut.profile import Profile
-from spacy_ssprpn.boundaries.splitters import read_splitter
-from spacy_ssprpn.lexicon.lookups import bundled_lexicon
-from spacy_ssprpn.models.storage import Folder
+from spacy_ssprpn.pipeline.models.storage import Folder
+from spacy_ssprpn.pipeline.sentences.splitters import read_splitter
 from spacy_ssprpn.structures.frames import Query
+from spacy_ssprpn.structures.lexicon.lookups import bundled_lexicon
 from spacy_ssprpn.structures.trees import Bracket, Tree
 
 HERE = Path(__file__).parent

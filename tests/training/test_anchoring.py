@@ -2,12 +2,12 @@ import copy
 
 import torch
 
-from spacy_ssprpn.models import bundled
-from spacy_ssprpn.models.labeller import Labeller
-from spacy_ssprpn.models.parser import Parser
-from spacy_ssprpn.networks.encoders.transformer import TransformerEncoder
-from spacy_ssprpn.training.anchoring import drawn_back, lower_layers_fixed
-from spacy_ssprpn.training.optimiser import hasten_rows
+from spacy_ssprpn.pipeline.encoders.transformer import TransformerEncoder
+from spacy_ssprpn.pipeline.labeller.model import Labeller
+from spacy_ssprpn.pipeline.models import bundled
+from spacy_ssprpn.pipeline.models.optimiser import hasten_rows
+from spacy_ssprpn.pipeline.parser.model import Parser
+from spacy_ssprpn.training.finetuning.anchoring import drawn_back, lower_layers_fixed
 
 
 def test_how_far_each_weight_moves(toy_treebank):

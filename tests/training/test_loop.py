@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from spacy_ssprpn.errors import ModelError
-from spacy_ssprpn.networks.layers import Dropout
+from spacy_ssprpn.pipeline.layers.basic import Dropout
 from spacy_ssprpn.training import loop
 from spacy_ssprpn.training.loop import Schedule, fit
 

@@ -5,7 +5,7 @@ import pytest
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import Bracket, Tree
-from spacy_ssprpn.training.novelty import PHRASE, ROLE, ROLESET, TAG, UNSURE, Novelty
+from spacy_ssprpn.training.finetuning.novelty import PHRASE, ROLE, ROLESET, TAG, UNSURE, Novelty
 
 KNOWN = {TAG: {"N", "V"}, PHRASE: {"S"}, ROLESET: {"run.01", "see.01"}, ROLE: {"ARG0"}}
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 import torch
 
-from spacy_ssprpn.models import bundled
-from spacy_ssprpn.training.rehearsal import Rehearsed, RehearsingLabeller
+from spacy_ssprpn.pipeline.models import bundled
+from spacy_ssprpn.training.finetuning.rehearsal import Rehearsed, RehearsingLabeller
 
 
 @pytest.fixture

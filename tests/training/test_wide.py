@@ -8,11 +8,11 @@ import pytest
 import torch
 
 from spacy_ssprpn.errors import InputError, SettingError
-from spacy_ssprpn.models import bundled
-from spacy_ssprpn.models.labeller import Labeller
-from spacy_ssprpn.models.parser import Parser
-from spacy_ssprpn.networks.device import as_if_wide
-from spacy_ssprpn.networks.encoders.transformer import TransformerEncoder
+from spacy_ssprpn.pipeline.encoders.transformer import TransformerEncoder
+from spacy_ssprpn.pipeline.labeller.model import Labeller
+from spacy_ssprpn.pipeline.layers.device import as_if_wide
+from spacy_ssprpn.pipeline.models import bundled
+from spacy_ssprpn.pipeline.parser.model import Parser
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.training import loop
 from spacy_ssprpn.training.feeding import feed

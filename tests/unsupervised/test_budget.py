@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from spacy_ssprpn.errors import InputError, SettingError
 from spacy_ssprpn.unsupervised.budget import most_words, with_epochs
+from spacy_ssprpn.unsupervised.stage import Stage
 from spacy_ssprpn.unsupervised.text import TextSettings, write_text
-from spacy_ssprpn.workflows.unsupervised import Stage
 
 
 def config(minutes):

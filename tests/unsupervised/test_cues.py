@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from spacy_ssprpn.networks.encoders.pretrained import load_pretrained
+from spacy_ssprpn.pipeline.encoders.pretrained import load_pretrained
 from spacy_ssprpn.unsupervised.lines import Line
 from spacy_ssprpn.unsupervised.teachers import TeacherContext
 from spacy_ssprpn.unsupervised.teachers.pairs import WordPairs

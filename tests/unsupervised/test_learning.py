@@ -8,14 +8,14 @@ import spacy
 from typer.testing import CliRunner
 
 from spacy_ssprpn.annotations.notation import bracket_string
-from spacy_ssprpn.boundaries.languages import check_finds_words
+from spacy_ssprpn.annotations.readers.brackets import read_trees
 from spacy_ssprpn.cli.unsupervised import app
-from spacy_ssprpn.corpora.brackets import read_trees
 from spacy_ssprpn.errors import InputError, SettingError
+from spacy_ssprpn.pipeline.sentences.languages import check_finds_words
 from spacy_ssprpn.unsupervised.choice import choose_lines
 from spacy_ssprpn.unsupervised.records import write_records
+from spacy_ssprpn.unsupervised.stage import Stage
 from spacy_ssprpn.unsupervised.text import TextSettings, write_text
-from spacy_ssprpn.workflows.unsupervised import Stage
 
 SCRATCH = "--from-scratch"
 

@@ -1,10 +1,10 @@
 import pytest
 import torch
 
-from spacy_ssprpn.experiments.device_check.prpn import TOLERANCE, largest_error
-from spacy_ssprpn.experiments.plain_prpn import plain_loss
-from spacy_ssprpn.networks.encoders.convolution import ConvolutionEncoder
-from spacy_ssprpn.networks.heads.distances import DistanceHead
+from spacy_ssprpn.cli.device_check.plain_prpn import plain_loss
+from spacy_ssprpn.cli.device_check.prpn import TOLERANCE, largest_error
+from spacy_ssprpn.pipeline.encoders.convolution import ConvolutionEncoder
+from spacy_ssprpn.pipeline.parser.distance_head import DistanceHead
 from spacy_ssprpn.unsupervised.teachers.prpn.network import Prpn, PrpnSettings, attention_gates
 
 WORDS = [a + b for a in "abcdefghij" for b in "abcdefghij"]

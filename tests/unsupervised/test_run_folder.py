@@ -139,7 +139,7 @@ def test_a_failed_save_leaves_the_older_model(started, monkeypatch):
     def fail(*arguments, **options):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr("spacy_ssprpn.components.parser.ParserPipe.to_disk", fail)
+    monkeypatch.setattr("spacy_ssprpn.pipeline.parser.component.ParserPipe.to_disk", fail)
     with pytest.raises(OSError, match="No space"):
         command("self-train run.cfg --seed 1 -o model --overwrite")
     assert contents("model") == first

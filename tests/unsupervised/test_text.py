@@ -8,10 +8,10 @@ import pytest
 from spacy_ssprpn.errors import InputError, SettingError
 from spacy_ssprpn.unsupervised.batches import even_batches, training_batches
 from spacy_ssprpn.unsupervised.lines import Line
+from spacy_ssprpn.unsupervised.raw_text import read_sentences
 from spacy_ssprpn.unsupervised.settings import VoteSettings
 from spacy_ssprpn.unsupervised.silver import Election
 from spacy_ssprpn.unsupervised.text import Text, TextSettings, write_text
-from spacy_ssprpn.workflows.raw_text import read_sentences
 
 LENIENT = TextSettings(min_words=1)
 

@@ -11,8 +11,8 @@ from spacy_ssprpn.annotations.notation import bracket_string
 from spacy_ssprpn.errors import InputError, SettingError
 from spacy_ssprpn.training import loop
 from spacy_ssprpn.unsupervised.settings import resolve
+from spacy_ssprpn.unsupervised.stage import Stage
 from spacy_ssprpn.unsupervised.teachers import Teacher
-from spacy_ssprpn.workflows.unsupervised import Stage
 
 BOUNDARY_ONLY = ["teachers.prpn.copies=0", "teachers.pcfg.copies=0"]
 SS_PRPN = [

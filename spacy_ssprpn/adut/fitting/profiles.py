@@ -7,12 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from ...errors import InputError
-from ...lexicon.lookups import Lexicon
-from ...morphology.lemmas import lemma_of
 from ...scoring.calibration import fit_calibration
 from ...scoring.counts import Counts
 from ...scoring.roles import score_frame
 from ...structures.frames import Frame, RoleLabeller
+from ...structures.lexicon.lemmas import lemma_of
+from ...structures.lexicon.lookups import Lexicon
 from ...structures.sentences import Sentence
 from ..engine import Adut
 from ..pooling import LogOddsPool

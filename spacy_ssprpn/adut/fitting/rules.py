@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ...decoding.roles import CORE_ROLES
-from ...morphology.lemmas import lemma_of
+from ...pipeline.labeller.ilp import CORE_ROLES
 from ...structures.frames import Frame, Query, RoleLabeller, ScoredFrame
+from ...structures.lexicon.lemmas import lemma_of
 from ...structures.sentences import Sentence
 from ...structures.trees import Extent
 from ..guards import ask_base

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ...morphology.lemmas import lemma_of
+from ...structures.lexicon.lemmas import lemma_of
 from ...structures.trees import Extent
 from ..phrases import Node, head_of
 from ..variants import Target, Variant

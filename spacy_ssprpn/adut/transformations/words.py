@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...morphology.inflection import inflect
-from ...morphology.lemmas import lemma_of
+from ...structures.lexicon.inflection import inflect
+from ...structures.lexicon.lemmas import lemma_of
 from ..variants import Target, Variant
 
 # The paper gives no cut-offs or caps. These are ours.

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from spacy.language import Language
 
 from ...errors import SettingError
-from ...pipelines import load_pipeline
+from ...pipeline.loading import load_pipeline
 
 # AllenNLP's own English models. Any other archive is somebody's own, perhaps in another language.
 _PUBLISHED = re.compile(

@@ -9,11 +9,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations.extensions import get_events, get_frames
-from ...annotations.segmentation import is_word, mark_one_sentence, marked_sentences
+from ...annotations.segmentation import is_word, marked_sentences
 from ...annotations.store import require_tree
 from ...annotations.views import DocFrame, JsonDict
 from ...errors import InputError, SettingError
-from ...pipelines import ADUT, PARSER, load_pipeline, pipes_made_by
+from ...pipeline.loading import ADUT, PARSER, load_pipeline, pipes_made_by
+from ...pipeline.sentences.finding import mark_one_sentence
 from .archives import Archive, load_archive
 
 Predicates = Sequence[int] | None

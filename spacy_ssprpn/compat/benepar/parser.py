@@ -9,10 +9,11 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ...annotations.notation import escape
-from ...annotations.segmentation import is_word, mark_one_sentence
+from ...annotations.segmentation import is_word
 from ...annotations.store import read_sentences
 from ...errors import InputError, SettingError
-from ...pipelines import keep_only_trees, load_pipeline
+from ...pipeline.loading import keep_only_trees, load_pipeline
+from ...pipeline.sentences.finding import mark_one_sentence
 from ...structures.trees import Tree
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import ClassVar
 import torch
 from torch import Tensor
 
-from ...decoding.chart import best_trees
+from ...pipeline.parser.chart import best_trees
 from ...structures.trees import Extent
 from ..batches import CHART_CELLS, map_by_length
 from ..lines import Line

@@ -6,10 +6,10 @@ from typing import ClassVar
 from pydantic import FilePath
 from spacy import registry
 
-from ...corpora.brackets import read_trees
+from ...annotations.readers.brackets import read_trees
 from ...errors import InputError
 from ...files import file_digest
-from ...networks.encoders.base import plain_form
+from ...pipeline.encoders.base import plain_form
 from ...structures.trees import Extent
 from ..lines import Line
 from ..sections import Section

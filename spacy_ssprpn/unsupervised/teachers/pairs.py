@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ...networks.encoders.vocabulary import word_key
+from ...pipeline.encoders.vocabulary import word_key
 from .spelling import CAPITAL, shapes
 from .table import WordTable
 

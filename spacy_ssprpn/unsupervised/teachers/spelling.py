@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...networks.encoders.vocabulary import word_key
+from ...pipeline.encoders.vocabulary import word_key
 from .table import WordTable
 
 PLAIN, CAPITAL, NUMBER, HYPHENATED = range(4)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize, pad
 
-from ...networks.encoders.vocabulary import word_key
+from ...pipeline.encoders.vocabulary import word_key
 from .spelling import RareClasses
 from .table import WordTable
 

@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ....networks.layers import Dropout
+from ....pipeline.layers.basic import Dropout
 
 _WINDOW = 3
 

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from ....networks.encoders.transformer import TransformerEncoder, TransformerLayer
+from ....pipeline.encoders.transformer import TransformerEncoder, TransformerLayer
 from ...lines import Line
 
 _LAYERS_READ = 3

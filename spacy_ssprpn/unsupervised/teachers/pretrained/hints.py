@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from ....files import atomic_path, file_digest
-from ....networks.encoders.pretrained import load_pretrained
+from ....pipeline.encoders.pretrained import load_pretrained
 from ...batches import chunks, map_by_length
 from ...lines import Line
 from ...records import fingerprint

@@ -12,11 +12,11 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
-from ....networks.encoders.base import Words
-from ....networks.encoders.convolution import ConvolutionEncoder
-from ....networks.encoders.vocabulary import END, PADDING, START
-from ....networks.heads.distances import DistanceHead
-from ....networks.layers import IGNORED, Dropout, Linear, pad_ids
+from ....pipeline.encoders.base import Words
+from ....pipeline.encoders.convolution import ConvolutionEncoder
+from ....pipeline.encoders.vocabulary import END, PADDING, START
+from ....pipeline.layers.basic import IGNORED, Dropout, Linear, pad_ids
+from ....pipeline.parser.distance_head import DistanceHead
 from .reading import ReadingLayer, gated_softmax
 
 _SHUT = 1e-30

@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ....networks.encoders.base import Words
-from ....networks.encoders.vocabulary import END, PADDING, START
+from ....pipeline.encoders.base import Words
+from ....pipeline.encoders.vocabulary import END, PADDING, START
 from ...batches import Rows, even_batches
 from ..table import Columns
 from .network import Prpn

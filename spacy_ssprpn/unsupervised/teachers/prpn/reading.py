@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ....networks.layers import Dropout, Linear
+from ....pipeline.layers.basic import Dropout, Linear
 
 _aten = torch.ops.aten
 _NORM_EPSILON = 1e-5

@@ -7,10 +7,10 @@ import torch
 from pydantic import Field, PositiveInt
 from spacy import registry
 
-from ....decoding.distances import split_latent
-from ....models.parser import Parser
-from ....networks.encoders.convolution import ConvolutionEncoder
-from ....networks.encoders.vocabulary import frequent_words
+from ....pipeline.encoders.convolution import ConvolutionEncoder
+from ....pipeline.encoders.vocabulary import frequent_words
+from ....pipeline.parser.distances import split_latent
+from ....pipeline.parser.model import Parser
 from ....structures.trees import Extent
 from ....training.loop import Schedule
 from ...batches import Rows, map_by_length

@@ -1,0 +1,1 @@
+"""These scripts prepare corpora, build the bundled files, and measure the package."""

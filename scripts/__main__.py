@@ -1,0 +1,14 @@
+"""Runs a script, as in `python -m scripts fetch`."""
+
+import typer
+
+from spacy_ssprpn.cli import run
+
+from .commands import adut, benchmark, boundaries, bundle, data, unsupervised
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for module in (data, bundle, boundaries, benchmark, adut, unsupervised):
+    app.add_typer(module.app)
+
+if __name__ == "__main__":
+    run(app, "python -m scripts")

@@ -1,0 +1,1 @@
+"""These scripts compile ADUT's lexicon, and report what ADUT gains."""

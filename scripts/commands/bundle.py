@@ -1,0 +1,22 @@
+"""The `bundle` command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_ssprpn.cli._options import Overwrite
+
+app = typer.Typer()
+Pipeline = Annotated[str, typer.Argument(help="A trained pipeline's folder or package name.")]
+
+
+@app.command()
+def bundle(model: Pipeline, output: Path, overwrite: Overwrite = False) -> None:
+    """Write a pipeline's weights in the layout of spacy_ssprpn/bundled/en."""
+    from spacy_ssprpn.files import check_output
+    from spacy_ssprpn.pipeline.loading import load_saved
+    from spacy_ssprpn.training.models import write_bundle
+
+    check_output(output, [model], overwrite)
+    write_bundle(load_saved(model), output)

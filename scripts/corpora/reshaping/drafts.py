@@ -1,0 +1,116 @@
+"""A sentence as a tree that can be edited, with frames that follow their nodes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from spacy_ssprpn.structures.frames import Argument, Frame
+from spacy_ssprpn.structures.sentences import Sentence
+from spacy_ssprpn.structures.trees import Bracket, Tree
+
+
+@dataclass(eq=False)
+class Node:
+    """A phrase, or a word labelled with its tag."""
+
+    label: str
+    children: list["Node"] = field(default_factory=list)
+    word: str = ""
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def leaves(self) -> list["Node"]:
+        return [node for node in self.walk() if node.word]
+
+    def child_labels(self) -> list[str]:
+        return [child.label for child in self.children]
+
+
+def leaf(tag: str, word: str) -> Node:
+    return Node(tag, word=word)
+
+
+Role = tuple[str, list[Node]]
+
+
+@dataclass(eq=False)
+class DraftFrame:
+    predicate: Node
+    roleset: str
+    roles: list[Role] = field(default_factory=list)
+    particles: list[Node] = field(default_factory=list)
+
+    def label_of(self, node: Node) -> str | None:
+        return next((label for label, nodes in self.roles if nodes == [node]), None)
+
+    def core_labels(self) -> set[str]:
+        return {label for label, _ in self.roles if not label.startswith("ARGM")}
+
+
+@dataclass
+class Draft:
+    """Words that are no longer under `root` take their frames and roles with them."""
+
+    root: Node
+    frames: list[DraftFrame]
+
+    @classmethod
+    def of(cls, sentence: Sentence) -> "Draft":
+        assert sentence.tree is not None and sentence.frames is not None
+        leaves = [leaf(*pair) for pair in zip(sentence.tree.tags, sentence.words, strict=True)]
+        # Each start's nodes, innermost first, with their ends.
+        starting = [[(node, k + 1)] for k, node in enumerate(leaves)]
+
+        def cover(start: int, end: int) -> list[Node]:
+            nodes = []
+            while start < end:
+                node, start = next(each for each in reversed(starting[start]) if each[1] <= end)
+                nodes.append(node)
+            return nodes
+
+        for start, end, label in reversed(sentence.tree.brackets):
+            starting[start].append((Node(label, cover(start, end)), end))
+        frames = [
+            DraftFrame(
+                leaves[frame.predicate],
+                frame.roleset,
+                [(each.label, cover(each.start, each.end)) for each in frame.arguments],
+                [leaves[k] for k in frame.particles],
+            )
+            for frame in sentence.frames
+        ]
+        return cls(Node("X", cover(0, len(leaves))), frames)
+
+    def frame_on(self, word: Node) -> DraftFrame | None:
+        return next((frame for frame in self.frames if frame.predicate is word), None)
+
+    def finish(self) -> Sentence | None:
+        """None if the edits have torn an argument apart, or made two overlap."""
+        leaves = self.root.leaves()
+        position = {node: k for k, node in enumerate(leaves)}
+        brackets = tuple(
+            Bracket(position[words[0]], position[words[-1]] + 1, node.label)
+            for node in self.root.walk()
+            if not node.word and (words := node.leaves())
+        )
+        frames = []
+        for frame in (frame for frame in self.frames if frame.predicate in position):
+            arguments = []
+            for label, nodes in frame.roles:
+                places = [position[w] for node in nodes for w in node.leaves() if w in position]
+                if places and places != list(range(places[0], places[-1] + 1)):
+                    return None
+                if places:
+                    arguments.append(Argument(places[0], places[-1] + 1, label))
+            predicate = position[frame.predicate]
+            extents = sorted([(predicate, predicate + 1), *(each[:2] for each in arguments)])
+            if any(left[1] > right[0] for left, right in pairwise(extents)):
+                return None
+            particles = tuple(position[node] for node in frame.particles if node in position)
+            frames.append(Frame(predicate, frame.roleset, tuple(sorted(arguments)), particles))
+        tree = Tree(tuple(node.label for node in leaves), brackets)
+        frames.sort(key=lambda frame: frame.predicate)
+        return Sentence(tuple(node.word for node in leaves), tree, tuple(frames))

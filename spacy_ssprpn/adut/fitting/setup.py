@@ -1,0 +1,153 @@
+"""What fitting and measuring ADUT need: a base, and the parser and lexicon of its language."""
+
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from spacy import registry
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.util import load_meta
+
+from ...annotations.corpus import read_corpus
+from ...errors import SettingError
+from ...pipeline.components.runtime import language_problem
+from ...pipeline.loading import ADUT, PARSER, load_pipeline, load_saved, pipes_made_by
+from ...pipeline.parser.model import Parser
+from ...pipeline.sentences.finding import mark_one_sentence
+from ...structures.frames import Query, RoleLabeller
+from ...structures.lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
+from ...structures.sentences import Sentence
+from ...structures.trees import Tree
+from ...training.distillation.run import sentences_in_turns
+from ...training.distillation.shards import ShardFolder
+from ..bases import set_language
+from ..engine import MAX_SENTENCE_WORDS, Adut
+from ..profile import Profile
+from ..protocol import Base, as_base
+from ..stored import StoredModel, stored_labeller
+from ..trees import dependency_tree
+from .profiles import Report, tune_profile, with_rules, with_trees
+from .samples import Parse, Sample
+
+# Rules are learned from one sentence in this many, and weighed on the others.
+_RULES_EVERY = 6
+
+
+class Setup(NamedTuple):
+    """`foreign` is the pipeline that holds the base or the parser, if it is not English."""
+
+    base: Base
+    parse: Parse
+    lexicon: Lexicon
+    foreign: Path | None
+
+    def sample(self, name: str, corpus: Path) -> Sample:
+        return Sample.of(name, read_corpus(corpus), self.parse)
+
+    def tokeniser(self) -> Language:
+        return load_saved(self.foreign) if self.foreign else load_pipeline()
+
+
+def set_up(base: str | RoleLabeller | None, parser: str | None) -> Setup:
+    """`base` is a labeller, a folder or a registered function, and None is the bundled model."""
+    folders = [name for name in (base, parser) if isinstance(name, str)]
+    foreign = next(filter(None, map(_foreign_pipeline, folders)), None)
+    if foreign and not (base and parser):
+        raise SettingError(
+            f"{base or parser} is not English, as the bundled models are. Give --base and --parser."
+        )
+    lexicon = empty_lexicon() if foreign else bundled_lexicon()
+    labeller = _labeller(base, is_english=not foreign)
+    return Setup(labeller, StoredModel(Parser, parser).get().parse, lexicon, foreign)
+
+
+def _labeller(given: str | RoleLabeller | None, is_english: bool) -> Base:
+    if isinstance(given, str) and given in registry.misc:
+        labeller = registry.misc.get(given)()
+    elif given is None or isinstance(given, str):
+        labeller = stored_labeller(given)
+        labeller.get()
+    else:
+        labeller = given
+    set_language(labeller, is_english)
+    return as_base(labeller)
+
+
+def _foreign_pipeline(folder: str) -> Path | None:
+    """The pipeline that the folder is, or is a component of. Bare weights count as English."""
+    metas = [Path(folder) / "meta.json"]
+    if (Path(folder) / "encoder.json").is_file():
+        metas.append(Path(folder).resolve().parent / "meta.json")
+    foreign = (m for m in metas if m.is_file() and language_problem(ADUT, load_meta(m)["lang"]))
+    return next((meta.parent for meta in foreign), None)
+
+
+def label_text(
+    setup: Setup, teacher: str | None, paths: Sequence[Path], words: int
+) -> list[Sentence]:
+    """The teacher's frames for up to `words` words. The files take turns."""
+    if setup.foreign and teacher is None:
+        raise SettingError("The base is not English, as the bundled labeller is. Give --teacher.")
+    labeller, nlp = _labeller(teacher, is_english=not setup.foreign), setup.tokeniser()
+    queries = [Query(each.words) for each in _first_words(sentences_in_turns(paths, nlp), words)]
+    frames = Adut(labeller, setup.lexicon, Profile.count([])).label(queries, lambda indices: [])
+    return [Sentence(q.words, None, found) for q, found in zip(queries, frames, strict=True)]
+
+
+def read_labels(folder: Path, words: int) -> list[Sentence]:
+    """Up to `words` words of a folder that `label` wrote."""
+    return list(_first_words(ShardFolder(folder).sentences(seed=0), words))
+
+
+def _first_words(sentences: Iterator[Sentence], words: int) -> Iterator[Sentence]:
+    for sentence in sentences:
+        if len(sentence) <= MAX_SENTENCE_WORDS:
+            yield sentence
+            if (words := words - len(sentence)) <= 0:
+                return
+
+
+def fit_profile(
+    setup: Setup,
+    earlier: Profile | None,
+    train: Sequence[Sentence],
+    gold: Sequence[Sentence],
+    taught: Sequence[Sentence],
+    candidates: Sequence[str],
+    budget: float,
+    report: Report,
+    any_tagger: bool = False,
+) -> Profile:
+    """The base learnt from `train`, and never saw `gold` or a teacher's sentences, `taught`.
+
+    Counts come from `train`, else the `earlier` profile, else the rest. Rules come from a part of
+    `taught`, else `train`, else the `earlier` profile.
+    """
+    held_out = [*gold, *taught]
+    random.Random(0).shuffle(held_out)
+    sample = Sample.of("The held-out data", held_out, setup.parse)
+    train = with_trees(train, setup.parse) if train else []
+    profile = earlier
+    if train or profile is None:
+        profile = Profile.count(train or sample.sentences())
+        report(f"Counted {len(profile.table('words')) - 1} words and {len(profile.verbs)} verbs.")
+    if taught:
+        cut = len(sample) // _RULES_EVERY
+        profile = with_rules(setup.base, profile, sample[:cut].sentences(), report)
+        sample = sample[cut:]
+    elif train:
+        profile = with_rules(setup.base, profile, train, report)
+    return tune_profile(
+        setup.base, setup.lexicon, profile, sample, candidates, budget, report, any_tagger
+    )
+
+
+def dependency_trees(pipeline: str, sample: Sample) -> list[Tree]:
+    nlp = load_pipeline(pipeline)
+    nlp.select_pipes(disable=pipes_made_by(nlp, PARSER, ADUT))
+    docs = nlp.pipe(mark_one_sentence(Doc(nlp.vocab, [*query.words])) for query in sample.queries)
+    return [
+        dependency_tree([*doc], tree.tags) for doc, tree in zip(docs, sample.trees, strict=True)
+    ]

@@ -1,0 +1,64 @@
+"""What a word implies about the clause or noun under it. Unlisted words imply nothing."""
+
+from enum import Enum, auto
+from functools import cache
+
+from ...phrases.syntax import Node, word_set
+from ..words import class_members, lemma
+
+
+class Attitude(Enum):
+    PRESUPPOSES = auto()  # so even under a negation or a question: "regret that"
+    IMPLIES = auto()  # so if the word's own event is: "manage to"
+    EXCLUDES = auto()  # so only if the word is negated: "fail to"
+    REPORTS = auto()  # somebody's claim: "say that"
+    SUSPENDS = auto()  # not even a noun under it is real: "plan a merger"
+
+
+_PRESUPPOSE = """know realize realise regret resent notice discover learn remember recall forget
+    aware unaware glad sorry happy pleased proud sad angry surprised surprising shocked odd strange
+    disappointed lucky fortunate unfortunate fact news note reason enjoy appreciate ignore"""
+_IMPLY = """admit acknowledge concede confess confirm reveal disclose announce announcement show
+    prove demonstrate establish find see hear watch witness point observe explain understand mean
+    ensure clear obvious evident true turn be become remain emerge indicate succeed end wind keep
+    stop quit finish complete make let have leave result spend involve include catch convict guilty
+    follow resume"""
+_REPORT = """tell think believe argue contend warn estimate predict testify feel agree rule hold
+    statement stress emphasize emphasise tweet post read quote cite assert"""
+_SUSPEND = """deny plan propose seek want need require request demand urge recommend consider expect
+    hope fear threaten promise avoid prevent prohibit forbid ban block bar cancel postpone reject
+    oppose allow permit authorize authorise risk allege suspect accuse await call attempt try
+    alleged possible potential proposed planned suspected future likely expected attempted
+    bid"""
+_REPORTING_CLASSES = ("say-37.7", "tell-37.2", "complain-37.8", "declare-29.4", "consider-29.9")
+_WANTING_CLASSES = ("wish-62", "intend-61.2", "try-61.1", "beg-58.2", "forbid-64.4", "avoid-52")
+
+# Only these say anything of an infinitive: "was happy to help" and "agreed to sell" do not.
+_IMPLY_INFINITIVE = """manage happen bother dare get continue begin start proceed commence cease
+    able force compel cause lead help drive prompt persuade convince induce remember regret serve
+    first last second only lucky fortunate surprised shocked make turn prove"""
+_EXCLUDE_INFINITIVE = "fail neglect omit refuse decline hesitate forget unable"
+_BEFORE_INFINITIVE = dict.fromkeys(word_set(_IMPLY_INFINITIVE), Attitude.IMPLIES)
+_BEFORE_INFINITIVE |= dict.fromkeys(word_set(_EXCLUDE_INFINITIVE), Attitude.EXCLUDES)
+
+
+def attitude(word: Node, to_infinitive: bool = False) -> Attitude | None:
+    return (_BEFORE_INFINITIVE if to_infinitive else _table()).get(lemma(word.word, word.label))
+
+
+def suspends(word: Node) -> bool:
+    """Participles are listed as they are: "the proposed merger"."""
+    return Attitude.SUSPENDS in (attitude(word), _table().get(word.word))
+
+
+@cache
+def _table() -> dict[str, Attitude]:
+    """Later rows win. VerbNet's classes are by lemma, so the lists correct them."""
+    rows = (
+        (class_members(*_WANTING_CLASSES), Attitude.SUSPENDS),
+        (class_members(*_REPORTING_CLASSES) | word_set(_REPORT), Attitude.REPORTS),
+        (word_set(f"{_SUSPEND} {_EXCLUDE_INFINITIVE}"), Attitude.SUSPENDS),
+        (word_set(f"{_IMPLY} {_IMPLY_INFINITIVE}"), Attitude.IMPLIES),
+        (word_set(_PRESUPPOSE), Attitude.PRESUPPOSES),
+    )
+    return {word: kind for words, kind in rows for word in words}

@@ -1,0 +1,1 @@
+"""Readers turn treebanks and other annotated files into sentences."""

@@ -1,0 +1,39 @@
+"""PropBank labels, and Frames from the labelled spans of one proposition."""
+
+import re
+from collections.abc import Iterable
+from itertools import groupby
+
+from ...structures.frames import PARTICLE, Argument, Frame
+from ...structures.trees import Bracket, pre_order
+
+_SHORT_LABEL = re.compile(r"^([RC]-)?A(?=[0-9AM](-|$))")
+
+
+def long_label(label: str) -> str:
+    """CoNLL-2005's `A0` and `R-AM-TMP` as `ARG0` and `R-ARGM-TMP`."""
+    return _SHORT_LABEL.sub(r"\1ARG", label.upper())
+
+
+def make_frame(predicate: int, roleset: str, spans: Iterable[Bracket]) -> Frame:
+    """The other words of `V` and `C-V` become particles.
+
+    Frames are flat, so of nested arguments the outer one stays, and an argument that holds the
+    predicate is cut around it into `X` and `C-X`.
+    """
+    verb_words = {predicate}
+    outermost: list[Bracket] = []
+    for start, end, label in pre_order(spans):
+        label = long_label(label)
+        if label in ("V", PARTICLE):
+            verb_words.update(range(start, end))
+        elif not outermost or outermost[-1].end <= start:
+            outermost.append(Bracket(start, end, label))
+    arguments = []
+    for start, end, label in outermost:
+        for is_verb, run in groupby(range(start, end), verb_words.__contains__):
+            if not is_verb:
+                words = list(run)
+                arguments.append(Argument(words[0], words[-1] + 1, label))
+                label = "C-" + label.removeprefix("C-")
+    return Frame(predicate, roleset, tuple(arguments), tuple(sorted(verb_words - {predicate})))

@@ -1,0 +1,37 @@
+"""The `convert` command."""
+
+from enum import Enum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ._options import Overwrite
+
+app = typer.Typer()
+
+
+class CorpusFormat(str, Enum):
+    brackets = "brackets"
+    columns = "columns"
+    conllu = "conllu"
+    jsonl = "jsonl"
+    tokens = "tokens"
+
+
+@app.command()
+def convert(
+    inputs: Annotated[list[Path], typer.Argument(help="UTF-8 files, or folders of them.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .spacy file to write.")],
+    corpus_format: Annotated[
+        CorpusFormat | None,
+        typer.Option("--format", case_sensitive=False, help="By default, from the file names."),
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Convert treebanks, PropBank columns or corrected JSONL output to a .spacy corpus."""
+    from ..annotations.readers import convert
+
+    name = corpus_format.value if corpus_format else None
+    tally = convert.convert(inputs, output, name, overwrite)
+    typer.echo(f"{output}: {tally}")

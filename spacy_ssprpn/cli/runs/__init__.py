@@ -1,0 +1,1 @@
+"""These modules run a pipeline over files, for `annotate` and `search`."""

@@ -1,1 +1,0 @@
-"""Ablations, reports and benchmarks. No component or training command needs them."""

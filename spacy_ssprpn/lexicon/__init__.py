@@ -1,1 +1,0 @@
-"""PropBank, VerbNet, WordNet and word clusters, as the bundled tables hold them."""

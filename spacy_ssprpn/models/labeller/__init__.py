@@ -1,5 +1,0 @@
-"""The base role labeller: `scores` from an encoder's states, their `loss`, and `decode`."""
-
-from .model import Labeller
-
-__all__ = ["Labeller"]

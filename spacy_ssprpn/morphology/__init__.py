@@ -1,1 +1,0 @@
-"""English words to their lemmas and back, by rules and whatever words the caller knows."""

@@ -1,1 +1,0 @@
-"""Networks that score spans, gaps and roles from an encoder's vectors."""

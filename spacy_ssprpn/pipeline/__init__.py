@@ -1,0 +1,1 @@
+"""The pipeline finds sentences, and gives each a tree and frames."""

@@ -1,0 +1,1 @@
+"""The role labeller scores predicates and arguments, and an ILP chooses valid frames."""

@@ -1,0 +1,1 @@
+"""The constituency parser scores spans and syntactic distances, and decodes trees from them."""

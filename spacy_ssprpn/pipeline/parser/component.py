@@ -1,0 +1,97 @@
+"""`ss_prpn_parser`"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from spacy.language import Language
+from spacy.tokens import Doc, Token
+from spacy.training import Example
+
+from ...annotations.store import write_tree
+from ...structures.trees import Tree
+from ..components.examples import score_trees
+from ..components.runtime import InEveryProcess
+from ..components.trainable import ModelPipe
+from ..encoders.registry import EncoderBuilder
+from ..models.states import States
+from ..sentences.finding import model_words
+from .decode import check_decoder_name
+from .model import Parser
+
+
+@Language.factory(
+    "ss_prpn_parser",
+    assigns=["doc._.constituents", "doc._.trees", "token.is_sent_start"],
+    default_config={
+        "encoder": None,
+        "decoder": None,
+        "device": "auto",
+        "benepar_extensions": False,
+    },
+    default_score_weights={"bracket_f": 1.0, "bracket_sentence_f": 0.0},
+)
+def make_parser(
+    nlp: Language,
+    name: str,
+    encoder: EncoderBuilder | None,
+    decoder: str | None,
+    device: str,
+    benepar_extensions: bool,
+) -> "ParserPipe":
+    pipe = ParserPipe(nlp, name, encoder, decoder, device)
+    if benepar_extensions:
+        from ...compat.benepar import register_benepar_extensions
+
+        pipe.registrations.append(InEveryProcess(register_benepar_extensions))
+    return pipe
+
+
+class ParserPipe(ModelPipe[Parser]):
+    model_class = Parser
+
+    def __init__(
+        self,
+        nlp: Language,
+        name: str,
+        encoder: EncoderBuilder | None,
+        decoder: str | None,
+        device: str,
+    ) -> None:
+        if decoder is not None:
+            check_decoder_name(decoder)
+        super().__init__(nlp, name, encoder, device, score_trees)
+        self.decoder = decoder
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        width: int = 192,
+        dropout: float = 0.1,
+        alpha: float = 0.5,
+        distance_weight: float = 0.5,
+        span_weight: float = 1.0,
+    ) -> None:
+        create = partial(
+            Parser.create,
+            decoder=self.decoder or ("chart" if span_weight else "gap"),
+            width=width,
+            dropout=dropout,
+            alpha=alpha,
+            distance_weight=distance_weight,
+            span_weight=span_weight,
+        )
+        self._initialize(get_examples, create, nlp)
+
+    def _analyse(self, docs: list[Doc], sentences: list[Sequence[Token]]) -> list[Tree]:
+        parser, words = self.model.ready(), list(map(model_words, sentences))
+        if not (self.sharing.has_labeller and parser.encoder.frozen):
+            return parser.parse(words, self.decoder)
+        states: States = {}
+        trees = parser.parse(words, self.decoder, keep=states)
+        self.sharing.leave(docs, parser.encoder, states)
+        return trees
+
+    def _write(self, tokens: Sequence[Token], analysis: Tree) -> None:
+        write_tree(tokens, analysis)

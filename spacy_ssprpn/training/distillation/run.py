@@ -1,0 +1,151 @@
+"""Streaming text or corpora through a teacher into a folder of shards."""
+
+import hashlib
+import heapq
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import accumulate, tee
+from pathlib import Path
+
+from joblib import Parallel, delayed
+from spacy.language import Language
+
+from ...annotations.corpus import read_corpus, write_corpus
+from ...annotations.readers.lines import numbered_lines
+from ...errors import InputError, SettingError
+from ...files import digest, file_digest
+from ...pipeline.components.weights import Weights
+from ...pipeline.inputs.passages import Passage, read_paragraphs
+from ...pipeline.labeller.model import Labeller
+from ...pipeline.loading import load_pipeline
+from ...pipeline.models.base import Model
+from ...pipeline.models.batching import MAX_WINDOW_WORDS
+from ...pipeline.parser.model import Parser
+from ...structures.collector import collector_paused
+from ...structures.sentences import Sentence
+from ...unsupervised.raw_text import sentences_in, text_files
+from ..models import quantise_pipeline, weights_in
+from .labelling import complete
+from .overlap import HeldOut
+from .shards import ShardFolder
+
+SHARD_WORDS = 10_000
+# Text is measured before it is tokenised, so that the workers can do that too.
+_CHARACTERS_A_WORD = 5
+
+_Item = Passage | Sentence
+
+
+def label_corpus(
+    teacher: str,
+    inputs: Sequence[Path],
+    output: Path,
+    report: Callable[[str], None],
+    words: int | None = None,
+    held_out: Sequence[Path] = (),
+    processes: int = 1,
+    overwrite: bool = False,
+) -> None:
+    """The inputs take turns, so that a limit of `words` cuts the longest ones."""
+    files = text_files(inputs)
+    origin = [_digest_of(weights.get()) for weights in _load_teacher(teacher)[1:]]
+    origin += [file_digest(path) for path in (*files, *held_out)]
+    folder = ShardFolder(output)
+    folder.begin(digest((origin, words, SHARD_WORDS)), [*inputs, *held_out, teacher], overwrite)
+
+    jobs = (
+        delayed(_label_shard)(teacher, items, tuple(held_out), folder.shard(number))
+        for number, items in enumerate(_in_shards(_in_turns(files), words))
+    )
+    count = total = 0
+    try:
+        for size in Parallel(processes, return_as="generator")(jobs):
+            count, total = count + 1, total + size
+            report(f"{output}: {total:,} words")
+    finally:
+        _load_teacher.cache_clear()
+        _load_held_out.cache_clear()
+    if not total:
+        raise InputError("Nothing to label: the inputs have no sentences that are not held out.")
+    folder.finish(count)
+
+
+def sentences_in_turns(inputs: Sequence[Path], nlp: Language) -> Iterator[Sentence]:
+    """In the order in which `label_corpus` takes them."""
+    return (each for item in _in_turns(text_files(inputs)) for each in _sentences(item, nlp))
+
+
+def _in_turns(files: Sequence[Path]) -> Iterator[_Item]:
+    """The file that has given the fewest words goes next."""
+    turns = heapq.merge(*(_with_offsets(_read(path)) for path in files), key=lambda pair: pair[0])
+    return (item for _, item in turns)
+
+
+def _digest_of(model: Model) -> str:
+    return hashlib.sha256(model.to_files()[f"{model.file_stem}.json"]).hexdigest()
+
+
+def _read(path: Path) -> Iterable[_Item]:
+    if path.suffix.lower() == ".spacy":
+        return read_corpus(path)
+    return read_paragraphs(str(path), numbered_lines(path))
+
+
+def _size(item: _Item) -> float:
+    return len(item) if isinstance(item, Sentence) else len(item.text) / _CHARACTERS_A_WORD
+
+
+def _with_offsets(items: Iterable[_Item]) -> Iterator[tuple[float, _Item]]:
+    """Each with the number of words before it."""
+    measured, passed = tee(items)
+    return zip(accumulate(map(_size, measured), initial=0.0), passed, strict=False)
+
+
+def _in_shards(items: Iterable[_Item], limit: int | None) -> Iterator[list[_Item]]:
+    shard: list[_Item] = []
+    size = total = 0.0
+    for item in items:
+        shard.append(item)
+        size, total = size + _size(item), total + _size(item)
+        if limit is not None and total >= limit:
+            break
+        if size >= SHARD_WORDS:
+            yield shard
+            shard, size = [], 0
+    if shard:
+        yield shard
+
+
+def _label_shard(teacher: str, items: list[_Item], held_out: tuple[Path, ...], path: Path) -> int:
+    nlp, parser, labeller = _load_teacher(teacher)
+    excluded = _load_held_out(held_out)
+    sentences = [
+        sentence
+        for item in items
+        for sentence in _sentences(item, nlp)
+        if len(sentence) <= MAX_WINDOW_WORDS and not excluded.overlaps(sentence.words)
+    ]
+    if not path.exists():
+        with collector_paused():
+            write_corpus(path, [complete(sentences, parser.ready(), labeller.ready())])
+    return sum(map(len, sentences))
+
+
+def _sentences(item: _Item, nlp: Language) -> Iterable[Sentence]:
+    return [item] if isinstance(item, Sentence) else map(Sentence, sentences_in([item], nlp))
+
+
+@lru_cache(maxsize=1)
+def _load_held_out(paths: tuple[Path, ...]) -> HeldOut:
+    return HeldOut(sentence.words for path in paths for sentence in read_corpus(path))
+
+
+@lru_cache(maxsize=1)
+def _load_teacher(name: str) -> tuple[Language, Weights[Parser], Weights[Labeller]]:
+    """Once in each process, and in int8."""
+    nlp = load_pipeline(name)
+    models = {type(weights.get()): weights for weights in weights_in(nlp)}
+    if models.keys() != {Parser, Labeller}:
+        raise SettingError(f"{name}: a teacher needs both a parser and a role labeller")
+    quantise_pipeline(nlp)
+    return nlp, models[Parser], models[Labeller]

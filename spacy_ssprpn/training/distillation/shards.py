@@ -1,0 +1,83 @@
+"""A labelled corpus as a folder of small .spacy files, written and read one at a time."""
+
+import json
+import random
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ...annotations.corpus import read_corpus
+from ...errors import InputError, SettingError
+from ...files import atomic_path, check_output, digest
+from ...structures.sentences import Sentence
+from ..sources import Source
+
+FORMAT_VERSION = 1
+INDEX = "shards.json"
+
+
+class ShardFolder:
+    """The index says what the shards are made from and, once all are there, how many they are."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def shard(self, number: int) -> Path:
+        return self.path / f"{number:05}.spacy"
+
+    def begin(self, origin: str, inputs: Sequence[Path | str], overwrite: bool) -> None:
+        """Shards of the same `origin` stay, so that a run goes on where it was stopped."""
+        has_index = (self.path / INDEX).is_file()
+        check_output(self.path, inputs, overwrite or has_index)
+        if has_index and self._index()["origin"] == origin:
+            return
+        if has_index and not overwrite:
+            raise SettingError(
+                f"{self.path}: this holds labels from another teacher, text or size; choose "
+                "another name, or pass --overwrite"
+            )
+        for stale in self.path.glob("[0-9]" * 5 + ".spacy"):
+            stale.unlink()
+        self._write_index(origin, None)
+
+    def finish(self, count: int) -> None:
+        self._write_index(self._index()["origin"], count)
+
+    def source(self, share: float, seed: int) -> Source:
+        """Each epoch reads the next `share` of the shuffled shards, and no others."""
+        order = self._shuffled(seed)
+        count = len(order)
+
+        def portion(epoch: int) -> list[Sentence]:
+            start, end = epoch * share * count, (epoch + 1) * share * count
+            sentences = []
+            for place in range(int(start), int(end) + (end > int(end))):
+                shard = list(read_corpus(order[place % count]))
+                first, last = (round(len(shard) * max(0, edge - place)) for edge in (start, end))
+                sentences += shard[first:last]
+            return sentences
+
+        return Source(digest((self._index(), share, seed)), portion)
+
+    def sentences(self, seed: int) -> Iterator[Sentence]:
+        """Those of the shuffled shards. A shard is read only when its turn comes."""
+        return (sentence for shard in self._shuffled(seed) for sentence in read_corpus(shard))
+
+    def _shuffled(self, seed: int) -> list[Path]:
+        if not (count := self._index()["shards"]):
+            raise InputError(f"{self.path}: labelling has not finished; run `label` again")
+        return list(map(self.shard, random.Random(seed).sample(range(count), count)))
+
+    def _index(self) -> dict:
+        path = self.path / INDEX
+        try:
+            index = json.loads(path.read_bytes())
+            if index["version"] == FORMAT_VERSION:
+                return {"origin": index["origin"], "shards": index["shards"]}
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            raise InputError(f"{path}: {error}; name a folder that `label` wrote") from error
+        raise InputError(f"{path}: format {index['version']} is too new; upgrade spacy-ssprpn")
+
+    def _write_index(self, origin: str, shards: int | None) -> None:
+        with atomic_path(self.path / INDEX) as scratch:
+            index = {"version": FORMAT_VERSION, "origin": origin, "shards": shards}
+            scratch.write_text(json.dumps(index), encoding="utf-8")

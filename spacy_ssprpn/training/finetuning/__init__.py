@@ -1,0 +1,1 @@
+"""Fine-tuning adapts a trained pipeline to a few corrected sentences."""

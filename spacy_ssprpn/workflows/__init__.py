@@ -1,1 +1,0 @@
-"""Training, evaluating and timing whole pipelines: the work behind the commands."""

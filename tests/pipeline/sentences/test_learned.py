@@ -1,0 +1,116 @@
+import random
+
+import numpy as np
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.tokens import Doc
+
+from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.pipeline.sentences.finding import find_sentences
+from spacy_ssprpn.pipeline.sentences.learned import LONGEST_RUN, learned_starts
+from spacy_ssprpn.pipeline.sentences.splitters import LearnedSplitter
+
+NLP = spacy.blank("en")
+SPLITTER = LearnedSplitter()
+MARKED = [
+    "The box holds 1. a cable, 2. a charger and 3. two manuals.",
+    "Applicants need a. a passport, b. two photos and c. proof of address.",
+    "I chose plan B. ¦It failed.",
+    "Do this first:\n¦1. Save the file.\n¦2. Close the editor.",
+    "- Maria signed the lease\n¦- Joe paid the deposit\n¦- Kim moved in",
+    "2.1. The tenant pays the rent.\n¦2.2. The landlord repairs the roof.",
+    "The real issue -- why now? -- was ignored.",
+    'Her book "Who Cares?" sold well.',
+    '"Is it far?" Maria asked.',
+    '"Where is it?" ¦Tom opened the drawer.',
+    "Kim et al. found that the drug works.",
+    "The Dept. of Energy approved the plan.",
+    "We met on Oak Ave. ¦The shop was closed.",
+    "The tower burned.[12] ¦Workers restored it.",
+    "The war ended in 1648.[1][2] ¦Trade resumed.",
+    "The dam broke. [7] ¦Farmers fled.",
+    "Orion Steel Co. named Helen T. Brandt president.",
+    '"Run!" ¦The crowd scattered.',
+    "## Usage\n¦The tool reads two files.",
+    "sam: are you coming\n¦jo: yes in a minute",
+    "| name | age |\n¦| Ann | 31 |\n¦| Bob | 45 |",
+    "The engineers who visited\nBerlin last spring rebuilt\nthe pump in two days.",
+    "A heading\n \n¦and a paragraph\f¦and a page",
+    "Senate Passes Budget Bill After Long Night Of Talks As President Threatens Veto",
+    "if the pressure drops below ten then close the valve and tell the operator we are done",
+    "Она ушла. ¦Он остался.",
+    "यह घर है। ¦वह पेड़ है।",
+    "\n\n  Leading space stays. ¦With the first.  ",
+]
+SPEECH = (
+    "so we went to the store yesterday it was closed then we drove to the mall my brother wanted "
+    "new shoes he did not find any we came home late i was really tired "
+)
+
+
+def marked(doc):
+    find_sentences(doc, SPLITTER)
+    return "¦".join(sentence.text_with_ws for sentence in doc.sents)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("text", MARKED)
+def test_sentences_are_found(text, line_end):
+    text = text.replace("\n", line_end)
+    assert marked(NLP(text.replace("¦", ""))) == text
+
+
+def test_speech_is_cut_at_clauses():
+    pieces = marked(NLP(SPEECH * 8)).split("¦")
+    assert len(pieces) >= 24
+    assert {piece.split()[0] for piece in pieces} <= {"so", "it", "then", "my", "he", "we", "i"}
+
+
+def test_a_run_with_no_likely_place_is_cut_all_the_same():
+    class Doubter:
+        def scores(self, paragraph):
+            return np.array([-3.0 if word == "here" else -9.0 for word in paragraph.words])
+
+    doc = NLP(("word " * 29 + "here ") * 10 + "word " * 200)
+    starts = list(learned_starts(Doubter(), doc))
+    assert starts[:10] == list(range(29, 300, 30))
+    assert max(np.diff([*starts, len(doc)])) <= LONGEST_RUN
+
+
+def test_paragraphs_do_not_affect_each_other():
+    texts = [text.replace("¦", "") for text in MARKED[:-1]]
+    assert marked(NLP("\n\n".join(texts))) == "\n\n¦".join(marked(NLP(text)) for text in texts)
+
+
+def test_a_long_paragraph_is_cut_like_a_short_one():
+    choices = random.Random(0).choices([MARKED[k] for k in (6, 10, 11)], k=300)
+    assert marked(NLP(" ".join(choices))) == " ¦".join(choices)
+
+
+def test_a_mark_on_white_space_starts_no_second_sentence():
+    words = ["It", "fell", ".", "\n\n", "We", "left", "."]
+    doc = Doc(NLP.vocab, words=words, sent_starts=[True, None, None, True, None, None, None])
+    find_sentences(doc, SPLITTER)
+    assert [token.i for token in doc if token.is_sent_start] == [0, 3]
+
+
+PIECES = st.sampled_from([*'aA1.?"“”()[]|\n\t\u00a0\u200b\u00ad。', "\n\n", "We", "left", SPEECH])
+
+
+@given(st.lists(PIECES, max_size=30).map(" ".join), st.randoms())
+def test_marks_are_kept_and_every_word_is_in_one_sentence(text, random):
+    doc = NLP(text)
+    given_marks = {t.i: random.random() < 0.3 for t in doc[1:] if random.random() < 0.2}
+    for index, mark in given_marks.items():
+        doc[index].is_sent_start = mark
+    sentences = find_sentences(doc, SPLITTER)
+    assert all(doc[index].is_sent_start == mark for index, mark in given_marks.items())
+    assert [t.i for tokens in sentences for t in tokens] == [t.i for t in doc if not t.is_space]
+    assert list(map(list, sentences)) == marked_sentences(doc[:])
+
+
+@given(st.lists(PIECES, max_size=30).map("".join))
+def test_line_endings_change_nothing(text):
+    assert marked(NLP(text.replace("\n", "\r\n"))).replace("\r", "") == marked(NLP(text))

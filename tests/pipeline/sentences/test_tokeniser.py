@@ -1,0 +1,59 @@
+import pickle
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+
+import spacy_ssprpn
+from spacy_ssprpn.pipeline.sentences.finding import model_words
+from spacy_ssprpn.pipeline.sentences.tokeniser import CONFIG
+
+NLP = spacy.blank("en", config=CONFIG)
+BLANK = spacy.blank("en")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("In 2019，200 farmers didn't。We did！", "In 2019 ， 200 farmers did n't 。 We did ！"),
+        (
+            "The firm（“Acme”）hired 1，500 at 9：30",
+            "The firm （ “ Acme ” ） hired 1，500 at 9：30",
+        ),
+        ("We ap\xadproved it\xad. They would\xadn't", "We approved it . They would n't"),
+        ("a com\xad\r\n  mit\xad\ntee", "a committee"),
+    ],
+)
+def test_words(text, words):
+    doc = NLP(text)
+    assert doc.text == text
+    assert " ".join(model_words(doc)) == words
+
+
+def test_other_tokenisers_words_are_read_as_they_are():
+    assert model_words(BLANK("ap\xadproved")) == ("ap\xadproved",)
+
+
+@given(st.text(alphabet="aB1 .'-\n\r\xad，。（）：\u0301"))
+def test_the_text_is_unchanged(text):
+    assert NLP(text).text == text
+
+
+@given(st.text(alphabet="aB1 .'-\n(:/"))
+def test_other_text_gets_spacys_tokens(text):
+    assert [token.text for token in NLP(text)] == [token.text for token in BLANK(text)]
+
+
+def test_it_is_saved_and_pickled(tmp_path):
+    NLP.to_disk(tmp_path)
+    for nlp in spacy.load(tmp_path), pickle.loads(pickle.dumps(NLP)):
+        assert model_words(nlp("Yes，we ap\xadprove")) == ("Yes", "，", "we", "approve")
+
+
+def test_the_ready_pipeline():
+    nlp = spacy_ssprpn.load(device="cpu")
+    assert nlp.pipe_names == ["ss_prpn_parser", "adut_srl"]
+    doc = nlp("The shop closed。The board ap\xad\nproved it。")
+    assert [len(tree.leaves()) for tree in doc._.trees] == [4, 5]
+    assert [frame.roleset.split(".")[0] for frame in doc._.frames] == ["close", "approve"]
