@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from ...structures.nodes import Node
 from ..phrases.heads import COPULAS
-from ..phrases.syntax import CLAUSES, CONJUNCTIONS, NOMINALS, VERBS, Node, Syntax, word_set
+from ..phrases.syntax import CLAUSES, CONJUNCTIONS, NOMINALS, VERBS, Syntax, word_set
 
 HAVE = word_set("have has had having 've")
 _DO = word_set("do does did")

@@ -1,7 +1,8 @@
 """The clauses of a sentence."""
 
+from ...structures.nodes import Node
 from ...structures.trees import Bracket
-from .syntax import CLAUSES, VERBS, Node, Syntax
+from .syntax import CLAUSES, VERBS, Syntax
 
 _PREDICATES = VERBS | {"VP", "MD"}
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from ...structures.nodes import Node
 from ...structures.trees import Extent
 from ..events.words import is_common_noun
-from .syntax import CONJUNCTIONS, NOMINALS, PUNCTUATION, VERBS, Node, Syntax, word_set
+from .syntax import CONJUNCTIONS, NOMINALS, PUNCTUATION, VERBS, Syntax, word_set
 
 COPULAS = word_set("be am is are was were been being 'm 're 's ai")
 _PREDICATIVE = ("NP", "ADJP", "PP", "UCP", "ADVP")

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Sequence
 
+from ...structures.nodes import Node
 from ...structures.trees import Extent
-from .syntax import Node, Syntax
+from .syntax import Syntax
 
 _LEADING_TAGS = frozenset({"DT", "IN", "TO", "CC", "MD", "PRP$", "POS", "WDT", "WP", "$"})
 _CLAUSE_OPENERS = frozenset({"S", "SBAR", "SINV", "SBARQ", "CC", "CONJP"})

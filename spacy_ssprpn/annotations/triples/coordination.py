@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...structures.nodes import Node
 from ...structures.trees import Extent
-from ..phrases.syntax import Node, Syntax, word_set
+from ..phrases.syntax import Syntax, word_set
 from .parts import Triple, without_asides
 
 # What is said of these conjuncts together is not true of each.

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...structures.nodes import Node
 from ...structures.trees import Extent
 from ..events.finding import Event
 from ..events.stance import Stance
 from ..events.words import is_common_noun
 from ..phrases.heads import LEGAL_FORMS
-from ..phrases.syntax import CONJUNCTIONS, Node, Syntax, word_set
+from ..phrases.syntax import CONJUNCTIONS, Syntax, word_set
 from .parts import Triple, copula_for, without_asides
 
 # These rules read the tree alone, so no role's score applies.

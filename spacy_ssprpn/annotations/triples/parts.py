@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from ...structures.nodes import Node
 from ...structures.trees import Extent
-from ..phrases.syntax import CONJUNCTIONS, Node, Syntax
+from ..phrases.syntax import CONJUNCTIONS, Syntax
 
 
 class Triple(NamedTuple):

@@ -3,7 +3,8 @@
 from enum import Enum, auto
 from functools import cache
 
-from ...phrases.syntax import Node, word_set
+from ....structures.nodes import Node
+from ...phrases.syntax import word_set
 from ..words import class_members, lemma
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from ....structures.frames import Frame
+from ....structures.nodes import Node
 from ...phrases.heads import COPULAS, head_of
-from ...phrases.syntax import CLAUSES, CONJUNCTIONS, FINITE, NOMINALS, VERBS, Node, Syntax, word_set
+from ...phrases.syntax import CLAUSES, CONJUNCTIONS, FINITE, NOMINALS, VERBS, Syntax, word_set
 from ..predication import Predication, is_negated, predication_of
 from . import moods
 from .attitudes import Attitude, attitude, suspends

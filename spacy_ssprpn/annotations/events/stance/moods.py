@@ -2,7 +2,8 @@
 
 from enum import IntEnum
 
-from ...phrases.syntax import Node, Syntax, word_set
+from ....structures.nodes import Node
+from ...phrases.syntax import Syntax, word_set
 from ..predication import Predication
 from ..words import lemma
 
