@@ -5,11 +5,38 @@ import os
 import re
 import secrets
 import shutil
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from .errors import SettingError
+from .errors import InputError, SettingError
+
+
+def files_under(folder: Path) -> list[Path]:
+    """List the files in a folder and its subfolders, sorted, and without the hidden ones.
+
+    Linked subfolders are entered, each once. A broken link is listed, so that its reader can
+    report it, and a subfolder that cannot be read is an error.
+    """
+    files, seen = [], set()
+    # A subfolder that is also linked to is listed under its own name, so links wait.
+    waiting = deque([folder])
+    while waiting:
+        current = waiting.popleft()
+        if (real := current.resolve()) in seen:
+            continue
+        seen.add(real)
+        try:
+            entries = sorted(path for path in current.iterdir() if not path.name.startswith("."))
+        except OSError as error:
+            raise InputError(f"{current}: {error.strerror}; check the folder") from error
+        for path in entries:
+            if path.is_dir():
+                (waiting.append if path.is_symlink() else waiting.appendleft)(path)
+            elif path.is_file() or not path.exists():
+                files.append(path)
+    return sorted(files)
 
 
 def check_output(output: Path, inputs: Iterable[str | Path | None], overwrite: bool) -> None:

@@ -12,7 +12,8 @@ from ...annotations.readers.lines import MAX_LINE_CHARACTERS
 from ...annotations.readers.text import conllu_words
 from ...errors import InputError
 from ..sentences.accents import as_if_composed
-from ..sentences.finding import mark_one_sentence
+from ..sentences.finding import find_sentences, mark_one_sentence, model_words
+from ..sentences.splitters import default_splitter
 
 # A paragraph is cut once it is this long: at a line that ends a sentence, else at any line.
 SOFT_PASSAGE_CHARACTERS = 10_000
@@ -43,6 +44,20 @@ class Passage:
         # The readers bound the length, so `nlp.max_length` need not.
         doc = as_if_composed(nlp.tokenizer, self.text)
         return mark_one_sentence(doc) if self.one_sentence else doc
+
+
+def sentences_in(passages: Iterable[Passage], nlp: Language) -> Iterator[tuple[str, ...]]:
+    """Yield the words of each sentence, as the first of our components in `nlp` would get them."""
+    saved = (pipe.splitter for _, pipe in nlp.pipeline if hasattr(pipe, "splitter"))
+    splitter = next(saved, None) or default_splitter(nlp.vocab.lang)
+    for passage in passages:
+        if passage.words:
+            yield tuple(passage.words)
+            continue
+        # The zone lets spaCy forget each passage's new words.
+        with nlp.memory_zone():
+            found = list(map(model_words, find_sentences(passage.make_doc(nlp), splitter)))
+        yield from found
 
 
 def read_paragraphs(file: str, lines: Lines) -> Iterator[Passage]:

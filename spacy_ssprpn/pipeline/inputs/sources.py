@@ -2,13 +2,15 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain, dropwhile, islice
 from pathlib import Path
 
 from ...annotations.readers.json_values import MAX_JSON_CHARACTERS
 from ...annotations.readers.lines import MAX_LINE_CHARACTERS, numbered_lines, stream_lines
 from ...errors import InputError, SettingError
+from ...files import files_under
 from .passages import READERS, Lines, Passage
 
 STANDARD_STREAM = "-"
@@ -16,6 +18,33 @@ STANDARD_STREAM = "-"
 _FORMAT_OF_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".conllu": "conllu"}
 _NOT_PROSE = re.compile(r"\.([ct]sv|xml|html?|rtf|pdf|docx|xlsx|spacy|conll|mrg|ptb|psd)")
 _JSON_START = re.compile(r"""\s*(\[\s*)?(\{\s*("[^"]*"\s*:|$)|(?<=\[)\s*$|(?<=\[)\]\s*$)""")
+
+
+def text_files(paths: Sequence[Path], endings: Collection[str] = (".txt",)) -> list[Path]:
+    """Return the files that are named, and those with one of `endings` in the named folders."""
+    if not paths:
+        raise InputError("No text. Name files or folders, or set text.paths in the config.")
+    files = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder; check the path")
+        held = files_under(path) if path.is_dir() else []
+        found = [file for file in held if file.suffix.lower() in endings]
+        if path.is_dir() and not found:
+            listed = ", ".join(endings)
+            raise InputError(f"{path}: no file ending in {listed}; name the files themselves")
+        if others := sorted(set(held) - set(found)):
+            _say_once(
+                f"{path}: {len(others):,} files with other endings are left out, such as "
+                f"{others[0]}; name them to have them read"
+            )
+        files += found or [path]
+    return files
+
+
+@cache
+def _say_once(message: str) -> None:
+    print(message, file=sys.stderr)
 
 
 def check_sources(sources: Sequence[Path], input_format: str | None) -> None:

@@ -15,7 +15,8 @@ from ...annotations.readers.lines import numbered_lines
 from ...errors import InputError, SettingError
 from ...files import digest, file_digest
 from ...pipeline.components.weights import Weights
-from ...pipeline.inputs.passages import Passage, read_paragraphs
+from ...pipeline.inputs.passages import Passage, read_paragraphs, sentences_in
+from ...pipeline.inputs.sources import text_files
 from ...pipeline.labeller.model import Labeller
 from ...pipeline.loading import load_pipeline
 from ...pipeline.models.base import Model
@@ -23,7 +24,6 @@ from ...pipeline.models.batching import MAX_WINDOW_WORDS
 from ...pipeline.parser.model import Parser
 from ...structures.collector import collector_paused
 from ...structures.sentences import Sentence
-from ...unsupervised.raw_text import sentences_in, text_files
 from ..models import quantise_pipeline, weights_in
 from .labelling import complete
 from .overlap import HeldOut
