@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,6 @@ import torch
 import spacy_ssprpn
 from spacy_ssprpn.annotations.corpus import write_corpus
 from spacy_ssprpn.cli.device_check import prpn, training
-from spacy_ssprpn.cli.device_check.operators import counting
 from spacy_ssprpn.cli.runs.annotation import Annotation
 from spacy_ssprpn.cli.runs.corpus_runs import CorpusRun
 from spacy_ssprpn.pipeline.components.examples import make_example
@@ -95,9 +95,14 @@ def test_fine_tuning_learns_a_new_tag(toy_treebank, tmp_path):
 def test_more_training_steps_bring_no_more_waits(toy_treebank):
     models, waits = training.new_models(toy_treebank, CUDA), []
     for epochs in (1, 2, 8):
-        with counting(CUDA) as tally:
-            training.train(models, toy_treebank, epochs, 100)
-        waits.append(tally.waits)
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            torch.cuda.set_sync_debug_mode("warn")
+            try:
+                training.train(models, toy_treebank, epochs, 100)
+            finally:
+                torch.cuda.set_sync_debug_mode("default")
+        waits.append(sum("called a synchronizing" in str(each.message) for each in caught))
     assert 0 < waits[1] == waits[2]
 
 

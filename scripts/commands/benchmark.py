@@ -25,7 +25,6 @@ def benchmark(
     if scale:
         print_scale(scale)
     print_speeds(corpus)
-    count_operators()
 
 
 @app.command()
@@ -36,15 +35,6 @@ def measure_rounding(
     from ..benchmark.rounding import print_rounding
 
     print_rounding(corpus)
-
-
-@app.command()
-def count_operators() -> None:
-    """Count the operator calls and host waits of the GPU's code. This needs no GPU."""
-    from spacy_ssprpn.cli.device_check.counts import count_without_gpu
-
-    for line in count_without_gpu():
-        print(line, flush=True)
 
 
 @app.command()

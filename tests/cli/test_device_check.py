@@ -3,7 +3,7 @@ import torch
 from typer.testing import CliRunner
 
 from spacy_ssprpn.cli import build_app
-from spacy_ssprpn.cli.device_check import counts, prpn, report
+from spacy_ssprpn.cli.device_check import prpn, report
 from spacy_ssprpn.cli.device_check.trial import CPU, Difference, Trial
 from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.pipeline.encoders.transformer import TransformerEncoder
@@ -49,12 +49,6 @@ def test_a_failing_part_does_not_stop_the_others(trial, monkeypatch):
     with pytest.raises(SettingError, match="cpu failed: one, two[.]"):
         report.check_device(trial, lines.append)
     assert "aten::cummax" in lines[1] and "FAILED" in lines[2] and lines[3] == "fast"
-
-
-def test_operators_are_counted_without_a_gpu(trial):
-    inference, training = counts.count_operators(trial)
-    assert inference.startswith("inference") and training.startswith("training")
-    assert not any(": 0 " in line or ", 0.0 " in line for line in (inference, training))
 
 
 @pytest.mark.parametrize("device", ["cuda:99", "mps"])

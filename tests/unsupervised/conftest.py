@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 from typer.testing import CliRunner
 
+from scripts.__main__ import app as scripts_app
 from spacy_ssprpn.annotations.corpus import write_corpus
 from spacy_ssprpn.cli import build_app
 from spacy_ssprpn.structures.sentences import Sentence
@@ -88,7 +89,9 @@ def smoke(toy_files):
 
         def __call__(self, command, *options, settings=()):
             arguments = self.arguments(command, *options, settings=settings)
-            result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+            is_script = command.startswith("unsupervised-")
+            program = scripts_app if is_script else app
+            result = CliRunner().invoke(program, arguments, catch_exceptions=False)
             assert result.exit_code == 0, result.output
             return result.output
 

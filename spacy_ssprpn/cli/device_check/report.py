@@ -8,7 +8,6 @@ from contextlib import redirect_stderr
 import torch
 
 from ...errors import SettingError
-from .counts import count_operators
 from .inference import check_inference
 from .prpn import check_prpn
 from .teachers import check_teachers
@@ -29,10 +28,9 @@ def check_device(trial: Trial, say: Callable[[str], None]) -> None:
     began, is_cuda = time.perf_counter(), trial.device.type == "cuda"
     name = torch.cuda.get_device_name(trial.device) if is_cuda else trial.device.type
     say(f"{name}, torch {torch.__version__}, CPU threads: {torch.get_num_threads()}")
-    parts = PARTS | {"counts": count_operators} if is_cuda else PARTS
     # Training reports each epoch on standard error.
     with redirect_stderr(io.StringIO()):
-        failed = [name for name, part in parts.items() if not _passes(name, part, trial, say)]
+        failed = [name for name, part in PARTS.items() if not _passes(name, part, trial, say)]
     say(f"checked in {time.perf_counter() - began:.0f} s")
     if failed:
         raise SettingError(f"{trial.device} failed: {', '.join(failed)}. Use another device there.")
