@@ -1,16 +1,17 @@
-"""Getting the upstream files, from their URLs or from a local mirror."""
+"""This module gets the public corpora, from their URLs or from a local mirror."""
 
 import os
 import shutil
 import time
 import zlib
 from collections.abc import Callable
-from http.client import HTTPException, IncompleteRead
+from http.client import HTTPException, IncompleteRead, InvalidURL
 from pathlib import Path
 from ssl import SSLError
 from tempfile import TemporaryDirectory
+from typing import Any
 from urllib.error import HTTPError, URLError
-from urllib.request import urlopen
+from urllib.request import build_opener, getproxies
 from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from tqdm import tqdm
@@ -47,6 +48,8 @@ def _install(source: Source, mirror: Path | None, target: Path, overwrite: bool)
         if mirror
         else "try again, or download it yourself and use --mirror"
     )
+    if not mirror and getproxies().keys() & {"http", "https"}:
+        remedy = f"check your proxy (HTTPS_PROXY) and {remedy}"
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=target.parent, prefix=".part-") as scratch:
@@ -98,9 +101,17 @@ def _may_pass(error: Exception) -> bool:
     return not isinstance(getattr(error, "reason", None), FileNotFoundError)
 
 
+def _open(url: str) -> Any:
+    try:
+        return build_opener().open(url, timeout=TIMEOUT_SECONDS)
+    except (ValueError, InvalidURL):
+        # These errors quote the proxy's address, which may hold a password.
+        raise OSError("the address of the file or of the proxy is malformed") from None
+
+
 def _download_once(url: str, path: Path) -> Path:
     with (
-        urlopen(url, timeout=TIMEOUT_SECONDS) as response,
+        _open(url) as response,
         open(path, "wb") as file,
         tqdm.wrapattr(file, "write", desc=url, leave=False, disable=None) as counted,
     ):
@@ -118,7 +129,7 @@ def _download_once(url: str, path: Path) -> Path:
 
 
 def _extract(source: Source, archive_path: Path, root: Path) -> None:
-    """Folders come from the manifest and never from the archive, so nothing can escape `root`."""
+    """Unpack the listed files. Their folders come from the manifest, so none can escape `root`."""
     size = 0
     with ZipFile(archive_path) as archive:
         for member in archive.infolist():

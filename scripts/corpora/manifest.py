@@ -87,5 +87,5 @@ def verified_downloads(assets: Path, collection: str = "core") -> Path:
     for source in read_manifest(assets, collection):
         if fault := find_fault(source, downloads / source.name):
             command = "fetch" if collection == "core" else f"fetch {collection}"
-            raise InputError(f"{downloads}: {fault}; run `spacy-ssprpn {command}`")
+            raise InputError(f"{downloads}: {fault}; run `python -m scripts {command}`")
     return downloads

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from spacy_ssprpn.annotations.corpus import write_corpus
-from spacy_ssprpn.annotations.readers.convert import Tally, in_documents
+from spacy_ssprpn.annotations.readers.convert import CorpusSummary, in_documents
 from spacy_ssprpn.annotations.readers.lines import numbered_lines
 from spacy_ssprpn.files import atomic_path, check_outputs_in
 from spacy_ssprpn.structures.lexicon.frame_files import read_rolesets
@@ -57,9 +57,9 @@ def prepare(
 def write_set(
     path: Path, documents: Iterable[Sequence[Sentence]], report: Callable[[str], None]
 ) -> None:
-    tally = Tally()
-    write_corpus(path, map(tally.add, documents))
-    report(f"{path}: {tally}")
+    summary = CorpusSummary()
+    write_corpus(path, map(summary.add, documents))
+    report(f"{path}: {summary}")
 
 
 def write_raw(

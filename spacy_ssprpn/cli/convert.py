@@ -33,5 +33,5 @@ def convert(
     from ..annotations.readers import convert
 
     name = corpus_format.value if corpus_format else None
-    tally = convert.convert(inputs, output, name, overwrite)
-    typer.echo(f"{output}: {tally}")
+    summary = convert.convert(inputs, output, name, overwrite)
+    typer.echo(f"{output}: {summary}")

@@ -95,7 +95,7 @@ def test_an_oversized_archive_is_refused(assets, monkeypatch):
 def test_a_changed_file_is_noticed_and_fetched_again(assets, write):
     fetch(assets, None, print)
     changed = write("edited", "assets/downloads/bank/data/a.mrg")
-    with pytest.raises(InputError, match="SHA-256 check; run `spacy-ssprpn fetch`"):
+    with pytest.raises(InputError, match="SHA-256 check; run `python -m scripts fetch`"):
         verified_downloads(assets)
     with pytest.raises(InputError, match="a.mrg: .*--overwrite"):
         fetch(assets, None, print)
@@ -139,6 +139,9 @@ def answers(tmp_path, assets, monkeypatch):
     archive, plan = (tmp_path / "bank.zip").read_bytes(), []
 
     class Handler(BaseHTTPRequestHandler):
+        def do_CONNECT(self):
+            self.send_error(407)
+
         def do_GET(self):
             step = plan.pop(0)
             if isinstance(step, int):
@@ -181,3 +184,17 @@ def test_a_missing_file_is_asked_for_once(assets, answers):
     answers += [404, "whole"]
     with pytest.raises(InputError, match="404"):
         fetch(assets, None, print)
+
+
+@pytest.mark.parametrize(
+    "proxy, cause", [("http://{}", "407"), ("http:/me:secret@{}", "malformed")]
+)
+def test_a_proxys_error_is_explained(assets, answers, monkeypatch, proxy, cause):
+    manifest = assets / "manifest.json"
+    manifest.write_text(manifest.read_text().replace("http://", "https://"))
+    server = read_manifest(assets)[0].url.split("/")[2]
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.setenv("https_proxy", proxy.format(server))
+    with pytest.raises(InputError, match=f"{cause}.*check your proxy") as caught:
+        fetch(assets, None, print)
+    assert "secret" not in str(caught.value)

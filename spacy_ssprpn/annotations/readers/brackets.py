@@ -1,4 +1,4 @@
-"""Penn bracket files, with one tree a line or trees spread over many."""
+"""This module reads Penn bracket files, whose trees may take one line or many."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,19 +14,19 @@ _WORD_FORM = "write each word as (TAG word)"
 
 
 def read_trees(path: str | Path) -> Iterator[Sentence]:
-    """One Sentence for each tree that has a word."""
-    return (sentence for sentence in read_all_trees(path) if sentence.words)
+    """Yield a sentence for each tree that has a word."""
+    return (sentence for _, sentence in numbered_trees(path) if sentence.words)
 
 
-def read_all_trees(path: str | Path) -> Iterator[Sentence]:
-    """Failed parses such as `(())`, and trees of markup alone, are Sentences without words."""
+def numbered_trees(path: str | Path) -> Iterator[tuple[int, Sentence]]:
+    """Yield each tree's first line and sentence. A failed parse such as `(())` has no words."""
     reader, dialect = NodeReader(), Dialect(Path(path).suffix.lower() == ".psd")
     number = 0
     try:
         for number, line in numbered_lines(path):
             for root in reader.feed(number, line):
                 dialect.clean(root)
-                yield build_sentence(root)
+                yield root.line, build_sentence(root)
         if reader.open:
             raise Malformed("the file ends inside a tree; a ')' is missing")
         if reader.comment_end:
@@ -38,7 +38,7 @@ def read_all_trees(path: str | Path) -> Iterator[Sentence]:
 
 
 def build_sentence(root: Node) -> Sentence:
-    """Every node with text is a word, exactly as it stands."""
+    """Return the sentence of one tree, taking the text of each group as a word."""
     builder = TreeBuilder()
     words = []
     pending: list[Node | None] = [root]

@@ -1,6 +1,6 @@
-"""Column files: one word a line, blank lines between sentences, one column a predicate.
+"""This module reads column files, which have one word a line and one column a predicate.
 
-Three layouts are told apart by their cells:
+Blank lines part the sentences. Three layouts are told apart by their cells:
 
     PropBank release   document part index word tag parse lemma roleset ROLES…
     CoNLL-2012         document part index word tag parse lemma sense … entity ROLES… coreference
@@ -51,18 +51,23 @@ class _BadRow(Exception):
 
 
 def read_columns(path: str | Path) -> Iterator[Sentence]:
-    """One Sentence for each block of lines, with its frames and, if the file has them, its tree."""
+    """Yield each sentence with its frames and, if the file has trees, its tree."""
+    return (sentence for _, sentence in numbered_columns(path))
+
+
+def numbered_columns(path: str | Path) -> Iterator[tuple[int, Sentence]]:
+    """Yield each sentence with the number of its first line."""
     for line_numbers, rows in _blocks(path):
         first = next((k for k, row in enumerate(rows) if not _is_comment(row, rows[-1])), len(rows))
         try:
             if rows[first:]:
-                yield _sentence(rows[first:])
+                yield line_numbers[first], _sentence(rows[first:])
         except _BadRow as bad:
             raise InputError.at(path, line_numbers[first + bad.row], bad.problem) from None
 
 
 def _is_comment(cells: list[str], last_row: list[str]) -> bool:
-    """A word may start with `#` as well."""
+    """Tell a comment from the row of a word that starts with `#`."""
     ends_as_row = cells[-1] == _BLANK or _BRACKET_CELL.fullmatch(cells[-1])
     return cells[0].startswith(("#", "%%")) and not (len(cells) == len(last_row) and ends_as_row)
 
@@ -124,7 +129,7 @@ def _sentence(rows: list[list[str]]) -> Sentence:
 
 
 def _has_brackets(column: Column) -> bool:
-    """By majority, so that one damaged cell is reported and does not change the layout."""
+    """Tell whether most cells are like `(NP*`, so that one damaged cell cannot hide the layout."""
     return 2 * sum("*" in cell for cell in column) >= len(column)
 
 
@@ -172,7 +177,7 @@ def _tags_and_parse(columns: Sequence[Column]) -> tuple[Column | None, Column | 
 
 
 def _split_cell(row: int, cell: str) -> tuple[list[str], int]:
-    """The labels that a cell such as `(S(NP*)` opens, and how many brackets it closes."""
+    """Return the labels that a cell such as `(S(NP*)` opens, and how many brackets it closes."""
     match = _BRACKET_CELL.fullmatch(cell)
     if not match:
         raise _BadRow(row, f"expected a cell such as '(NP*', '*' or '*)', found {cell[:40]!r}")

@@ -1,7 +1,8 @@
-"""The objects of a JSON or JSONL file, each with the line that it starts on."""
+"""This module reads the objects of a JSON or JSONL file, and tells on which line each starts."""
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -12,14 +13,25 @@ from ...errors import InputError
 MAX_JSON_CHARACTERS = 100_000_000
 
 _SPACE = re.compile(r"\s*")
-_DECODER = json.JSONDecoder()
 
 Lines = Iterable[tuple[int, str]]
 Objects = Iterator[tuple[int, dict[Any, Any]]]
 
 
+def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Build an object, and refuse a repeated key, whose first value would be lost."""
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        ((key, _),) = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f'an object has the key "{key[:40]}" twice')
+    return values
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
+
+
 def json_objects(name: str | Path, lines: Lines) -> Objects:
-    """One object a line is streamed. An array, or objects over many lines, are read whole."""
+    """Yield each object with its first line. Only a file with one object a line is streamed."""
     lines = iter(lines)
     for number, line in lines:
         start = line.strip()

@@ -1,4 +1,4 @@
-"""Streaming the lines of a text file, and the limits that every reader shares."""
+"""This module streams the lines of a text file, and sets the limits that all readers share."""
 
 import io
 import re
@@ -17,7 +17,7 @@ _NOT_TEXT = re.compile("[\0\udc80-\udcff]")
 
 
 def numbered_lines(path: str | Path, limit: int = MAX_LINE_CHARACTERS) -> Iterator[tuple[int, str]]:
-    """Each line without its ending, counted from 1."""
+    """Yield each line's number, counted from 1, and its text without the line ending."""
     try:
         with open(path, "rb") as stream:
             yield from stream_lines(stream, path, limit)
@@ -28,7 +28,7 @@ def numbered_lines(path: str | Path, limit: int = MAX_LINE_CHARACTERS) -> Iterat
 def stream_lines(
     stream: BinaryIO, name: str | Path, limit: int = MAX_LINE_CHARACTERS
 ) -> Iterator[tuple[int, str]]:
-    """As `numbered_lines`, for an open stream, which it closes."""
+    """Yield the numbered lines of an open stream, and then close it."""
     with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape") as text:
         for number, line in enumerate(iter(lambda: text.readline(limit + 1), ""), 1):
             line = line.removesuffix("\n")

@@ -1,10 +1,10 @@
-"""The JSON records that `annotate` writes, read back after people have corrected them."""
+"""This module reads back the JSON records of `annotate`, which people may have corrected."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...errors import InputError
 from ...structures.frames import Argument, Frame
@@ -23,43 +23,84 @@ FORMAT_VERSION = 2
 Record = dict[str, Any]
 
 
+class RecordSentence(NamedTuple):
+    """A record's sentence comes with the character offsets of its words in the record's text."""
+
+    sentence: Sentence
+    offsets: list[Extent]
+
+
 def read_records(path: str | Path) -> Iterator[Sentence]:
+    """Yield the sentences of all the records in a JSON or JSONL file."""
+    return (sentence for _, sentence in numbered_records(path))
+
+
+def numbered_records(path: str | Path) -> Iterator[tuple[int, Sentence]]:
+    """Yield each sentence with the line on which its record starts."""
     for number, record in json_objects(path, numbered_lines(path, MAX_JSON_CHARACTERS)):
+        for sentence, _ in record_sentences(path, number, record):
+            yield number, sentence
+
+
+def record_sentences(name: str | Path, line: int, record: Record) -> list[RecordSentence]:
+    """Return the sentences of one record. `name` and `line` say where it is, for errors."""
+    found, where = [], ""
+    try:
+        if _field(record, "version", int, FORMAT_VERSION) > FORMAT_VERSION:
+            raise Malformed(f"the record has version {record['version']}; upgrade spacy-ssprpn")
+        text = _field(record, "text", str)
+        for index, sentence in enumerate(_records(record, "sentences"), 1):
+            where = f"sentence {index}: "
+            found.append(_SentenceReader(text, sentence).read())
         where = ""
-        try:
-            if _field(record, "version", int, FORMAT_VERSION) > FORMAT_VERSION:
-                raise Malformed(f"the record has version {record['version']}; upgrade spacy-ssprpn")
-            text = _field(record, "text", str)
-            for index, sentence in enumerate(_records(record, "sentences"), 1):
-                where = f"sentence {index}: "
-                yield _SentenceRecord(text, sentence).read()
-        except Malformed as problem:
-            raise InputError.at(path, number, f"{where}{problem}") from None
+        _check_coverage(text, sorted(offsets for each in found for offsets in each.offsets))
+    except Malformed as problem:
+        raise InputError.at(name, line, f"{where}{problem}") from None
+    return found
 
 
-class _SentenceRecord:
-    """A record says some things twice. Where the two differ, either could be the correction."""
+def _check_coverage(text: str, offsets: list[Extent]) -> None:
+    """Refuse a record with text that is in no token, since that text would be lost."""
+    for (_, start), (end, _) in pairwise([(0, 0), *offsets, (len(text), len(text))]):
+        if missed := text[start:end].strip():
+            raise Malformed(
+                f'{missed[:40]!r} of "text" is in no token (characters {start} to {end}); give it '
+                'tokens. To leave a sentence unannotated, keep only its "tokens"'
+            )
+
+
+class _SentenceReader:
+    """This reads one sentence of a record.
+
+    A record says some things twice. Where the two differ it is refused, since either could be the
+    correction.
+    """
 
     def __init__(self, text: str, record: Record) -> None:
         self._text, self._record = text, record
         self._tokens = _records(record, "tokens")
         if len(self._tokens) > MAX_SENTENCE_WORDS:
             raise Malformed(f"it is over the limit of {MAX_SENTENCE_WORDS:,} words")
-        places = [self._place(token) for token in self._tokens]
+        self._places = places = [self._place(token) for token in self._tokens]
         self._words = tuple(text[start:end] for start, end in places)
         if _overlap(places) or not all(word.strip() for word in self._words):
             raise Malformed("tokens must be in order, not overlap and not be white space")
         self._starts = {start: index for index, (start, _) in enumerate(places)}
         self._ends = {end: index + 1 for index, (_, end) in enumerate(places)}
 
-    def read(self) -> Sentence:
+    def read(self) -> RecordSentence:
+        if "text" in self._record and _squeezed(self._record["text"]) != _squeezed(*self._words):
+            raise Malformed('its "text" differs from its tokens')
+        return RecordSentence(Sentence(self._words, self._tree(), self._frames()), self._places)
+
+    def _frames(self) -> tuple[Frame, ...] | None:
         if self._record.get("frames") is None:
-            return Sentence(self._words, self._tree())
+            return None
         frames = map(self._frame, _records(self._record, "frames"))
         ordered = tuple(sorted(frames, key=lambda frame: frame.predicate))
         if len({frame.predicate for frame in ordered}) < len(ordered):
             raise Malformed("two frames have the same predicate")
-        return Sentence(self._words, self._tree(), ordered)
+        return ordered
 
     def _place(self, item: Record) -> Extent:
         start, end = _field(item, "start", int), _field(item, "end", int)
@@ -156,6 +197,10 @@ class _SentenceRecord:
                     f"the constituents {brackets[parent].label} and {bracket.label} cross"
                 )
         return tree
+
+
+def _squeezed(*texts: object) -> str:
+    return "".join(part for text in texts for part in str(text).split())
 
 
 def _overlap(extents: list[Extent]) -> bool:

@@ -1,4 +1,4 @@
-"""Words without analyses: tokenised text, and the words of CoNLL-U."""
+"""This module reads words without analyses, from tokenised text and from CoNLL-U."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,26 +13,27 @@ _CONLLU_COLUMNS = 10
 _NO_WORD = re.compile(r"\d+[-.]\d+")
 
 
-def read_tokenised(path: str | Path) -> Iterator[Sentence]:
-    """One sentence a line, with white space between words."""
+def numbered_tokenised(path: str | Path) -> Iterator[tuple[int, Sentence]]:
+    """Yield each line's number and sentence, whose words are parted by white space."""
     for number, line in numbered_lines(path):
         words = tuple(line.split())
         if len(words) > MAX_SENTENCE_WORDS:
             problem = f"the sentence is over the limit of {MAX_SENTENCE_WORDS:,} words"
             raise InputError.at(path, number, f"{problem}; put each sentence on its own line")
         if words:
-            yield Sentence(words)
+            yield number, Sentence(words)
 
 
-def read_conllu(path: str | Path) -> Iterator[Sentence]:
-    for _, words in conllu_words(path, numbered_lines(path)):
-        yield Sentence(tuple(words))
+def numbered_conllu(path: str | Path) -> Iterator[tuple[int, Sentence]]:
+    """Yield each sentence of a CoNLL-U file with the number of its first line."""
+    for number, words in conllu_words(path, numbered_lines(path)):
+        yield number, Sentence(tuple(words))
 
 
 def conllu_words(
     name: str | Path, lines: Iterable[tuple[int, str]]
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each sentence's first line and syntactic words. The word numbers say where it starts."""
+    """Yield each sentence's first line and words. A new sentence starts at each word number 1."""
     first, words = 0, list[str]()
     for number, line in lines:
         line = line.strip()

@@ -6,8 +6,17 @@ import pytest
 from spacy_ssprpn.annotations.readers.brackets import read_trees
 from spacy_ssprpn.annotations.readers.columns import read_columns
 from spacy_ssprpn.annotations.readers.lines import MAX_LINE_CHARACTERS, MAX_SENTENCE_WORDS
-from spacy_ssprpn.annotations.readers.text import read_conllu, read_tokenised
+from spacy_ssprpn.annotations.readers.text import numbered_conllu, numbered_tokenised
 from spacy_ssprpn.errors import InputError
+
+
+def read_conllu(path):
+    return (sentence for _, sentence in numbered_conllu(path))
+
+
+def read_tokenised(path):
+    return (sentence for _, sentence in numbered_tokenised(path))
+
 
 READERS = {
     "trees.mrg": read_trees,

@@ -71,6 +71,7 @@ def test_roles_can_be_corrected(corrected):
         (lambda s: s["frames"].append(s["frames"][0]), "same predicate"),
         (lambda s: argument(s).update(score=float("nan")), "from 0 to 1"),
         (lambda s: s.update(tokens=[1]), "wrong type"),
+        (lambda s: s.update(text="Ann fed the dog."), "differs from its tokens"),
     ],
 )
 def test_a_correction_is_never_passed_over(corrected, change, cause):
@@ -79,7 +80,14 @@ def test_a_correction_is_never_passed_over(corrected, change, cause):
 
 
 @pytest.mark.parametrize(
-    "line, cause", [('{"text": "Hi."}', '"sentences" is missing'), ('{"version": 99}', "upgrade")]
+    "line, cause",
+    [
+        ('{"text": "Hi."}', '"sentences" is missing'),
+        ('{"version": 99}', "upgrade"),
+        ('{"text": "Hi", "sentences": []}', "'Hi' of .text. is in no token"),
+        ('{"text": "a b", "sentences": [{"tokens": [{"start": 0, "end": 1}]}]}', "'b' of"),
+        ('{"text": "a", "text": "", "sentences": []}', '"text" twice'),
+    ],
 )
 def test_other_json_is_refused(write, line, cause):
     with pytest.raises(InputError, match=cause):
