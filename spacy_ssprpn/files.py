@@ -1,16 +1,21 @@
-"""Writing results so that they appear whole, and destroy nothing unasked."""
+"""Lists input files, and writes results so that they appear whole and destroy nothing unasked."""
 
 import hashlib
+import json
 import os
 import re
 import secrets
 import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from .errors import InputError, SettingError
+
+_SCRATCH = re.compile(r"\.(.*)\.[0-9a-f]{8}\.part")
+# spaCy saves these, and a folder for each component.
+_PIPELINE_ENTRIES = ("config.cfg", "meta.json", "tokenizer", "vocab")
 
 
 def files_under(folder: Path) -> list[Path]:
@@ -40,9 +45,10 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def check_output(output: Path, inputs: Iterable[str | Path | None], overwrite: bool) -> None:
-    """Call before any work. An input is never replaced, and an earlier result only on request.
+    """Refuse an output file or folder that would destroy something. Call it before any work.
 
-    `output` is a file or folder. Inputs that are no paths, such as package names, are passed over.
+    An input or a part of a saved pipeline is never replaced, and an earlier result only with
+    `overwrite`. Inputs that are no paths, such as package names, are passed over.
     """
     if not (output.is_file() or output.is_dir()):
         return
@@ -51,7 +57,22 @@ def check_output(output: Path, inputs: Iterable[str | Path | None], overwrite: b
             raise SettingError(f"{output}: the output would replace an input; choose another name")
         if any(output.samefile(folder) for folder in source.resolve().parents):
             raise SettingError(f"{output}: this folder holds the input {source}; choose another")
-    is_empty = not any(output.iterdir()) if output.is_dir() else not output.stat().st_size
+    real = output.resolve()
+    for part in (real, *real.parents):
+        if part.name in _pipeline_entries(part.parent):
+            raise SettingError(
+                f"{output}: this is a part of the pipeline in {part.parent}; choose another name"
+            )
+    if output.is_file():
+        is_empty = not output.stat().st_size
+    else:
+        names = [name for name in os.listdir(output) if not _SCRATCH.fullmatch(name)]
+        is_empty = not names
+        if (taken := set(names) & set(_PIPELINE_ENTRIES)) and not _pipeline_entries(output):
+            raise SettingError(
+                f"{output}: this folder is no earlier result, and its {min(taken)} would be "
+                "replaced; choose another name"
+            )
     if not (is_empty or overwrite):
         raise SettingError(f"{output}: this exists; choose another name, or pass --overwrite")
 
@@ -59,7 +80,7 @@ def check_output(output: Path, inputs: Iterable[str | Path | None], overwrite: b
 def check_outputs_in(
     folder: Path, names: Iterable[str], inputs: Sequence[str | Path | None], overwrite: bool
 ) -> None:
-    """`check_output` for files that may share their folder with others."""
+    """Apply `check_output` to some files of a folder that may hold others too."""
     if folder.is_file():
         raise SettingError(f"{folder}: this is a file; name a folder")
     for name in names:
@@ -67,6 +88,7 @@ def check_outputs_in(
 
 
 def check_output_file(output: Path, inputs: Iterable[str | Path | None], overwrite: bool) -> None:
+    """Apply `check_output` to an output that must be a file."""
     if output.is_dir():
         raise SettingError(f"{output}: this is a folder; name a file")
     check_output(output, inputs, overwrite)
@@ -74,11 +96,19 @@ def check_output_file(output: Path, inputs: Iterable[str | Path | None], overwri
 
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces `path` only if the block finishes."""
+    """Yield a scratch path that replaces `path` only if the block finishes.
+
+    The file keeps its permissions, and a link keeps pointing to it.
+    """
+    path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = _scratch_in(path.parent, path.name)
     try:
+        if path.is_file():
+            scratch.touch(0o600)
         yield scratch
+        if path.is_file():
+            shutil.copymode(path, scratch)
         os.replace(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -86,36 +116,26 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def atomic_folder(path: Path) -> Iterator[Path]:
-    """Yield an empty folder whose entries appear in `path`, all together, if the block finishes.
+    """Yield an empty folder whose files appear in `path`, all or none, if the block finishes.
 
-    They replace the entries of the same names. Whatever else `path` holds stays.
+    They replace the files of the same names, with the same permissions. Every other file in
+    `path` stays, at any depth.
     """
     path = path.resolve()
     if path.is_file():
         raise SettingError(f"{path}: this is a file; name a folder")
-    is_fixed = path.is_dir() and (
-        path.is_mount() or path == Path.cwd() or not os.access(path.parent, os.W_OK)
-    )
-    scratch = _scratch_in(path if is_fixed else path.parent, path.name)
+    # An existing folder may be a mount point, and files cannot be renamed into one from outside.
+    scratch = _scratch_in(path if path.is_dir() else path.parent, path.name)
     new, old = scratch / "new", scratch / "old"
-    new.mkdir(parents=True)
+    old.mkdir(parents=True)
     try:
+        scratch.chmod(0o700)
+        new.mkdir()
         yield new
-        names = set(os.listdir(new))
-        if is_fixed:
-            old.mkdir()
-            moves = [(path / name, old / name) for name in names & set(os.listdir(path))]
-            moves += [(new / name, path / name) for name in names]
-        elif path.exists():
-            shutil.copymode(path, new)
-            moves = [(path, old), (new, path)]
-            moves += [(old / name, path / name) for name in set(os.listdir(path)) - names]
-        else:
-            moves = [(new, path)]
-        _move_all_or_none(moves)
-        shutil.rmtree(scratch, ignore_errors=True)
+        _move_all_or_none(list(_merging_moves(new, path, old)))
+        shutil.rmtree(old, ignore_errors=True)
     finally:
-        # If even moving back failed, `old` is the only copy.
+        # If even moving back failed, `old` has the only copies.
         if not (old.exists() and any(old.iterdir())):
             shutil.rmtree(scratch, ignore_errors=True)
 
@@ -125,17 +145,49 @@ def remove_scratch(paths: Iterable[Path]) -> None:
     wanted = set(paths)
     for folder in {path.parent for path in wanted}:
         for scratch in folder.glob(".*.part"):
-            name = re.fullmatch(r"\.(.+)\.[0-9a-f]{8}\.part", scratch.name)
+            name = _SCRATCH.fullmatch(scratch.name)
             if name and folder / name[1] in wanted and scratch.is_file():
                 scratch.unlink()
 
 
 def file_digest(path: Path) -> str:
+    """Return the SHA-256 of a file's content."""
     digest = hashlib.sha256()
     with path.open("rb") as file:
         while block := file.read(2**20):
             digest.update(block)
     return digest.hexdigest()
+
+
+def digest(value: object) -> str:
+    """Return the SHA-256 of a value's printed form."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
+
+
+def _pipeline_entries(folder: Path) -> Sequence[str]:
+    """Return the names that a saved spaCy pipeline owns in `folder`, or none if it is not one."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        meta = json.loads((folder / "meta.json").read_bytes())
+        if "spacy_version" in meta:
+            return (*_PIPELINE_ENTRIES, *meta["components"])
+    return ()
+
+
+def _merging_moves(source: Path, target: Path, old: Path) -> Iterator[tuple[Path, Path]]:
+    """Yield the renames that merge `source` into `target`. Replaced files go to `old`."""
+    if target.is_dir() and not target.is_symlink():
+        if not source.is_dir():
+            raise SettingError(f"{target}: a file would replace this folder; move it away")
+        for entry in sorted(source.iterdir()):
+            yield from _merging_moves(entry, target / entry.name, old)
+        return
+    if target.is_file():
+        if source.is_dir():
+            raise SettingError(f"{target}: a folder would replace this file; move it away")
+        shutil.copymode(target, source)
+    if os.path.lexists(target):
+        yield target, _scratch_in(old, target.name)
+    yield source, target
 
 
 def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
@@ -152,7 +204,3 @@ def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
 
 def _scratch_in(folder: Path, name: str) -> Path:
     return folder / f".{name}.{secrets.token_hex(4)}.part"
-
-
-def digest(value: object) -> str:
-    return hashlib.sha256(ascii(value).encode()).hexdigest()

@@ -3,25 +3,40 @@
 import codecs
 import os
 import signal
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
-from ..errors import SsprpnError
-from ..files import atomic_path, check_output_file
+from ..errors import SettingError, SsprpnError
+from ..files import atomic_path, check_output_file, files_under
 from ..pipeline.inputs.sources import STANDARD_STREAM
+from ..pipeline.models.bundled import ENGLISH
 
 
 def checked_output(output: Path | None, sources: Sequence[Path], overwrite: bool) -> Path | None:
-    """None for standard output."""
-    if output is None or str(output) == STANDARD_STREAM:
-        return None
-    # Where the shell redirects standard input from a file, /dev/stdin is that file.
-    inputs = ["/dev/stdin" if str(each) == STANDARD_STREAM else each for each in sources]
-    check_output_file(output, inputs, overwrite)
+    """Refuse an output that is also an input. Return its path, or None for standard output."""
+    output = None if str(output) == STANDARD_STREAM else output
+    if written := _regular_file(output or sys.stdout):
+        for source in sources:
+            read = _regular_file(sys.stdin if str(source) == STANDARD_STREAM else source)
+            if read and os.path.samestat(read, written):
+                raise SettingError(
+                    f"{output or source}: the output would replace an input; choose another name"
+                )
+    if output:
+        check_output_file(output, files_under(ENGLISH.parent), overwrite)
     return output
+
+
+def _regular_file(place: Path | TextIO) -> os.stat_result | None:
+    """Return the status of a path, or of the file that the shell has put behind a stream."""
+    with suppress(OSError, ValueError):
+        status = os.stat(place if isinstance(place, Path) else place.fileno())
+        return status if stat.S_ISREG(status.st_mode) else None
+    return None
 
 
 def write_chunks(
@@ -69,7 +84,5 @@ def open_output(path: Path | None) -> Iterator[BinaryIO]:
         with path.open("wb") as stream:
             yield stream
     else:
-        with atomic_path(path.resolve()) as scratch, scratch.open("wb") as stream:
-            if path.exists():
-                scratch.chmod(path.stat().st_mode)
+        with atomic_path(path) as scratch, scratch.open("wb") as stream:
             yield stream

@@ -1,4 +1,4 @@
-"""A folder with one output for each input file, and a journal that lets a run go on."""
+"""Writes a folder with one output for each input file, and a journal that lets a run resume."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..errors import InputError, SettingError, SsprpnError
-from ..files import atomic_path, check_output_file, file_digest, remove_scratch
+from ..files import atomic_path, check_output_file, file_digest, files_under, remove_scratch
 from ..pipeline.inputs.sources import STANDARD_STREAM
 from .destination import with_mark
 
@@ -15,7 +15,7 @@ JOURNAL = ".annotate.jsonl"
 
 
 def name_outputs(sources: Sequence[Path], folder: Path, ending: str) -> dict[Path, Path]:
-    """For each input file, its output. The files of a folder keep their place in it."""
+    """Return the output path of each input file. The files of a folder keep their place in it."""
     if folder.exists() and not folder.is_dir():
         raise SettingError(f"{folder}: this is a file; name a folder")
     outputs: dict[Path, Path] = {}
@@ -42,36 +42,34 @@ def _differ(one: Path, other: Path) -> bool:
 
 
 def _files_of(source: Path, folder: Path) -> list[tuple[Path, Path]]:
-    """With their names. Hidden files, and those of the output `folder`, are no input."""
+    """List a source's files with their names in it, without earlier outputs in `folder`."""
     if source.is_file():
         return [(source, Path(source.name))]
     if str(source) == STANDARD_STREAM or source.exists() and not source.is_dir():
         raise SettingError("--output-dir needs files or folders; use --output for a stream")
     if not source.exists():
         raise InputError(f"{source}: no such file; check the path")
-    root, outside = source.resolve(), folder.resolve()
-    if root == outside:
+    if source.resolve() == folder.resolve():
         raise SettingError(f"{folder}: outputs would be taken for inputs; use another folder")
-    names = [
-        name
-        for name in sorted(path.relative_to(source) for path in source.rglob("*") if path.is_file())
-        if not any(part.startswith(".") for part in name.parts)
-        and not (root in outside.parents and outside in (root / name).parents)
-    ]
-    if not names:
+    written = {(folder / name).resolve() for name in _read_journal(folder)}
+    files = [file for file in files_under(source) if file.resolve() not in written]
+    if not files:
         raise InputError(f"{source}: this folder has no files; check the path")
-    return [(source / name, name) for name in names]
+    return [(file, file.relative_to(source)) for file in files]
 
 
 class OutputFolder:
-    """`settings` identifies all that an output depends on besides its input."""
+    """Writes outputs into a folder, and records what each was made from.
+
+    `settings` identifies all that an output depends on besides its input.
+    """
 
     def __init__(self, path: Path, outputs: Mapping[Path, Path], settings: str) -> None:
         self.path, self.outputs, self.settings = path, outputs, settings
 
     def waiting(self, overwrite: bool) -> list[Path]:
-        """The inputs that have no output yet from their present text and these settings."""
-        journal, waiting = self._read_journal(), []
+        """Return the inputs that have no output yet from their present text and these settings."""
+        journal, waiting = _read_journal(self.path), []
         for source, output in self.outputs.items():
             origin = journal.get(self._name(source)) if output.is_file() else None
             if origin and origin == self.origin(source):
@@ -87,7 +85,7 @@ class OutputFolder:
         return waiting
 
     def origin(self, source: Path) -> str | None:
-        """None for a file that cannot be read, which its reader will report."""
+        """Identify an input's content and the settings, or return None if it cannot be read."""
         with suppress(OSError):
             return f"{self.settings} {file_digest(source)}"
         return None
@@ -96,31 +94,34 @@ class OutputFolder:
         self, source: Path, origin: str | None, chunks: Iterable[bytes], is_table: bool
     ) -> None:
         output = self.outputs[source]
-        entry = {"version": FORMAT_VERSION, "output": self._name(source), "origin": origin}
         try:
             with atomic_path(output) as scratch:
                 with scratch.open("wb") as stream:
                     stream.writelines(with_mark(chunks, output, is_table))
                 # In this order, no kill leaves an output that the journal lacks or is wrong about.
-                if output.exists():
-                    scratch.chmod(output.stat().st_mode)
-                    output.unlink()
-                with (self.path / JOURNAL).open("a", encoding="ascii") as journal:
-                    journal.write(f"\n{json.dumps(entry)}")
+                self._record(source, None if output.exists() else origin)
+            self._record(source, origin)
         except OSError as error:
             raise SsprpnError(f"{output}: cannot write: {error}") from error
+
+    def _record(self, source: Path, origin: str | None) -> None:
+        entry = {"version": FORMAT_VERSION, "output": self._name(source), "origin": origin}
+        with (self.path / JOURNAL).open("a", encoding="ascii") as journal:
+            journal.write(f"\n{json.dumps(entry)}")
 
     def _name(self, source: Path) -> str:
         return self.outputs[source].relative_to(self.path).as_posix()
 
-    def _read_journal(self) -> dict[str, str | None]:
-        path, origins = self.path / JOURNAL, {}
-        for line in path.read_bytes().splitlines() if path.is_file() else ():
-            try:
-                entry = json.loads(line)
-                if entry["version"] > FORMAT_VERSION:
-                    raise SsprpnError(f"{path}: its format is too new; upgrade spacy-ssprpn")
-                origins[entry["output"]] = entry["origin"]
-            except (ValueError, KeyError, TypeError):
-                continue  # cut short by a kill or a full disk, before its output appeared
-        return origins
+
+def _read_journal(folder: Path) -> dict[str, str | None]:
+    """Return what each output that was ever written to the folder was made from."""
+    path, origins = folder / JOURNAL, {}
+    for line in path.read_bytes().splitlines() if path.is_file() else ():
+        try:
+            entry = json.loads(line)
+            if entry["version"] > FORMAT_VERSION:
+                raise SsprpnError(f"{path}: its format is too new; upgrade spacy-ssprpn")
+            origins[entry["output"]] = entry["origin"]
+        except (ValueError, KeyError, TypeError):
+            continue  # cut short by a kill or a full disk, before its output appeared
+    return origins

@@ -213,6 +213,16 @@ def test_mistakes_are_named_before_any_work(run, arguments, cause):
     assert contents(".") == before
 
 
+def test_texts_in_the_output_folder_and_in_linked_folders_are_inputs(run):
+    write({"in/old/a.txt": "Cats purr.", "far/c.txt": "Birds sing."})
+    Path("in/link").symlink_to("../far")
+    with pytest.raises(SettingError, match="replace an input"):
+        run("in --output-dir in/old -f readable --overwrite")
+    run("in --output-dir in/old")
+    assert {"old/a.jsonl", "link/c.jsonl"} < contents("in/old").keys()
+    assert "5 of 5" in run("in --output-dir in/old")[1]
+
+
 def test_a_file_named_twice_has_one_output(run):
     outputs = name_outputs([Path("in/a.txt"), Path("in")], Path("out"), ".mrg")
     assert [*map(str, outputs.values())] == ["out/a.mrg", "out/deep/b.mrg", "out/empty.mrg"]

@@ -117,6 +117,10 @@ def _is_full(size: int, line: str) -> bool:
     return size >= HARD_PASSAGE_CHARACTERS or line.rstrip(_CLOSING_MARKS).endswith(_SENTENCE_ENDS)
 
 
+def _letters(text: str) -> str:
+    return "".join(text.split())
+
+
 def _json_passage(file: str, number: int, record: dict[str, Any]) -> Passage:
     keys = {key.lower(): key for key in record}
     text = record.get(keys.get("text", "text"))
@@ -125,6 +129,9 @@ def _json_passage(file: str, number: int, record: dict[str, Any]) -> Passage:
         are_words = isinstance(words, list) and all(isinstance(w, str) and w for w in words)
         # Annotation tools leave an empty list beside a text that is yet to be tokenised.
         if are_words and (any(map(str.strip, words)) or not isinstance(text, str)):
+            if isinstance(text, str) and _letters(text) not in ("", _letters("".join(words))):
+                problem = f'"{key}" does not spell "{keys["text"]}"; remove one of the two'
+                raise InputError.at(file, number, problem)
             del record[key]
             return Passage(file, number, " ".join(words), words, meta=record)
     if not isinstance(text, str):

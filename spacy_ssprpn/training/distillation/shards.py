@@ -1,7 +1,8 @@
-"""A labelled corpus as a folder of small .spacy files, written and read one at a time."""
+"""Keeps a labelled corpus as a folder of small .spacy files, written and read one at a time."""
 
 import json
 import random
+import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -13,37 +14,65 @@ from ..sources import Source
 
 FORMAT_VERSION = 1
 INDEX = "shards.json"
+_REPLACEMENT = ".replacement"
 
 
 class ShardFolder:
-    """The index says what the shards are made from and, once all are there, how many they are."""
+    """Writes and reads a folder of shards.
+
+    Its index says what the shards are made from and, once all are there, how many they are.
+    """
 
     def __init__(self, path: Path) -> None:
-        self.path = path
+        self.path = self._writing_in = path
 
     def shard(self, number: int) -> Path:
-        return self.path / f"{number:05}.spacy"
+        """Return the path at which a shard is written or read."""
+        return self._writing_in / f"{number:05}.spacy"
 
     def begin(self, origin: str, inputs: Sequence[Path | str], overwrite: bool) -> None:
-        """Shards of the same `origin` stay, so that a run goes on where it was stopped."""
+        """Prepare for writing. Shards of the same `origin` stay, so that a stopped run resumes.
+
+        Those of another origin stay until `finish`, and the new ones wait in a hidden subfolder.
+        """
         has_index = (self.path / INDEX).is_file()
         check_output(self.path, inputs, overwrite or has_index)
         if has_index and self._index()["origin"] == origin:
             return
-        if has_index and not overwrite:
+        if not (shards := self._shards()):
+            self._write_index(origin, None)
+        elif not has_index:
+            raise SettingError(f"{shards[0]}: `label` did not write this; choose another folder")
+        elif not overwrite:
             raise SettingError(
                 f"{self.path}: this holds labels from another teacher, text or size; choose "
                 "another name, or pass --overwrite"
             )
-        for stale in self.path.glob("[0-9]" * 5 + ".spacy"):
-            stale.unlink()
-        self._write_index(origin, None)
+        else:
+            waiting = ShardFolder(self.path / _REPLACEMENT)
+            if waiting.path.exists() and waiting._index()["origin"] != origin:
+                shutil.rmtree(waiting.path)
+            waiting._write_index(origin, None)
+            self._writing_in = waiting.path
 
     def finish(self, count: int) -> None:
-        self._write_index(self._index()["origin"], count)
+        """Mark the shards as complete, and let them replace any earlier ones."""
+        new = ShardFolder(self._writing_in)
+        origin = new._index()["origin"]
+        if new.path != self.path:
+            # After a kill in between, the folder is unfinished, and never a mix of two origins.
+            self._write_index("", None)
+            for stale in self._shards():
+                stale.unlink()
+            self._write_index(origin, None)
+            for shard in new._shards():
+                shard.replace(self.path / shard.name)
+            shutil.rmtree(new.path)
+            self._writing_in = self.path
+        self._write_index(origin, count)
 
     def source(self, share: float, seed: int) -> Source:
-        """Each epoch reads the next `share` of the shuffled shards, and no others."""
+        """Return a source whose epochs each read the next `share` of the shuffled shards."""
         order = self._shuffled(seed)
         count = len(order)
 
@@ -59,8 +88,11 @@ class ShardFolder:
         return Source(digest((self._index(), share, seed)), portion)
 
     def sentences(self, seed: int) -> Iterator[Sentence]:
-        """Those of the shuffled shards. A shard is read only when its turn comes."""
+        """Yield the sentences of the shuffled shards, reading each only when its turn comes."""
         return (sentence for shard in self._shuffled(seed) for sentence in read_corpus(shard))
+
+    def _shards(self) -> list[Path]:
+        return sorted(self.path.glob("[0-9]" * 5 + ".spacy"))
 
     def _shuffled(self, seed: int) -> list[Path]:
         if not (count := self._index()["shards"]):

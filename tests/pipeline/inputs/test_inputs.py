@@ -1,14 +1,18 @@
+import sys
 import unicodedata
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import spacy
 
-from spacy_ssprpn.errors import InputError
-from spacy_ssprpn.output.destination import open_output
+from spacy_ssprpn.errors import InputError, SettingError
+from spacy_ssprpn.output.destination import checked_output, open_output
 from spacy_ssprpn.pipeline.inputs.passages import (
     HARD_PASSAGE_CHARACTERS,
     SOFT_PASSAGE_CHARACTERS,
     Passage,
+    sentences_in,
 )
 from spacy_ssprpn.pipeline.inputs.sources import batches, check_sources, read_passages
 from spacy_ssprpn.pipeline.sentences import tokeniser
@@ -135,6 +139,31 @@ def test_broken_json_is_named(read, content):
 def test_text_is_used_where_there_are_no_tokens(read, tokens):
     (passage,) = read(f'{{"text": "Dogs bark.", "tokens": {tokens}}}')
     assert (passage.text, passage.words) == ("Dogs bark.", None)
+
+
+def test_tokens_that_differ_from_the_text_are_refused(read):
+    (passage,) = read('{"text": "Dogs bark.", "tokens": ["Dogs", "bark", "."]}')
+    assert passage.words == ["Dogs", "bark", "."]
+    with pytest.raises(InputError, match='in.txt:1: "tokens" does not spell "text"'):
+        list(read('{"text": "Dogs do not bark.", "tokens": ["Dogs", "bark"]}'))
+
+
+@pytest.mark.parametrize("through_stdin", [False, True])
+def test_the_shell_cannot_feed_the_output_back_in(write, monkeypatch, through_stdin):
+    path = write("Dogs bark.")
+    with path.open("a") as stdout, path.open() as stdin, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", stdout)
+        patch.setattr(sys, "stdin", stdin)
+        with pytest.raises(SettingError, match="replace an input"):
+            checked_output(None, [Path("-") if through_stdin else path], overwrite=False)
+
+
+def test_text_is_cut_by_the_pipelines_own_splitter():
+    nlp = spacy.blank("en")
+    passages = [Passage("in.txt", 1, "Shopping list\n- Buy milk\n- Call Ann")]
+    assert len(list(sentences_in(passages, nlp))) == 3
+    nlp.add_pipe("ss_prpn_parser").splitter = SimpleNamespace(starts=lambda doc: [0, 1])
+    assert [len(words) for words in sentences_in(passages, nlp)] == [1, 7]
 
 
 def test_tables_and_markup_are_parsed_only_on_request(tmp_path):
