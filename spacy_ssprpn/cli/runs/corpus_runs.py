@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 import spacy
-import torch
 from joblib import cpu_count
 
 from ...errors import InputError
@@ -20,9 +19,10 @@ from ...output.folder import OutputFolder, name_outputs
 from ...output.formats import FORMATS
 from ...pipeline.inputs.passages import Passage
 from ...pipeline.inputs.sources import batches, check_sources, read_passages
+from ...pipeline.layers.device import resolve_device
 from ...pipeline.models.batching import NARROW, WIDE
 from ...pipeline.workers.cluster import connect
-from ...pipeline.workers.processes import worker_processes
+from ...pipeline.workers.processes import map_in_processes
 from .annotation import Annotation, Annotator, Batch, Piece
 
 
@@ -119,13 +119,10 @@ class CorpusRun:
             return
         annotator, count = Annotator(self.annotation), self.processes or cpu_count(True)
         annotator.nlp  # noqa: B018 (a wrong model or device is named before any output)
-        # Counting GPUs does not start CUDA, which forked workers could then not use.
-        has_gpu = device == "mps" or (device != "cpu" and torch.cuda.device_count() > 0)
-        if count == 1:
-            yield _Crew(lambda tasks: map(annotator, tasks), has_gpu)
-        else:
-            with worker_processes(annotator, count) as annotate:
-                yield _Crew(annotate, has_gpu)
+        has_gpu = resolve_device(device or "auto").type != "cpu"
+        yield _Crew(
+            lambda tasks: map_in_processes(annotator, tasks, count, uses_gpu=has_gpu), has_gpu
+        )
 
     def _identity(self) -> str:
         """The device and the workers are left out, so that a run can go on with others."""

@@ -1,4 +1,4 @@
-"""Workers on a Ray cluster. Every node must have this package."""
+"""Runs tasks on a Ray cluster. Every node must have this package."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -15,18 +15,19 @@ _RETRIES = 3
 
 @dataclass(frozen=True)
 class Cluster:
-    """`device` is "cpu" or "cuda". Each task takes a core, and with "cuda" a GPU."""
+    """Runs each task on one core of a Ray cluster, with one GPU if `device` is "cuda"."""
 
     ray: ModuleType
     device: str
 
     def remote(self, function: Callable[..., Any]) -> Any:
-        """Ray runs a task again if its worker dies. Workers stay, with what they have loaded."""
+        """Make a Ray task that is retried if its worker dies. Workers keep what they load."""
         gpus = int(self.device == "cuda")
         options = self.ray.remote(num_cpus=1, num_gpus=gpus, max_retries=_RETRIES, max_calls=0)
         return options(function)
 
     def map(self, work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
+        """Yield `work(task)` for each task, in order."""
         remote = self.remote(_run)
         workers = self.ray.cluster_resources().get("GPU" if self.device == "cuda" else "CPU", 1)
         return in_order(lambda task: remote.remote(work, task).future(), tasks, max(1, workers))
@@ -34,7 +35,10 @@ class Cluster:
 
 @contextmanager
 def connect(address: str, device: str, setting: str) -> Iterator[Cluster]:
-    """`setting` is where the user gave the address. A task's error is raised as its own."""
+    """Connect to a cluster, and raise its tasks' errors as they were raised there.
+
+    `setting` names the option or config key that gave the address.
+    """
     try:
         import ray
     except ImportError:

@@ -1,4 +1,4 @@
-"""Results in the order of their tasks, with a bounded number under way."""
+"""Returns the results of tasks in order, with a bounded number of them under way."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -14,7 +14,7 @@ _TASKS_A_WORKER = 4
 
 
 def in_order(submit: Callable[[T], Future[R]], tasks: Iterable[T], workers: int) -> Iterator[R]:
-    """As with `map`, what came before bad input is still answered."""
+    """Submit the tasks and yield their results. Those before bad input are still answered."""
     under_way: deque[Future[R]] = deque()
     remaining, bad_input = iter(tasks), None
     while True:

@@ -1,46 +1,57 @@
-"""Worker processes on this machine."""
+"""Runs tasks in worker processes on this machine. Every command uses this one pool."""
 
 import multiprocessing
 import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Generator, Iterable
 
 import torch
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
 from ...errors import SettingError
 from .ordered import R, T, in_order
 
-_work: Callable[[Any], Any]
+# Windows cannot wait for more processes than this at once.
+_MOST_ON_WINDOWS = 60
 
 
-@contextmanager
-def worker_processes(
-    work: Callable[[T], R], count: int
-) -> Iterator[Callable[[Iterable[T]], Iterator[R]]]:
-    """Gives a `map` of `work` over tasks. Each worker gets `work` once, and uses one thread."""
-    # A fork saves each worker seconds of imports. It is safe on Linux alone, and before CUDA.
-    can_fork = sys.platform == "linux" and not torch.cuda.is_initialized()
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
-    pool = ProcessPoolExecutor(count, context, _start, (work,))
+def map_in_processes(
+    work: Callable[[T], R],
+    tasks: Iterable[T],
+    count: int,
+    *,
+    uses_gpu: bool,
+    threads: int = 1,
+    remedy: str = "fewer --processes",
+) -> Generator[R, None, None]:
+    """Yield `work(task)` for each task, in order, from `count` workers with `threads` each.
+
+    A count of 1 works in this process. Otherwise `work` travels with every task, so it should
+    be small, and should cache what it loads. An error or an interrupt ends the workers at once.
+    """
+    if count == 1:
+        yield from map(work, tasks)
+        return
+    count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
+    context = multiprocessing.get_context(_start_method(uses_gpu, threads))
+    pool = ProcessPoolExecutor(count, context=context, initializer=_start, initargs=(threads,))
+    is_done = False
     try:
-        yield lambda tasks: in_order(lambda task: pool.submit(_run, task), tasks, count)
+        yield from in_order(lambda task: pool.submit(work, task), tasks, count)
+        is_done = True
     except BrokenProcessPool:
         raise SettingError(
-            "A worker was killed, perhaps for want of memory. Run the command again, with fewer "
-            "--processes."
+            "A worker was killed, perhaps for want of memory. Run the command again, with "
+            f"{remedy}."
         ) from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(kill_workers=not is_done)
 
 
 def end_with_parent() -> None:
-    """Call in a worker, or a killed command would leave it running."""
+    """Make this worker exit when its parent does, so that a killed command leaves no orphan."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():
@@ -50,15 +61,19 @@ def end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _start(work: Callable[[Any], Any]) -> None:
-    global _work
-    _work = work
-    torch.set_num_threads(1)
+def _start_method(uses_gpu: bool, threads: int) -> str:
+    """Choose a fork where that is safe, since it saves each worker seconds of imports.
+
+    Importing spaCy already touches CUDA, which a forked child then cannot use. Nor can it use
+    the parent's thread pool.
+    """
+    is_safe = sys.platform == "linux" and threads == 1 and not torch.cuda.is_initialized()
+    return "fork" if is_safe and not uses_gpu else "spawn"
+
+
+def _start(threads: int) -> None:
+    torch.set_num_threads(threads)
     # Ctrl-C is the parent's to handle, and a fork has inherited its handler for the other.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     end_with_parent()
-
-
-def _run(task: Any) -> Any:
-    return _work(task)

@@ -1,1 +1,1 @@
-"""Labelling sentences with a teacher, for a smaller model to learn from."""
+"""These modules label sentences with a teacher, for a smaller model to learn from."""

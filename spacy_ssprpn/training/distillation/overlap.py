@@ -1,4 +1,4 @@
-"""Keeping the sentences of dev and test sets out of training data."""
+"""Keeps the sentences of dev and test sets out of training data."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +10,7 @@ Run = tuple[str, ...]
 
 
 class HeldOut:
-    """Sentences that must not be trained on. Letter case and punctuation do not count."""
+    """Recognises sentences that must not be trained on, whatever their case and punctuation."""
 
     def __init__(self, sentences: Iterable[Sequence[str]]) -> None:
         # Hashes take a fifth of the memory of the runs themselves.
@@ -21,7 +21,7 @@ class HeldOut:
             self._quotable.update(_hashes(words, [min(len(words), SHARED_RUN)]))
 
     def overlaps(self, sentence: Sequence[str]) -> bool:
-        """Whether it lies in a held-out sentence, holds one, or shares a long run with one."""
+        """Tell whether a sentence lies in, holds, or shares a long run with a held-out one."""
         words = _normalised(sentence)
         runs = _hashes(words, range(SHORTEST_QUOTED_SENTENCE, SHARED_RUN + 1))
         return hash(words) in self._runs or not self._quotable.isdisjoint(runs)

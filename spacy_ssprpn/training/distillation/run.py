@@ -1,13 +1,12 @@
-"""Streaming text or corpora through a teacher into a folder of shards."""
+"""Streams text or corpora through a teacher into a folder of shards."""
 
 import hashlib
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import accumulate, tee
 from pathlib import Path
 
-from joblib import Parallel, delayed
 from spacy.language import Language
 
 from ...annotations.corpus import read_corpus, write_corpus
@@ -18,10 +17,12 @@ from ...pipeline.components.weights import Weights
 from ...pipeline.inputs.passages import Passage, read_paragraphs, sentences_in
 from ...pipeline.inputs.sources import text_files
 from ...pipeline.labeller.model import Labeller
+from ...pipeline.layers.device import resolve_device
 from ...pipeline.loading import load_pipeline
 from ...pipeline.models.base import Model
 from ...pipeline.models.batching import MAX_WINDOW_WORDS
 from ...pipeline.parser.model import Parser
+from ...pipeline.workers.processes import map_in_processes
 from ...structures.collector import collector_paused
 from ...structures.sentences import Sentence
 from ..models import quantise_pipeline, weights_in
@@ -46,20 +47,23 @@ def label_corpus(
     processes: int = 1,
     overwrite: bool = False,
 ) -> None:
-    """The inputs take turns, so that a limit of `words` cuts the longest ones."""
+    """Label the inputs with a teacher, and write the result as shards in `output`.
+
+    The inputs take turns, so that a limit of `words` cuts the longest ones.
+    """
     files = text_files(inputs)
     origin = [_digest_of(weights.get()) for weights in _load_teacher(teacher)[1:]]
     origin += [file_digest(path) for path in (*files, *held_out)]
     folder = ShardFolder(output)
     folder.begin(digest((origin, words, SHARD_WORDS)), [*inputs, *held_out, teacher], overwrite)
 
-    jobs = (
-        delayed(_label_shard)(teacher, items, tuple(held_out), folder.shard(number))
-        for number, items in enumerate(_in_shards(_in_turns(files), words))
-    )
+    shards = enumerate(_in_shards(_in_turns(files), words))
+    tasks = ((items, folder.shard(number)) for number, items in shards)
+    work = partial(_label_shard, teacher, tuple(held_out))
+    uses_gpu = resolve_device("auto").type != "cpu"
     count = total = 0
     try:
-        for size in Parallel(processes, return_as="generator")(jobs):
+        for size in map_in_processes(work, tasks, processes, uses_gpu=uses_gpu):
             count, total = count + 1, total + size
             report(f"{output}: {total:,} words")
     finally:
@@ -71,12 +75,12 @@ def label_corpus(
 
 
 def sentences_in_turns(inputs: Sequence[Path], nlp: Language) -> Iterator[Sentence]:
-    """In the order in which `label_corpus` takes them."""
+    """Yield the inputs' sentences in the order in which `label_corpus` takes them."""
     return (each for item in _in_turns(text_files(inputs)) for each in _sentences(item, nlp))
 
 
 def _in_turns(files: Sequence[Path]) -> Iterator[_Item]:
-    """The file that has given the fewest words goes next."""
+    """Interleave the files: the one that has given the fewest words goes next."""
     turns = heapq.merge(*(_with_offsets(_read(path)) for path in files), key=lambda pair: pair[0])
     return (item for _, item in turns)
 
@@ -96,7 +100,7 @@ def _size(item: _Item) -> float:
 
 
 def _with_offsets(items: Iterable[_Item]) -> Iterator[tuple[float, _Item]]:
-    """Each with the number of words before it."""
+    """Pair each item with the number of words before it."""
     measured, passed = tee(items)
     return zip(accumulate(map(_size, measured), initial=0.0), passed, strict=False)
 
@@ -116,7 +120,9 @@ def _in_shards(items: Iterable[_Item], limit: int | None) -> Iterator[list[_Item
         yield shard
 
 
-def _label_shard(teacher: str, items: list[_Item], held_out: tuple[Path, ...], path: Path) -> int:
+def _label_shard(teacher: str, held_out: tuple[Path, ...], task: tuple[list[_Item], Path]) -> int:
+    """Write the shard unless an earlier run has, and return its number of words."""
+    items, path = task
     nlp, parser, labeller = _load_teacher(teacher)
     excluded = _load_held_out(held_out)
     sentences = [
@@ -142,7 +148,7 @@ def _load_held_out(paths: tuple[Path, ...]) -> HeldOut:
 
 @lru_cache(maxsize=1)
 def _load_teacher(name: str) -> tuple[Language, Weights[Parser], Weights[Labeller]]:
-    """Once in each process, and in int8."""
+    """Load the teacher in int8, once in each process."""
     nlp = load_pipeline(name)
     models = {type(weights.get()): weights for weights in weights_in(nlp)}
     if models.keys() != {Parser, Labeller}:
