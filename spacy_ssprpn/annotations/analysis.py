@@ -6,9 +6,11 @@ from functools import cached_property, lru_cache
 from spacy.tokens import Span, Token
 
 from ..errors import AnnotationError
+from ..structures.frames import Frame
 from ..structures.trees import Tree
 from .events.finding import Event, find_events
 from .phrases.syntax import Syntax, has_labels
+from .segmentation import DocSentence
 from .store import require_frames, require_tree
 
 # A Doc loaded with a bare Vocab has no language.
@@ -20,12 +22,18 @@ _events_of = lru_cache(maxsize=64)(find_events)
 
 
 class Analysis:
-    def __init__(self, tokens: Sequence[Token]) -> None:
+    """Gives the rules a sentence's words, tree and frames, whatever tokens have been merged."""
+
+    def __init__(self, tokens: DocSentence) -> None:
         self.tokens = tokens
 
     @cached_property
     def words(self) -> tuple[str, ...]:
-        return tuple([token.text for token in self.tokens])
+        return self.tokens.intended
+
+    @cached_property
+    def frames(self) -> tuple[Frame, ...]:
+        return require_frames(self.tokens)
 
     @cached_property
     def tree(self) -> Tree:
@@ -43,7 +51,7 @@ class Analysis:
         return _events_of(self.syntax, require_frames(self.tokens))
 
     def span(self, start: int, end: int, label: str = "") -> Span:
-        return span_of(self.tokens, start, end, label)
+        return self.tokens.span(start, end, label)
 
 
 def obstacle_to_rules(tokens: Sequence[Token], tree: Tree) -> str | None:
@@ -57,6 +65,6 @@ def obstacle_to_rules(tokens: Sequence[Token], tree: Tree) -> str | None:
     return None if language in _ENGLISH else f"English, and this Doc's language is {language!r}"
 
 
-def span_of(tokens: Sequence[Token], start: int, end: int, label: str = "") -> Span:
+def span_of(tokens: DocSentence, start: int, end: int, label: str = "") -> Span:
     """The Span from word `start` up to word `end` of a sentence, with the spaces in between."""
-    return Span(tokens[start].doc, tokens[start].i, tokens[end - 1].i + 1, label)
+    return tokens.span(start, end, label)

@@ -1,25 +1,25 @@
-"""Finding the node of a sentence's tree that a Span stands for."""
+"""Finds the node of a sentence's tree that a Span stands for."""
 
 from dataclasses import dataclass
 
-from spacy.tokens import Span, Token
+from spacy.tokens import Span
 
 from ..structures.trees import Bracket, Tree
-from .segmentation import is_word, marked_sentences
+from .segmentation import DocSentence, marked_sentences
 from .store import require_tree
 
 
 @dataclass(frozen=True)
 class Constituent:
-    """Words `start` up to `end` of a sentence: all of it, a phrase or a single word."""
+    """Stands for the words `start` up to `end` of a sentence: all of it, a phrase or one word."""
 
-    tokens: list[Token]
+    sentence: DocSentence
     tree: Tree
     start: int
     end: int
 
     def words(self) -> list[str]:
-        return [token.text for token in self.tokens[self.start : self.end]]
+        return list(self.sentence.words[self.start : self.end])
 
     def subtree(self) -> Tree:
         def move(bracket: Bracket) -> Bracket | None:
@@ -38,23 +38,25 @@ class Constituent:
         return probabilities[brackets[0]] if brackets and probabilities else None
 
     def _brackets(self, label: str) -> list[int]:
-        """Those of the unary chain with this label, or all of it if none has."""
+        """Return the brackets of the unary chain that have this label, or else all of them."""
         brackets = self.tree.brackets
         chain = [k for k, each in enumerate(brackets) if each[:2] == (self.start, self.end)]
         return [k for k in chain if brackets[k].label == label] or chain
 
 
+def words_of(span: Span) -> list[tuple[DocSentence, range]]:
+    """Return each sentence that has words in `span`, by token, with those words' positions."""
+    sentences = (sentence.by_token() for sentence in marked_sentences(span))
+    return [(each, words) for each in sentences if (words := each.words_in(span.start, span.end))]
+
+
 def locate(span: Span) -> Constituent | None:
-    """White space at the edges of `span` is ignored."""
-    words = [token for token in span if is_word(token)]
-    if not words:
+    """Return the node that has exactly the words of `span`, or None if there is none."""
+    found = words_of(span)
+    if len(found) != 1:
         return None
-    tokens, *others = marked_sentences(span.doc[words[0].i : words[-1].i + 1])
-    if others:
-        return None
-    tree = require_tree(tokens)
-    start = next(index for index, token in enumerate(tokens) if token.i == words[0].i)
-    end = start + len(words)
-    if len(words) in (1, len(tokens)) or any(each[:2] == (start, end) for each in tree.brackets):
-        return Constituent(tokens, tree, start, end)
+    ((sentence, words),) = found
+    tree, extent = require_tree(sentence), (words.start, words.stop)
+    if len(words) in (1, len(sentence)) or any(each[:2] == extent for each in tree.brackets):
+        return Constituent(sentence, tree, *extent)
     return None

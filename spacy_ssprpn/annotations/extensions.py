@@ -1,7 +1,6 @@
 """The public attributes of Docs and Spans. Each is built afresh from the store when it is read."""
 
 import warnings
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -19,7 +18,8 @@ from .phrases.heads import head_of_words
 from .phrases.pieces import cut_into_pieces
 from .phrases.syntax import Syntax
 from .segmentation import marked_sentences
-from .store import require_frames, require_tree
+from .storage.excerpts import trim_excerpts
+from .store import require_frames
 from .views import DocFrame, frame_fields
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ Getters = Mapping[str, Callable[[Any], Any]]
 
 def register_extensions() -> None:
     """Needed only for Docs loaded without a pipeline. Calling it again does nothing."""
+    trim_excerpts()
     register_getters(Doc, {"constituents": get_phrases, "trees": get_trees, "frames": get_frames})
     register_getters(Span, {"phrases": get_phrases, "tree": get_tree, "frames": get_frames})
     Doc.set_extension("ssprpn", getter=get_json, setter=set_json, force=True)
@@ -75,7 +76,9 @@ def search(text: Doc | Span, pattern: str) -> list[Span]:
     from .patterns.patterns import compile_pattern
 
     compiled = compile_pattern(pattern)
-    return _spans_inside(text, lambda sentence: compiled.matches(sentence.words, sentence.tree))
+    return _spans_inside(
+        text, lambda sentence: compiled.matches(sentence.tokens.words, sentence.tree)
+    )
 
 
 def get_pieces(text: Doc | Span, max_chars: int) -> list[Span]:
@@ -83,9 +86,9 @@ def get_pieces(text: Doc | Span, max_chars: int) -> list[Span]:
     if not max_chars >= 1:
         raise SettingError(f"A piece needs room for at least 1 character, not {max_chars}.")
     span, pieces = text[:], []
-    for sentence in _analyses(span):
+    for sentence in _analyses_by_token(span):
         start, end = _words_inside(sentence, span)
-        offsets = [(token.idx, token.idx + len(token)) for token in sentence.tokens]
+        offsets = list(zip(sentence.tokens.starts, sentence.tokens.ends, strict=True))
         syntax = Syntax(sentence.words, sentence.tree)
         cut = cut_into_pieces(syntax, offsets, max_chars, (start, end))
         pieces += [sentence.span(*piece) for piece in cut]
@@ -97,7 +100,7 @@ def get_frames(text: Doc | Span) -> list[DocFrame]:
     span = text[:]
     return [
         DocFrame(*frame_fields(sentence, frame))
-        for sentence in _analyses(span)
+        for sentence in _analyses_by_token(span)
         for frame in require_frames(sentence.tokens)
         if span.start <= sentence.tokens[frame.predicate].i < span.end
     ]
@@ -158,10 +161,7 @@ def get_confidence(span: Span) -> float | None:
 def get_trees(doc: Doc) -> list["ParseTree"]:
     from .nltk_trees import to_nltk
 
-    return [
-        to_nltk([token.text for token in tokens], require_tree(tokens))
-        for tokens in marked_sentences(doc[:])
-    ]
+    return [to_nltk(each.tokens.words, each.tree) for each in _analyses_by_token(doc[:])]
 
 
 def get_tree(span: Span) -> "ParseTree | None":
@@ -186,9 +186,14 @@ def _analyses(span: Span) -> Iterable[Analysis]:
     return map(Analysis, marked_sentences(span))
 
 
+def _analyses_by_token(span: Span) -> Iterable[Analysis]:
+    """Return the sentences as a Doc shows them, where a merged token is one word."""
+    return (Analysis(sentence.by_token()) for sentence in marked_sentences(span))
+
+
 def _spans_inside(text: Doc | Span, find: Callable[[Analysis], Iterable[Bracket]]) -> list[Span]:
     span = text[:]
-    found = (each.span(*bracket) for each in _analyses(span) for bracket in find(each))
+    found = (each.span(*bracket) for each in _analyses_by_token(span) for bracket in find(each))
     return [phrase for phrase in found if _is_inside(phrase, span)]
 
 
@@ -197,8 +202,8 @@ def _is_inside(inner: Span, outer: Span) -> bool:
 
 
 def _words_inside(sentence: Analysis, span: Span) -> tuple[int, int]:
-    positions = [token.i for token in sentence.tokens]
-    return bisect_left(positions, span.start), bisect_left(positions, span.end)
+    words = sentence.tokens.words_in(span.start, span.end)
+    return words.start, words.stop
 
 
 # Getters, since spaCy lets assignment overwrite a method. They have names so that

@@ -1,4 +1,4 @@
-"""`doc._.ssprpn`: all of a Doc's analyses as JSON data, for `Doc.to_json` and `from_json`."""
+"""Converts a Doc's analyses to and from `doc._.ssprpn`, which `Doc.to_json` can carry."""
 
 from typing import Any
 
@@ -8,57 +8,75 @@ from ..errors import AnnotationError
 from ..structures.frames import Argument, Frame
 from ..structures.sentences import Sentence
 from ..structures.trees import Bracket, Tree
-from .segmentation import marked_sentences
-from .store import read_sentences, write_frames, write_tree
+from ..structures.words import Words
+from .segmentation import DocSentence, cut_sentences
+from .storage.layers import FRAMES, TREE, WORDS
+from .store import as_data, write_analyses
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 Data = dict[str, Any]
 
 
 def get_json(doc: Doc) -> Data:
-    sentences = [_sentence_data(sentence) for sentence in read_sentences(doc)]
-    return {"version": FORMAT_VERSION, "sentences": sentences}
+    sentences = cut_sentences(doc[:])
+    data = list(map(_sentence_data, sentences, as_data(sentences)))
+    return {"version": FORMAT_VERSION, "sentences": data}
 
 
 def set_json(doc: Doc, data: Data) -> None:
     try:
         version = data["version"]
-        sentences = [_sentence(each) for each in data["sentences"] if version == FORMAT_VERSION]
+        if version > FORMAT_VERSION:
+            raise AnnotationError(f"These analyses are in format {version}. Upgrade spacy-ssprpn.")
+        analyses = list(map(_sentence, data["sentences"]))
     except (KeyError, TypeError) as error:
         raise AnnotationError(f"This is no value of doc._.ssprpn ({error!r}).") from error
-    if version != FORMAT_VERSION:
-        raise AnnotationError(f"These analyses are in format {version}. Upgrade spacy-ssprpn.")
-    marked = marked_sentences(doc[:])
-    if [tuple(token.text for token in each) for each in marked] != [s.words for s in sentences]:
+    sentences = cut_sentences(doc[:])
+    tokens = [tuple(each.get("tokens", each["words"])) for each in data["sentences"]]
+    if tokens != [sentence.tokens.texts for sentence in sentences]:
         raise AnnotationError("These analyses are for other words or sentences than this Doc's.")
-    for tokens, sentence in zip(marked, sentences, strict=True):
-        if sentence.tree is not None:
-            write_tree(tokens, sentence.tree)
-        if sentence.frames is not None:
-            write_frames(tokens, sentence.frames, sentence.all_predicates)
+    for sentence, analysis, each in zip(sentences, analyses, data["sentences"], strict=True):
+        words = sentence.tokens
+        if "tokens" in each:
+            words = Words(analysis.words, each["starts"], each["ends"]).shifted(0)
+        sentence.set_words(words)
+        write_analyses(sentence, analysis)
+        for layer, rows in each.get("layers", {}).items():
+            sentence.record.write(layer, rows)
 
 
-def _sentence_data(sentence: Sentence) -> Data:
+def _sentence_data(source: DocSentence, sentence: Sentence) -> Data:
     data: Data = {"words": list(sentence.words)}
+    if (source.words, source.starts, source.ends) != source.tokens:
+        places = {"tokens": source.tokens.texts, "starts": source.starts, "ends": source.ends}
+        data |= {name: list(values) for name, values in places.items()}
     if (tree := sentence.tree) is not None:
         data["tags"] = list(tree.tags)
         data["brackets"] = [bracket._asdict() for bracket in tree.brackets]
         if tree.functions is not None:
             data["functions"] = [list(tags) for tags in tree.functions]
         if tree.probabilities is not None:
-            data["probabilities"] = [float(value) for value in tree.probabilities]
+            data["probabilities"] = list(tree.probabilities)
     if sentence.frames is not None:
         data["all_predicates"] = sentence.all_predicates
-        data["frames"] = [
-            {
-                "predicate": frame.predicate,
-                "roleset": frame.roleset,
-                "particles": list(frame.particles),
-                "arguments": [argument._asdict() for argument in frame.arguments],
-            }
-            for frame in sentence.frames
-        ]
+        data["frames"] = list(map(_frame_data, sentence.frames))
+    if others := sorted(source.record.layers() - {WORDS.name, TREE.name, FRAMES.name}):
+        data["layers"] = {layer: source.record.read(layer) for layer in others}
+    return data
+
+
+def _frame_data(frame: Frame) -> Data:
+    data = {
+        "predicate": frame.predicate,
+        "roleset": frame.roleset,
+        "particles": list(frame.particles),
+        "arguments": [argument._asdict() for argument in frame.arguments],
+    }
+    if frame.factuality is not None:
+        data["factuality"] = frame.factuality
+    if frame.names:
+        data["names"] = dict(frame.names)
     return data
 
 
@@ -78,6 +96,8 @@ def _sentence(data: Data) -> Sentence:
                 each["roleset"],
                 tuple(Argument(**argument) for argument in each["arguments"]),
                 tuple(each["particles"]),
+                each.get("factuality"),
+                tuple(each.get("names", {}).items()),
             )
             for each in data["frames"]
         )

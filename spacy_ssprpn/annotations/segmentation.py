@@ -1,38 +1,181 @@
-"""The sentences of a Doc, each as the list of its words: the tokens that are not white space."""
+"""Cuts a Doc into its sentences, and ties each sentence's words to the Doc's tokens."""
 
+import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from typing import Any
+from copy import copy
+from itertools import pairwise
+from operator import add
+from typing import Any, TypeVar
 
+from spacy.attrs import ORTH, SENT_START
 from spacy.tokens import Doc, Span, Token
 
+from ..structures.merging import Merge
+from ..structures.words import Words, normalised
+from .storage.layers import FRAMES, SPELLING, TREE, WORDS, Layer
+from .storage.records import Record
+from .storage.upgrade import upgrade
 
-class FoundSentence(Sequence[Token]):
-    """Words of a Doc as they were when it was cut up. A Token is made only on request.
+T = TypeVar("T")
 
-    Making every Token, and asking it for its text at each step, would cost as much as decoding.
+_TAG = re.compile(r"<(?!br\b)[^<>]*>", re.IGNORECASE)
+
+
+class DocSentence(Sequence[Token]):
+    """Represents one sentence of a Doc: its words, their places, and its stored analyses.
+
+    Trees and frames count in words, and item `k` is the Token that holds word `k`. Usually the
+    words are the tokens that are not white space. But a merged token holds several words, a word
+    that markup interrupts spans several tokens, and markup itself is no word.
     """
 
-    def __init__(self, doc: Doc, places: Sequence[int], texts: tuple[str, ...]) -> None:
-        self._doc, self._places, self.texts = doc, places, texts
+    def __init__(self, doc: Doc, indices: Sequence[int], tokens: Words) -> None:
+        """Take the sentence's tokens that are not white space, and their indices in the Doc."""
+        self.doc, self._indices, self.tokens = doc, indices, tokens
+        first, last = tokens.texts[0], tokens.texts[-1]
+        self.start_char = tokens.starts[0] + len(first) - len(first.lstrip())
+        self.end_char = tokens.starts[-1] + len(last.rstrip())
+        self.record = Record(doc, self.start_char, self.end_char, tokens.texts)
+        self._known: dict[str, Any] = {}
+        self._merge: Merge | None = None
+        self.words, self.starts, self.ends = tokens
+        self.is_stored = False
+        self._load_words()
+
+    def _load_words(self) -> bool:
+        """Take the stored words in place of the tokens, and return whether there are any."""
+        if (data := self.record.read(WORDS.name)) is None:
+            return False
+        words = WORDS.unpack(data).shifted(self.start_char)
+        if words != self.tokens:
+            edges = self.tokens.starts
+            for text, start, end in zip(*words, strict=True):
+                is_plain = end - start == len(text)
+                if is_plain and bisect_right(edges, start) < bisect_left(edges, end):
+                    return False  # The word has been split since, so its analyses are lost.
+            self.words, self.starts, self.ends = words
+        self.is_stored = True
+        return True
+
+    def set_words(self, words: Words) -> None:
+        """Store the sentence's words, and drop all of its earlier analyses."""
+        self.record.clear()
+        self.record.write(WORDS.name, words.shifted(-self.start_char))
+        self.words, self.starts, self.ends = self.tokens if words == self.tokens else words
+        self._known, self.is_stored = {}, True
+
+    def write(self, layer: Layer[T], value: T) -> None:
+        if not (self.is_stored or self._load_words()):
+            self.set_words(self.tokens)
+        self.record.write(layer.name, layer.pack(value))
+        self._known[layer.name] = value
+
+    def read(self, layer: Layer[T]) -> T | None:
+        """Return the sentence's analysis of this kind, or None if it has none."""
+        value = self._known.get(layer.name)
+        if value is None and self.is_stored and self._merge is None:
+            data = self.record.read(layer.name)
+            value = self._known[layer.name] = None if data is None else layer.unpack(data)
+        return value
+
+    @property
+    def intended(self) -> tuple[str, ...]:
+        """Return the words as the rules read them, with any misspelling corrected."""
+        return self.read(SPELLING) or normalised(self.words)
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self.words)
 
     def __iter__(self) -> Iterator[Token]:
-        return (self._doc[place] for place in self._places)
+        return (self.doc[self._first_token(at)] for at in range(len(self.words)))
 
-    def __getitem__(self, index: Any) -> Any:
-        if isinstance(index, slice):
-            return [self._doc[place] for place in self._places[index]]
-        return self._doc[self._places[index]]
+    def __getitem__(self, at: Any) -> Any:
+        if isinstance(at, slice):
+            return [self[each] for each in range(len(self.words))[at]]
+        return self.doc[self._first_token(at)]
+
+    def span(self, start: int, end: int, label: str = "") -> Span:
+        """Return the Span of the tokens that hold the words from `start` up to `end`."""
+        return Span(self.doc, self._first_token(start), self._last_token(end - 1) + 1, label)
+
+    def words_in(self, start: int, end: int) -> range:
+        """Return the positions of the words that lie in the Doc's tokens `start` up to `end`."""
+        positions = range(len(self.words))
+        first = bisect_left(positions, start, key=self._last_token)
+        return positions[first : bisect_left(positions, end, key=self._first_token)]
+
+    def word_at(self, index: int) -> int | None:
+        """Return the position of the word that the Doc's token `index` stands for, if any.
+
+        Of the words of a merged token, that is the last predicate, or else the last word.
+        """
+        inside = self.words_in(index, index + 1)
+        frames, _ = self.read(FRAMES) or ((), True)
+        predicates = [frame.predicate for frame in frames if frame.predicate in inside]
+        return max(predicates or inside, default=None)
+
+    def locate(self, start: int, end: int) -> dict[str, Any]:
+        """Return the offsets of the words from `start` up to `end`, and the Doc's text there."""
+        first, last = self.starts[start], self.ends[end - 1]
+        if end - start == 1 and last - first == len(self.words[start]):
+            return {"text": self.words[start], "start": first, "end": last}
+        span = self.span(start, end)
+        text = span.text[first - span.start_char : last - span.start_char]
+        return {"text": text, "start": first, "end": last}
+
+    def text(self, start: int, end: int) -> str:
+        """Return the words from `start` up to `end` with their spacing, and without markup."""
+        text = self.locate(start, end)["text"]
+        if self.words is self.tokens.texts:
+            return text
+        origin, parts = self.starts[start], [self.words[start]]
+        for at in range(start + 1, end):
+            gap = text[self.ends[at - 1] - origin : self.starts[at] - origin]
+            if gap.strip():
+                gap = " " if re.search(r"\s|<|&", _TAG.sub("", gap)) else ""
+            parts += gap, self.words[at]
+        return "".join(parts)
+
+    def by_token(self) -> "DocSentence":
+        """Return a view for reading only, in which words that share a token are one word."""
+        if self.words is self.tokens.texts:
+            return self
+        starts = [
+            at
+            for at in range(len(self.words))
+            if not at or self._last_token(at - 1) < self._first_token(at)
+        ]
+        if len(starts) == len(self.words):
+            return self
+        merge, view = Merge(self.words, starts), copy(self)
+        view.words = tuple(self.text(*group) for group in merge.groups)
+        view.starts = tuple(self.starts[start] for start in starts)
+        view.ends = tuple(self.ends[end - 1] for _, end in merge.groups)
+        tree, found = self.read(TREE), self.read(FRAMES)
+        view._merge, view._known = (
+            merge,
+            {
+                TREE.name: tree and merge.tree(tree),
+                FRAMES.name: found and found._replace(frames=merge.frames(found.frames)),
+            },
+        )
+        return view
+
+    def _first_token(self, at: int) -> int:
+        return self._indices[bisect_right(self.tokens.starts, self.starts[at]) - 1]
+
+    def _last_token(self, at: int) -> int:
+        return self._indices[bisect_left(self.tokens.starts, self.ends[at]) - 1]
 
 
-def texts_of(tokens: Sequence[Token]) -> tuple[str, ...]:
-    return tokens.texts if type(tokens) is FoundSentence else tuple([t.text for t in tokens])
+def marked_sentences(span: Span) -> list[DocSentence]:
+    """Return the whole sentences that share a token with `span`, by the Doc's own boundaries."""
+    return [sentence for sentence in cut_sentences(span) if sentence.words]
 
 
-def marked_sentences(span: Span) -> list[list[Token]]:
-    """The whole sentences that share a token with `span`. Changes nothing."""
+def cut_sentences(span: Span) -> list[DocSentence]:
+    """Return the sentences of `marked_sentences`, and those that are nothing but markup."""
     doc, start, end = span.doc, span.start, span.end
     if start == end:
         return []
@@ -40,15 +183,25 @@ def marked_sentences(span: Span) -> list[list[Token]]:
         start -= 1
     while end < len(doc) and not doc[end].is_sent_start:
         end += 1
-    sentences: list[list[Token]] = [[]]
-    for token in doc[start:end]:
-        if token.is_sent_start:
-            sentences.append([])
-        if is_word(token):
-            sentences[-1].append(token)
-    return [tokens for tokens in sentences if tokens]
+    tokens = list(doc[start:end])
+    firsts = [at for at, token in enumerate(tokens) if not at or token.is_sent_start]
+    sentences = []
+    for first, last in pairwise([*firsts, len(tokens)]):
+        rows = [(t.i, text, t.idx) for t in tokens[first:last] if not (text := t.text).isspace()]
+        if rows:
+            indices, texts, starts = zip(*rows, strict=True)
+            ends = tuple(map(add, starts, map(len, texts)))
+            sentences.append(DocSentence(doc, indices, Words(texts, starts, ends)))
+    if doc.user_data and not all(each.is_stored for each in sentences) and upgrade(doc):
+        return cut_sentences(span)
+    return sentences
+
+
+def layout_of(doc: Doc) -> bytes:
+    """Return a value that stays equal as long as the Doc's tokens and boundaries do."""
+    return doc.to_array([ORTH, SENT_START]).tobytes()
 
 
 def is_word(token: Token) -> bool:
-    """The opposite of `Token.is_space`, which is never set under a Vocab without a language."""
+    """Tell whether a token is not white space. `Token.is_space` needs a Vocab with a language."""
     return not token.text.isspace()

@@ -11,6 +11,7 @@ from ..structures.trees import Extent
 from .analysis import Analysis
 from .events.words import role_name
 from .phrases.heads import content_of, head_of_words
+from .segmentation import DocSentence
 
 JsonDict = dict[str, Any]
 
@@ -47,7 +48,7 @@ class DocArgument(Value):
 
     @property
     def text(self) -> str:
-        return " ".join(piece.text for piece in self.pieces)
+        return " ".join(self._analysis.tokens.text(*extent) for extent in self._extents)
 
     @property
     def name(self) -> str | None:
@@ -69,14 +70,16 @@ class DocArgument(Value):
         return list(dict.fromkeys(each for piece in self.pieces for each in entities_in(piece)))
 
     def to_dict(self) -> JsonDict:
+        locate, syntax = self._analysis.tokens.locate, self._analysis.syntax
+        head = head_of_words(syntax, *self._extents[0])
         return {
             "label": self.label,
             "name": self.name,
-            **located(self.span),
+            **locate(*self._extents[0]),
             "text": self.text,
-            "pieces": [located(piece) for piece in self.pieces],
-            "head": located(self.head),
-            "content": located(self.content),
+            "pieces": [locate(*extent) for extent in self._extents],
+            "head": locate(head, head + 1),
+            "content": locate(*content_of(syntax, *self._extents[0])),
             "entities": [{"label": each.label_, **located(each)} for each in self.entities],
             "score": round(self.score, 4),
         }
@@ -85,7 +88,8 @@ class DocArgument(Value):
         return self.text
 
     def _key(self) -> Hashable:
-        return self.label, tuple((piece.start_char, piece.text) for piece in self.pieces)
+        starts = self._analysis.tokens.starts
+        return self.label, self.text, tuple(starts[start] for start, _ in self._extents)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,29 +100,37 @@ class DocFrame(Value):
     roleset: str
     arguments: list[DocArgument]
     particles: list[Token]
+    _frame: Frame = field(repr=False)
+    _sentence: DocSentence = field(repr=False)
 
     def __str__(self) -> str:
-        roles = ", ".join(f"{each.label}={each.span.text!r}" for each in self.arguments)
+        roles = ", ".join(f"{each.label}={each.text!r}" for each in self.arguments)
         return f"{self.roleset}({roles})"
 
     def _key(self) -> Hashable:
-        words = tuple((token.idx, token.text) for token in (self.predicate, *self.particles))
+        words = tuple((word["start"], word["text"]) for word in self._located_words())
         return words, self.roleset, tuple(self.arguments)
 
+    def _located_words(self) -> list[JsonDict]:
+        """Return the text and offsets of the predicate, and then those of its particles."""
+        positions = (self._frame.predicate, *self._frame.particles)
+        return [self._sentence.locate(at, at + 1) for at in positions]
 
-def view_frame(tokens: Sequence[Token], frame: Frame) -> DocFrame:
+
+def view_frame(tokens: DocSentence, frame: Frame) -> DocFrame:
     return DocFrame(*frame_fields(Analysis(tokens), frame))
 
 
 def frame_fields(
     analysis: Analysis, frame: Frame
-) -> tuple[Token, str, list[DocArgument], list[Token]]:
+) -> tuple[Token, str, list[DocArgument], list[Token], Frame, DocSentence]:
     arguments = [
         view_argument(analysis, frame.roleset, label, [(start, end)], score)
         for start, end, label, score in frame.arguments
     ]
-    particles = [analysis.tokens[index] for index in frame.particles]
-    return analysis.tokens[frame.predicate], frame.roleset, arguments, particles
+    sentence = analysis.tokens
+    particles = [sentence[index] for index in frame.particles]
+    return sentence[frame.predicate], frame.roleset, arguments, particles, frame, sentence
 
 
 def view_argument(

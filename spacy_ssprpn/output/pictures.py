@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..annotations.analysis import span_of
 from ..annotations.drawing import draw_tree, markup_text, without_controls
-from ..annotations.segmentation import marked_sentences
+from ..annotations.segmentation import DocSentence, marked_sentences
 from ..annotations.store import read_frames, read_tree, require_tree
 from ..annotations.views import DocFrame, view_frame
 from ..files import atomic_path
@@ -77,13 +77,13 @@ def render(texts: Doc | Span | Iterable[Doc | Span]) -> Picture:
 
 
 def sections(span: Span, explain: Explain | None = None) -> Iterator[str]:
-    for tokens in marked_sentences(span):
+    for tokens in map(DocSentence.by_token, marked_sentences(span)):
         frames = read_frames(tokens)
         tree = require_tree(tokens) if frames is None else read_tree(tokens)
         text = markup_text(span_of(tokens, 0, len(tokens)).text)
         parts = [f'<p class="sentence" dir="auto">{text}</p>']
         if tree is not None:
-            parts.append(f'<div class="tree">{draw_tree([t.text for t in tokens], tree)}</div>')
+            parts.append(f'<div class="tree">{draw_tree(tokens.words, tree)}</div>')
         parts += (_frame_row(view_frame(tokens, frame), explain) for frame in frames or ())
         # The last two classes keep MathJax from typesetting the text between two dollar signs.
         classes = "ssprpn tex2jax_ignore mathjax_ignore"

@@ -3,11 +3,10 @@
 import textwrap
 from collections.abc import Iterator
 
-from spacy.tokens import Token
-
 from ..annotations.analysis import span_of
 from ..annotations.drawing import one_line, without_controls
 from ..annotations.notation import TreeStyle, escape, escape_leaf, word_edges
+from ..annotations.segmentation import DocSentence
 from ..annotations.store import read_frames, read_tree
 from ..annotations.views import DocFrame, view_frame
 from ..structures.trees import Tree
@@ -17,11 +16,11 @@ _INDENT = "  "
 _MAX_INDENTS = 30
 
 
-def format_sentence(tokens: list[Token], explain: Explain | None, style: TreeStyle) -> str:
+def format_sentence(tokens: DocSentence, explain: Explain | None, style: TreeStyle) -> str:
     lines = [one_line(span_of(tokens, 0, len(tokens)).text)]
     tree = read_tree(tokens)
     if tree is not None:
-        lines.append(indented_tree([token.text for token in tokens], style.apply(tree)))
+        lines.append(indented_tree(list(tokens.words), style.apply(tree)))
     for stored in read_frames(tokens) or ():
         frame = view_frame(tokens, stored)
         lines += _frame_lines(frame)

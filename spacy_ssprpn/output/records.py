@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 
 from ..annotations.analysis import Analysis, obstacle_to_rules
 from ..annotations.events.views import view_events
@@ -10,8 +10,8 @@ from ..annotations.events.words import role_name
 from ..annotations.notation import bracket_string
 from ..annotations.phrases.heads import head_of_words
 from ..annotations.readers.records import FORMAT_VERSION
-from ..annotations.segmentation import marked_sentences
-from ..annotations.store import read_sentences
+from ..annotations.segmentation import DocSentence, marked_sentences
+from ..annotations.store import as_data
 from ..annotations.views import located
 from ..structures.frames import Frame
 from ..structures.sentences import Sentence
@@ -21,7 +21,8 @@ Record = dict[str, Any]
 
 def to_record(doc: Doc) -> Record:
     text = doc.text
-    pairs = zip(marked_sentences(doc[:]), read_sentences(doc), strict=True)
+    marked = marked_sentences(doc[:])
+    pairs = zip(marked, as_data(marked), strict=True)
     sentences = [_sentence_record(text, tokens, sentence) for tokens, sentence in pairs]
     record = {"version": FORMAT_VERSION, "text": text, "sentences": sentences}
     if doc.has_annotation("ENT_IOB"):
@@ -29,9 +30,9 @@ def to_record(doc: Doc) -> Record:
     return record
 
 
-def _sentence_record(text: str, tokens: list[Token], sentence: Sentence) -> Record:
+def _sentence_record(text: str, tokens: DocSentence, sentence: Sentence) -> Record:
     def place(start: int, end: int) -> Record:
-        return {"start": tokens[start].idx, "end": tokens[end - 1].idx + len(tokens[end - 1])}
+        return {"start": tokens.starts[start], "end": tokens.ends[end - 1]}
 
     def quote(start: int, end: int) -> Record:
         offsets = place(start, end)

@@ -48,8 +48,7 @@ def write_readable(results: Iterable[Result], style: TreeStyle = _PLAIN) -> Iter
 def write_brackets(results: Iterable[Result], style: TreeStyle = _PLAIN) -> Iterator[bytes]:
     for result in results:
         for tokens in marked_sentences(result.doc[:]):
-            words = [token.text for token in tokens]
-            yield f"{bracket_string(words, style.apply(require_tree(tokens)))}\n".encode()
+            yield f"{bracket_string(tokens.words, style.apply(require_tree(tokens)))}\n".encode()
 
 
 def write_jsonl(results: Iterable[Result]) -> Iterator[bytes]:

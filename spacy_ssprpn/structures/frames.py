@@ -29,6 +29,8 @@ class Frame:
     roleset: str
     arguments: tuple[Argument, ...]
     particles: tuple[int, ...] = ()
+    factuality: float | None = None  # the probability that the text says that it happened
+    names: tuple[tuple[str, str], ...] = ()  # labels, with the names that a user gave those roles
 
     def moved(self, move: Callable[[int], int]) -> "Frame":
         """The frame over other words. `move` maps each position between words to its new one."""
@@ -37,6 +39,8 @@ class Frame:
             self.roleset,
             tuple(a._replace(start=move(a.start), end=move(a.end)) for a in self.arguments),
             tuple(map(move, self.particles)),
+            self.factuality,
+            self.names,
         )
 
 

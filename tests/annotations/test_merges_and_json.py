@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from itertools import combinations
 
 import pytest
 from spacy.pipeline import merge_entities
@@ -7,7 +8,8 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from spacy_ssprpn import register_extensions
-from spacy_ssprpn.annotations.store import make_doc, read_frames, read_sentences, read_tree
+from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.annotations.store import make_doc, read_sentences, write_spelling
 from spacy_ssprpn.errors import AnnotationError
 from spacy_ssprpn.structures.frames import Argument, Frame
 
@@ -63,15 +65,34 @@ def test_an_argument_grows_to_its_merged_word(sentences):
     assert doc._.frames[0].arguments[0].span.text == "the old cat"
 
 
-def test_a_crossing_merge_loses_only_the_layer_that_it_crosses(sentences):
-    doc = merged(sentences[1], (0, 2))
-    assert read_tree(list(doc)) is None and len(read_frames(list(doc))) == 2
-    with pytest.raises(AnnotationError, match="merges that fit"):
-        _ = doc._.trees
+def test_a_crossing_merge_drops_only_what_it_crosses(sentences):
+    (sentence,) = read_sentences(merged(sentences[0], (1, 3)))
+    assert sentence.tree.brackets == ((0, 5, "S"), (0, 1, "NP"), (1, 4, "VP"))
+    assert sentence.frames[0].arguments == (Argument(0, 1, "ARG0"), Argument(2, 4, "ARG2"))
+
+
+@pytest.mark.parametrize("number", [0, 1])
+def test_no_merge_changes_the_events(sentences, number):
+    sentence = sentences[number]
+    plain = merged(sentence)
+    for start, end in combinations(range(len(sentence) + 1), 2):
+        doc = merged(sentence, (start, end))
+        for each in doc, Doc(Vocab()).from_json(json.loads(json.dumps(doc.to_json(["ssprpn"])))):
+            assert each._.events == plain._.events and each._.triples == plain._.triples
+            assert [e.to_dict() for e in each._.events] == [e.to_dict() for e in plain._.events]
+
+
+def test_the_rules_read_the_intended_words(sentences):
+    doc = merged(replace(sentences[0], words=("Ann", "fde", "the", "old", "cat", ".")))
+    write_spelling(*marked_sentences(doc[:]), sentences[0].words)
+    for each in doc, Doc(Vocab()).from_json(json.loads(json.dumps(doc.to_json(["ssprpn"])))):
+        (event,) = each._.events
+        assert (event.predicate.text, event.lemma) == ("fde", "feed")
 
 
 def test_results_survive_json(sentences):
-    sentences.append(replace(sentences[0], tree=None, all_predicates=False))
+    frames = (Frame(1, "feed.09", (), (), 0.25, (("ARG0", "keeper"),)),)
+    sentences.append(replace(sentences[0], tree=None, frames=frames, all_predicates=False))
     data = json.dumps(make_doc(Vocab(), sentences).to_json(underscore=["ssprpn"]))
     found = read_sentences(Doc(Vocab()).from_json(json.loads(data)))
     assert found == sentences
@@ -81,7 +102,7 @@ def test_results_survive_json(sentences):
 @pytest.mark.parametrize(
     "change, cause",
     [
-        ({"version": 2}, "Upgrade"),
+        ({"version": 3}, "Upgrade"),
         ({"sentences": []}, "other words"),
         ({"sentences": 1}, "no value"),
     ],

@@ -74,15 +74,32 @@ def test_sentences_of_equal_length_can_be_cut_and_joined_in_any_order(annotate):
     assert [verb for _, verb in subjects(joined)] == ["ran", "ate", "sat"]
 
 
+def test_an_excerpt_holds_only_its_own_record(annotate):
+    doc = annotate("A dog ran. The Secret leaked. A cat sat.")
+    doc.user_data["mine"] = 1
+    first, _, last = (sentence.as_doc(copy_user_data=True) for sentence in doc.sents)
+    assert first.user_data == annotate("A dog ran.").user_data | {"mine": 1}
+    assert last.user_data == annotate("A cat sat.").user_data | {"mine": 1}
+    assert len(doc.user_data) == 4
+
+
+def test_an_excerpt_joins_a_doc_that_has_no_analyses(annotate, blank):
+    excerpt = next(annotate("A dog ran. A cat sat.").sents).as_doc(copy_user_data=True)
+    plain = store.make_doc(blank.vocab, [Sentence(("Not", "parsed"))])
+    first, second = store.read_sentences(Doc.from_docs([excerpt, plain]))
+    assert first.tree and second.tree is None
+
+
+def test_a_record_cannot_be_read_without_its_sentence(annotate):
+    """A program that never imports this package still copies every record into an excerpt."""
+    stored = pickle.dumps(annotate("The Secret leaked.").user_data)
+    assert not any(clue in stored for clue in (b"Secret", b"do.01", b"ARG0"))
+
+
 @pytest.mark.parametrize("part", [slice(1, 5), slice(3, 6), slice(4, 9)])
 def test_part_of_a_sentence_is_an_error(doc, part):
     with pytest.raises(AnnotationError, match="tokens or boundaries changed"):
         _ = doc[part].as_doc(copy_user_data=True)._.trees
-
-
-def merge(doc):
-    with doc.retokenize() as retokenizer:
-        retokenizer.merge(doc[-3:-1])
 
 
 def split(doc):
@@ -98,7 +115,7 @@ def remove_boundary(doc):
     doc[-4].is_sent_start = False
 
 
-@pytest.mark.parametrize("change", [merge, split, add_boundary, remove_boundary])
+@pytest.mark.parametrize("change", [split, add_boundary, remove_boundary])
 @pytest.mark.parametrize("name", ["trees", "constituents", "frames"])
 def test_a_changed_sentence_is_an_error(doc, change, name):
     change(doc)
@@ -127,8 +144,8 @@ def test_writing_again_replaces(doc):
 
 
 def test_a_newer_format_is_refused(doc):
-    for key, record in doc.user_data.items():
-        doc.user_data[key] = (store.FORMAT_VERSION + 1, *record[1:])
+    for record in doc.user_data.values():
+        record["version"] += 1
     with pytest.raises(AnnotationError, match="Upgrade"):
         _ = doc._.frames
 

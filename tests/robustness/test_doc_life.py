@@ -1,10 +1,12 @@
 """A Doc after the pipeline has run: saved, cut, joined, changed and run again."""
 
 import pytest
-from spacy.tokens import Doc, DocBin
+from spacy.pipeline import merge_entities
+from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from spacy_ssprpn.annotations.store import read_sentences
+from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.annotations.store import as_data, read_sentences
 from spacy_ssprpn.errors import AnnotationError
 
 
@@ -36,14 +38,26 @@ def test_results_survive_joining_and_cutting(docs, check):
     assert [sentence for part in parts for sentence in read_sentences(part)] == expected
 
 
-def test_after_retokenising_a_second_run_repairs_the_doc(nlp, check):
-    doc = nlp("New York never sleeps. We do.")
+def test_after_splitting_a_token_a_second_run_repairs_the_doc(nlp, check):
+    doc = nlp("NewYork never sleeps. We do.")
     with doc.retokenize() as retokenizer:
-        retokenizer.merge(doc[1:3])
+        retokenizer.split(doc[0], ["New", "York"], heads=[(doc[0], 0), (doc[0], 0)])
     with pytest.raises(AnnotationError, match="changed"):
         _ = doc._.constituents
     check(nlp(doc))
-    assert [tree.leaves()[1] for tree in doc._.trees] == ["York never", "do"]
+    assert [tree.leaves()[1] for tree in doc._.trees] == ["York", "do"]
+
+
+@pytest.mark.parametrize("words", [None, ["No", "horse", "won", "5", "%", "."]])
+def test_merges_before_the_components_do_not_change_the_analysis(nlp, check, words):
+    plain, doc = (
+        Doc(nlp.vocab, words) if words else nlp.make_doc("No horse won 5%.") for _ in "12"
+    )
+    for each in plain, doc:
+        each.ents = [Span(each, 0, 2, "ANIMAL"), Span(each, 3, 5, "PERCENT")]
+    check(nlp(merge_entities(doc)))
+    assert doc._.trees[0].leaves() == [token.text for token in doc] and len(doc) == 4
+    assert as_data(marked_sentences(doc[:])) == read_sentences(nlp(plain))
 
 
 def test_a_second_run_adds_nothing(nlp, texts, analysis):

@@ -11,7 +11,7 @@ from ...structures.trees import Extent
 from ..analysis import Analysis
 from ..triples import find_triples
 from ..triples.parts import Triple
-from ..views import DocArgument, DocFrame, JsonDict, Value, frame_fields, located, view_argument
+from ..views import DocArgument, DocFrame, JsonDict, Value, frame_fields, view_argument
 from .stance import Stance
 from .words import labels_named
 
@@ -69,13 +69,13 @@ class DocEvent(DocFrame):
         return (each.label for each in self.roles)
 
     def to_dict(self) -> JsonDict:
-        parent = self.parent
+        parent, (predicate, *particles) = self.parent, self._located_words()
         return {
-            "predicate": located(self.predicate),
+            "predicate": predicate,
             "roleset": self.roleset,
-            "particles": [located(particle) for particle in self.particles],
+            "particles": particles,
             **{name: getattr(self, name) for name in _PLAIN_FIELDS},
-            "parent": None if parent is None else located(parent.predicate),
+            "parent": None if parent is None else parent._located_words()[0],
             "roles": [role.to_dict() for role in self.roles],
         }
 
@@ -123,7 +123,8 @@ class DocTriple(Value):
         return [self._analysis.span(*each) for each in part if not isinstance(each, str)]
 
     def _key(self) -> Hashable:
-        return self.subject, self.relation, self.object, self.subject_spans[0].start_char
+        first = next(each for each in self._triple.subject if not isinstance(each, str))
+        return self.subject, self.relation, self.object, self._analysis.tokens.starts[first[0]]
 
 
 def view_event(analysis: Analysis, index: int) -> DocEvent:
@@ -143,7 +144,7 @@ def view_events(analysis: Analysis) -> list[DocEvent]:
 
 def view_triples(analysis: Analysis) -> list[DocTriple]:
     def text(part: Sequence[Extent | str]) -> str:
-        return " ".join(p if isinstance(p, str) else analysis.span(*p).text for p in part)
+        return " ".join(p if isinstance(p, str) else analysis.tokens.text(*p) for p in part)
 
     return [
         DocTriple(

@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations.extensions import get_events, get_frames
-from ...annotations.segmentation import is_word, marked_sentences
+from ...annotations.segmentation import DocSentence, is_word, marked_sentences
 from ...annotations.store import require_tree
 from ...annotations.views import DocFrame, JsonDict
 from ...errors import InputError, SettingError
@@ -124,7 +124,7 @@ class Predictor:
             raise SettingError("The predictor needs a pipeline that leaves tokens as they are.")
         tags = {
             token.i: tag
-            for tokens in marked_sentences(doc[:])
+            for tokens in map(DocSentence.by_token, marked_sentences(doc[:]))
             for token, tag in zip(tokens, require_tree(tokens).tags, strict=True)
         }
         if named is None:

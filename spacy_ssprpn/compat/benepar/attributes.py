@@ -8,11 +8,10 @@ from collections.abc import Iterator
 
 from spacy.tokens import Span, Token
 
-from ...annotations.analysis import span_of
-from ...annotations.constituents import Constituent, locate
+from ...annotations.constituents import Constituent, locate, words_of
 from ...annotations.extensions import Getters, register_getters
 from ...annotations.notation import bracket_string
-from ...annotations.segmentation import is_word, marked_sentences
+from ...annotations.segmentation import DocSentence, marked_sentences
 from ...annotations.store import require_tree
 from ...errors import AnnotationError
 from ...structures.trees import Extent, Tree
@@ -50,14 +49,14 @@ def get_parent(text: Span | Token) -> Span | None:
         for start, end in _extents(node.tree)
         if start <= node.start and node.end <= end and (start, end) != (node.start, node.end)
     ]
-    return _span(node.tokens, above[-1]) if above else None
+    return _span(node.sentence, above[-1]) if above else None
 
 
 def get_constituents(span: Span) -> Iterator[Span]:
     node = _node(span)
     if node is not None:
         yield span
-        yield from (_span(node.tokens, extent) for extent in _extents_below(node))
+        yield from (_span(node.sentence, extent) for extent in _extents_below(node))
 
 
 def get_children(span: Span) -> Iterator[Span]:
@@ -68,7 +67,7 @@ def get_children(span: Span) -> Iterator[Span]:
     for start, end in _extents_below(node):
         if start == reached:
             reached = end
-            yield _span(node.tokens, (start, end))
+            yield _span(node.sentence, (start, end))
 
 
 def _as_span(text: Span | Token) -> Span:
@@ -79,7 +78,7 @@ def _node(text: Span | Token) -> Constituent | None:
     """None for white space."""
     span = _as_span(text)
     node = locate(span)
-    if node is None and any(map(is_word, span)):
+    if node is None and words_of(span):
         raise NonConstituentException(f"Span is not a constituent: {span.text[:80]}")
     return node
 
@@ -96,13 +95,13 @@ def _extents_below(node: Constituent) -> list[Extent]:
     return inside[1:]
 
 
-def _span(tokens: list[Token], extent: Extent) -> Span:
+def _span(tokens: DocSentence, extent: Extent) -> Span:
     """The root is the Span that `doc.sents` gives, with its outer white space."""
-    return tokens[0].sent if extent == (0, len(tokens)) else span_of(tokens, *extent)
+    return tokens[0].sent if extent == (0, len(tokens)) else tokens.span(*extent)
 
 
 def _phrase_around_space(space: Span) -> Span | None:
-    for tokens in marked_sentences(space):
+    for tokens in map(DocSentence.by_token, marked_sentences(space)):
         for extent in reversed(_extents(require_tree(tokens))):
             phrase = _span(tokens, extent)
             if phrase.start <= space.start and space.end <= phrase.end:

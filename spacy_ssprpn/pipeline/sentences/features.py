@@ -11,9 +11,9 @@ from functools import lru_cache
 from itertools import compress, pairwise
 from typing import NamedTuple
 
+from ...structures.words import without_soft_hyphens
 from .paragraphs import BREAKS, NONE, TAB, WIDE
 from .rules import STOPS
-from .tokeniser import without_soft_hyphens
 
 # Every script's full stop reads as the ideographic one, which needs no space after it.
 _PLAIN = str.maketrans(

@@ -1,41 +1,41 @@
 """Finds the sentences of a Doc, and the words that the models read in them."""
 
-from collections.abc import Sequence
-from itertools import filterfalse, pairwise
+from collections.abc import Iterable
 
 import numpy as np
-from spacy.attrs import ORTH, SENT_START
-from spacy.tokens import Doc, Token
+from spacy.attrs import SENT_START
+from spacy.tokens import Doc
 
-from ...annotations.segmentation import FoundSentence, texts_of
-from ...structures.words import composed
+from ...annotations.segmentation import DocSentence, cut_sentences
+from ...structures.words import normalised
+from .reading import read_words
 from .splitters import RULES, Splitter
-from .tokeniser import SOFT_HYPHEN, word_of
 
 
-def find_sentences(doc: Doc, splitter: Splitter = RULES) -> list[Sequence[Token]]:
-    """The sentences of `doc`, after deciding every `is_sent_start` that is still None.
+def find_all_sentences(docs: Iterable[Doc], splitter: Splitter = RULES) -> list[list[DocSentence]]:
+    """Return each Doc's sentences, after deciding every `is_sent_start` that is still None.
 
     As with spaCy's own segmenters, True and False stay as they are.
     """
-    orths, flags = doc.to_array([ORTH, SENT_START]).T
-    marks = flags.astype(np.int64)
+    return [_sentences(doc, splitter) for doc in docs]
+
+
+def find_sentences(doc: Doc, splitter: Splitter = RULES) -> list[DocSentence]:
+    return find_all_sentences([doc], splitter)[0]
+
+
+def _sentences(doc: Doc, splitter: Splitter) -> list[DocSentence]:
+    marks = doc.to_array(SENT_START).astype(np.int64)
     if not marks.all() and not doc.has_annotation("DEP"):
         marks[marks == 0] = -1
         marks[list(splitter.starts(doc))] = 1
         _set_marks(doc, marks)
-    strings = doc.vocab.strings
-    texts: tuple[str, ...] = tuple([strings[orth] for orth in orths.tolist()])
-    sentences: list[Sequence[Token]] = []
-    for start, end in pairwise([0, *(marks == 1).nonzero()[0].tolist(), len(texts)]):
-        places: Sequence[int] = range(start, end)
-        words = texts[start:end]
-        if any(map(str.isspace, words)):
-            places = [place for place in places if not texts[place].isspace()]
-            words = tuple(filterfalse(str.isspace, words))
-        if words:
-            sentences.append(FoundSentence(doc, places, words))
-    return sentences
+    sentences = cut_sentences(doc[:])
+    fresh = [sentence for sentence in sentences if not sentence.is_stored]
+    if fresh and (words := read_words(doc)) is not None:
+        for sentence in fresh:
+            sentence.set_words(words.between(sentence.start_char, sentence.end_char))
+    return [sentence for sentence in sentences if sentence.words]
 
 
 def mark_one_sentence(doc: Doc) -> Doc:
@@ -44,16 +44,12 @@ def mark_one_sentence(doc: Doc) -> Doc:
     return doc
 
 
-def model_words(tokens: Sequence[Token]) -> tuple[str, ...]:
-    """The words as the models and lexicons are to see them."""
-    texts = texts_of(tokens)
-    joined = " ".join(texts)
-    if SOFT_HYPHEN not in joined and composed(joined) == joined:
-        return texts
-    return tuple([composed(word_of(token)) for token in tokens])
+def model_words(sentence: DocSentence) -> tuple[str, ...]:
+    """Return the sentence's words as the models and lexicons are to see them."""
+    return normalised(sentence.words)
 
 
 def _set_marks(doc: Doc, marks: np.ndarray) -> None:
-    """All at once, since setting `is_sent_start` scans the whole Doc each time."""
+    """Set all boundaries at once, since setting `is_sent_start` scans the whole Doc each time."""
     marks[0] = 1
     doc.from_array([SENT_START], marks.astype(np.uint64))  # type: ignore[arg-type]

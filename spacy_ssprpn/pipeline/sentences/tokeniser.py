@@ -2,27 +2,28 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 from spacy import registry
-from spacy.language import Language
+from spacy.lang.en import EnglishDefaults
+from spacy.language import BaseDefaults, Language
 from spacy.tokenizer import Tokenizer
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
+from spacy.vocab import Vocab
 
+from ...structures.words import BREAK_POINT, SOFT_HYPHEN
 from .accents import as_if_composed
 
-SOFT_HYPHEN = "\u00ad"
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_ssprpn.Tokenizer.v1"}}}
 # spaCy keeps the first 10,000 that it meets, and searches every other one anew each time.
 _CACHED_CHUNKS = 50_000
 
-# Where a word really was broken, the line break after the hyphen belongs to the word too.
-_BREAK_POINT = re.compile(r"(?<=[^\s\xad])\xad+(?:[ \t]*(?:\r\n?|\n)[ \t]*(?=\w))?")
 _NUMBER = r"(?<!\d)\d{1,3}(?:，\d{3})+(?!\d)(?:．\d+)?|(?<!\d)\d+(?:[．：]\d+)+"
 _FULL_WIDTH = "[，。．｡、､！？；：（）［］｛｝＂「」『』【】〔〕《》〈〉]"
 _HAS_TROUBLE = re.compile(f"{SOFT_HYPHEN}|{_FULL_WIDTH}")
-_TROUBLE = re.compile(f"(?P<hyphen>{_BREAK_POINT.pattern})|{_NUMBER}|(?P<mark>{_FULL_WIDTH})")
+_TROUBLE = re.compile(f"(?P<hyphen>{BREAK_POINT.pattern})|{_NUMBER}|(?P<mark>{_FULL_WIDTH})")
 
 
 class ProseTokeniser(Tokenizer):
@@ -80,9 +81,18 @@ def prose_tokeniser() -> Callable[[Language], ProseTokeniser]:
 
 
 def make_tokeniser(nlp: Language) -> ProseTokeniser:
-    defaults = nlp.Defaults
+    return _tokeniser(nlp.vocab, nlp.Defaults)
+
+
+@cache
+def english_tokeniser() -> ProseTokeniser:
+    """Return a tokeniser that belongs to no pipeline."""
+    return _tokeniser(Vocab(), EnglishDefaults)
+
+
+def _tokeniser(vocab: Vocab, defaults: type[BaseDefaults]) -> ProseTokeniser:
     return ProseTokeniser(
-        nlp.vocab,
+        vocab,
         rules=defaults.tokenizer_exceptions,
         prefix_search=compile_prefix_regex(defaults.prefixes or ()).search,
         suffix_search=compile_suffix_regex(defaults.suffixes or ()).search,
@@ -91,15 +101,3 @@ def make_tokeniser(nlp: Language) -> ProseTokeniser:
         url_match=defaults.url_match,
         max_cache_size=_CACHED_CHUNKS,
     )
-
-
-def without_soft_hyphens(word: str) -> str:
-    return _BREAK_POINT.sub("", word)
-
-
-def word_of(token: Token) -> str:
-    """The word that the models read. Only this tokeniser leaves soft hyphens out of the norm."""
-    text = token.text
-    if SOFT_HYPHEN in text and SOFT_HYPHEN not in token.norm_:
-        return without_soft_hyphens(text)
-    return text

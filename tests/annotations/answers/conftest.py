@@ -5,6 +5,7 @@ from spacy.tokens import Doc
 
 from spacy_ssprpn import register_extensions
 from spacy_ssprpn.annotations.nltk_trees import _flatten
+from spacy_ssprpn.annotations.segmentation import marked_sentences
 from spacy_ssprpn.annotations.store import write_frames, write_tree
 from spacy_ssprpn.pipeline.sentences.finding import mark_one_sentence
 from spacy_ssprpn.structures.frames import Argument, Frame
@@ -46,8 +47,8 @@ def build():
             arguments = sorted(Argument(*place(text), label, 0.9) for label, text in roles.items())
             return Frame(place(word)[0], roleset, tuple(arguments))
 
-        write_tree(list(doc), tree)
-        write_frames(list(doc), [frame(*each) for each in frames])
+        write_tree(*marked_sentences(doc[:]), tree)
+        write_frames(*marked_sentences(doc[:]), [frame(*each) for each in frames])
         return doc
 
     return run

@@ -108,7 +108,7 @@ def test_marks_are_kept_and_every_word_is_in_one_sentence(text, random):
     sentences = find_sentences(doc, SPLITTER)
     assert all(doc[index].is_sent_start == mark for index, mark in given_marks.items())
     assert [t.i for tokens in sentences for t in tokens] == [t.i for t in doc if not t.is_space]
-    assert list(map(list, sentences)) == marked_sentences(doc[:])
+    assert list(map(list, sentences)) == list(map(list, marked_sentences(doc[:])))
 
 
 @given(st.lists(PIECES, max_size=30).map("".join))

@@ -6,11 +6,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spacy_ssprpn
-from spacy_ssprpn.pipeline.sentences.finding import model_words
+from spacy_ssprpn.pipeline.sentences.finding import find_sentences, model_words
 from spacy_ssprpn.pipeline.sentences.tokeniser import CONFIG
 
 NLP = spacy.blank("en", config=CONFIG)
 BLANK = spacy.blank("en")
+
+
+def words_of(doc):
+    return tuple(word for sentence in find_sentences(doc) for word in model_words(sentence))
 
 
 @pytest.mark.parametrize(
@@ -28,11 +32,11 @@ BLANK = spacy.blank("en")
 def test_words(text, words):
     doc = NLP(text)
     assert doc.text == text
-    assert " ".join(model_words(doc)) == words
+    assert " ".join(words_of(doc)) == words
 
 
-def test_other_tokenisers_words_are_read_as_they_are():
-    assert model_words(BLANK("ap\xadproved")) == ("ap\xadproved",)
+def test_other_tokenisers_words_are_read_without_soft_hyphens_too():
+    assert words_of(BLANK("ap\xadproved")) == ("approved",)
 
 
 @given(st.text(alphabet="aB1 .'-\n\r\xad，。（）：\u0301"))
@@ -48,7 +52,7 @@ def test_other_text_gets_spacys_tokens(text):
 def test_it_is_saved_and_pickled(tmp_path):
     NLP.to_disk(tmp_path)
     for nlp in spacy.load(tmp_path), pickle.loads(pickle.dumps(NLP)):
-        assert model_words(nlp("Yes，we ap\xadprove")) == ("Yes", "，", "we", "approve")
+        assert words_of(nlp("Yes，we ap\xadprove")) == ("Yes", "，", "we", "approve")
 
 
 def test_the_ready_pipeline():

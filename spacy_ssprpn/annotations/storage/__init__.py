@@ -1,0 +1,1 @@
+"""Keeps each sentence's analyses in `Doc.user_data`, where spaCy saves, cuts and joins them."""
