@@ -14,9 +14,10 @@ import torch
 import spacy_ssprpn
 from spacy_ssprpn.annotations.corpus import write_corpus
 from spacy_ssprpn.cli.device_check import prpn, training
-from spacy_ssprpn.cli.runs.annotation import Annotation
+from spacy_ssprpn.cli.runs.annotation import Analysing, Writing
 from spacy_ssprpn.cli.runs.corpus_runs import CorpusRun
 from spacy_ssprpn.pipeline.components.examples import make_example
+from spacy_ssprpn.pipeline.inputs.sources import Inputs
 from spacy_ssprpn.training.evaluation import evaluate_pipeline
 from spacy_ssprpn.training.finetuning.run import fine_tune
 from spacy_ssprpn.training.recipe import train_pipeline
@@ -111,11 +112,10 @@ def test_prpn_gives_the_plain_versions_values():
 
 
 def test_annotate_shares_the_gpu_between_processes(tmp_path):
-    """This process has started CUDA, so its workers are spawned. The command's are forked."""
     torch.cuda.init()
     source, spawned = tmp_path / "in.txt", tmp_path / "out.txt"
     source.write_text("\n\n".join(TEXTS))
-    CorpusRun(Annotation("readable", device="cuda"), processes=2).to_output([source], spawned)
+    CorpusRun(Inputs([source]), Analysing(device="cuda"), Writing("readable"), 2).to_output(spawned)
     command = [sys.executable, "-m", "spacy_ssprpn", "annotate", source, "--device", "cuda"]
     assert subprocess.check_output([*command, "--processes", "2"]) == spawned.read_bytes()
     assert "chase.01" in spawned.read_text()

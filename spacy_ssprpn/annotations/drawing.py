@@ -41,7 +41,7 @@ def markup_text(text: str) -> str:
 def draw_tree(words: Sequence[str], tree: Tree) -> str:
     edges = list(word_edges(tree))
     widths = [
-        _GAP + max(map(_text_width, (word, tag, *labels)))
+        _GAP + max(map(text_width, (word, tag, *labels)))
         for word, tag, (labels, _) in zip(words, tree.tags, edges, strict=True)
     ]
     centres = [right - width / 2 for right, width in zip(accumulate(widths), widths, strict=True)]
@@ -95,6 +95,6 @@ def _place_nodes(
     return nodes
 
 
-def _text_width(text: str) -> float:
+def text_width(text: str) -> float:
     wide = sum(unicodedata.east_asian_width(character) in "WF" for character in text)
     return (len(text) + wide) * _CHARACTER_WIDTH

@@ -1,4 +1,4 @@
-"""The `spacy-ssprpn` command. Each module here adds the commands of its own `app`."""
+"""Defines the `spacy-ssprpn` command. Each module here adds the commands of its own `app`."""
 
 import sys
 
@@ -9,6 +9,7 @@ from . import adut, annotate, check, convert, evaluate, search, train, unsupervi
 
 
 def build_app() -> typer.Typer:
+    """Return the program with all of its commands."""
     app = typer.Typer(
         help="Constituency trees and semantic roles for spaCy.",
         no_args_is_help=True,

@@ -1,5 +1,6 @@
-"""Options that mean the same in every command."""
+"""Defines the options that mean the same in every command."""
 
+import os
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -12,12 +13,15 @@ Overwrite = Annotated[
 ]
 
 
-class InputFormat(str, Enum):
-    text = "text"
-    lines = "lines"
-    tokens = "tokens"
-    jsonl = "jsonl"
-    conllu = "conllu"
+_INPUT_FORMATS = "text lines tokens jsonl conllu csv tsv xlsx html markdown srt vtt".split()
+InputFormat = Enum("InputFormat", {name: name for name in _INPUT_FORMATS}, type=str)  # type: ignore[misc]
+
+
+def file_name(name: str) -> Path:
+    """Parse the name of an output file. `Path` would drop a final slash, and make a file of it."""
+    if name.endswith(("/", os.sep)):
+        raise typer.BadParameter(f"{name} names a folder; name a file")
+    return Path(name)
 
 
 GivenFormat = Annotated[
@@ -26,14 +30,30 @@ GivenFormat = Annotated[
         "--input-format",
         "-i",
         case_sensitive=False,
-        help="Running text, one sentence a line, one tokenised sentence a line, JSON objects "
-        'with "text" or "words", or CoNLL-U. Default: by the name or the first line.',
+        help="text is running text, lines has one sentence a line, and tokens one tokenised "
+        "sentence a line. Default: by the file's name or its first lines.",
     ),
 ]
-Output = Annotated[Path | None, typer.Option("--output", "-o", help="Default: standard output.")]
+TextColumn = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="The column of a table, or field of JSON, that holds the text. The others are "
+        "carried into the output.",
+    ),
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output", "-o", parser=file_name, metavar="FILE", help="Default: standard output."
+    ),
+]
 Model = Annotated[
     str | None,
-    typer.Option(help="A spaCy pipeline's name or folder. Default: the bundled English one."),
+    typer.Option(
+        help="`large` for the slower, more accurate model, or a spaCy pipeline's name or folder. "
+        "Default: the bundled English one."
+    ),
 ]
 Device = Annotated[
     str | None, typer.Option(help="auto, cpu, cuda, cuda:N or mps. Default: the pipeline's own.")

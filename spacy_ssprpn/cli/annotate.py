@@ -1,4 +1,4 @@
-"""`spacy-ssprpn annotate`."""
+"""Defines the `annotate` command."""
 
 import sys
 from enum import Enum
@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from ..errors import SettingError
-from ..output.formats import FORMATS, choose_format, delimiter_for
+from ..output.formats import FORMATS, choose_format
 from ..structures.collector import collector_paused
-from ._options import Device, GivenFormat, Model, Output, Overwrite
+from ._options import Device, GivenFormat, Model, Output, Overwrite, TextColumn
 
 app = typer.Typer()
 
@@ -24,7 +24,8 @@ def annotate(
     files: Annotated[
         list[Path] | None,
         typer.Argument(
-            help="UTF-8 files, and with --output-dir folders. None, or -, reads standard input."
+            help="Text, tables, pages, subtitles or saved analyses; with --output-dir, folders. "
+            "None, or -, reads standard input."
         ),
     ] = None,
     output_format: Annotated[
@@ -37,6 +38,7 @@ def annotate(
         ),
     ] = None,
     input_format: GivenFormat = None,
+    text_column: TextColumn = None,
     output: Output = None,
     output_dir: Annotated[
         Path | None,
@@ -67,8 +69,8 @@ def annotate(
 
         from ..annotations.notation import TreeStyle
         from ..output.destination import checked_output
-        from ..pipeline.inputs.sources import STANDARD_STREAM
-        from .runs.annotation import Annotation
+        from ..pipeline.inputs.sources import STANDARD_STREAM, Inputs
+        from .runs.annotation import Analysing, Writing
         from .runs.corpus_runs import CorpusRun
 
     if output and output_dir:
@@ -81,20 +83,22 @@ def annotate(
     output = checked_output(output, sources, overwrite)
     style = TreeStyle(functions, binary, root)
     given = output_format.value if output_format else "jsonl" if output_dir else None
-    name = choose_format(given, output, explain, style != TreeStyle())
+    name, kind = choose_format(given, output, explain, style != TreeStyle())
     to_terminal = not (output or output_dir) and sys.stdout.isatty()
     typed = not (files or output_dir) and sys.stdin.isatty()
-    if name == "spacy" and to_terminal:
-        raise SettingError("a .spacy file is binary; name one with --output")
+    if FORMATS[name].is_binary and to_terminal:
+        raise SettingError(f"a .{name} file is binary; name one with --output")
     if typed:
         typer.echo("Type text; a blank line ends a paragraph, Ctrl-D the input.", err=True)
 
-    annotation = Annotation(name, model, device, explain, style, delimiter_for(output))
-    given_format = input_format.value if input_format else None
+    inputs = Inputs(sources, input_format and input_format.value, text_column)
+    analysing = Analysing(model, device, explain, trees_only=name == "brackets")
     hidden = typed or to_terminal or not sys.stderr.isatty()
     with tqdm(unit=" tokens", unit_scale=True, disable=hidden) as progress:
-        run = CorpusRun(annotation, given_format, processes, ray, progress.update)
+        run = CorpusRun(
+            inputs, analysing, Writing(name, kind, style), processes, ray, progress.update
+        )
         if output_dir:
-            run.to_folder(sources, output_dir, overwrite, partial(tqdm.write, file=sys.stderr))
+            run.to_folder(output_dir, overwrite, partial(tqdm.write, file=sys.stderr))
         else:
-            run.to_output(sources, output, typed)
+            run.to_output(output, typed)

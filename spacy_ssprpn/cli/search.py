@@ -1,17 +1,14 @@
-"""`spacy-ssprpn search`."""
+"""Defines the `search` command."""
 
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from ..errors import SettingError
-from ..output.formats import delimiter_for
-from ._options import Device, GivenFormat, Model, Output, Overwrite
-
-if TYPE_CHECKING:
-    from spacy.language import Language
+from ..output.formats import TABLE_FILES, format_for
+from ..structures.collector import collector_paused
+from ._options import Device, GivenFormat, Model, Output, Overwrite, TextColumn
 
 app = typer.Typer()
 
@@ -24,7 +21,7 @@ def _repeatable(help: str, metavar: str) -> Any:
 def search(
     files: Annotated[
         list[Path] | None,
-        typer.Argument(help="Text or .spacy files. None, or -, reads standard input."),
+        typer.Argument(help="What `annotate` reads. None, or -, reads standard input."),
     ] = None,
     tree: Annotated[
         str | None, typer.Option(help="A Tregex pattern, such as 'NP < PP'.", metavar="PATTERN")
@@ -52,45 +49,42 @@ def search(
         bool, typer.Option("--count", help="Count the matches by their text or roleset.")
     ] = False,
     input_format: GivenFormat = None,
+    text_column: TextColumn = None,
     output: Output = None,
     model: Model = None,
     device: Device = None,
     overwrite: Overwrite = False,
 ) -> None:
     """List the phrases that match a tree pattern, or the events that fit a description."""
-    from ..annotations.patterns.patterns import compile_pattern
-    from ..output.destination import checked_output, write_chunks
-    from ..output.tables import write_table
-    from ..pipeline.inputs.sources import STANDARD_STREAM, check_sources
-    from ..pipeline.loading import keep_only_trees, load_pipeline
-    from .runs import search as finding
-
-    words, entities = _pairs("--role", role), _pairs("--entity", entity)
-    events = finding.EventQuery(
-        roleset or (), lemma or (), verb_class or (), words, entities, factual
-    )
     by_event = factual or any((roleset, lemma, verb_class, role, entity))
     if by_event == (tree is not None):
         raise SettingError("give either --tree, or options for events such as --lemma")
-    if tree is not None:
-        compile_pattern(tree)
-    query = events if tree is None else finding.TreeQuery(tree)
+    words, entities = _pairs("--role", role), _pairs("--entity", entity)
+    kind = format_for(output, TABLE_FILES, "tsv")
+    # What the imports make is there to stay, so collecting would only delay them.
+    with collector_paused():
+        from ..output.destination import checked_output, write_chunks
+        from ..output.sheets import table_writer
+        from ..pipeline.inputs.sources import STANDARD_STREAM, Inputs
+        from .runs.annotation import Analyser, Analysing
+        from .runs.queries import EventQuery, TreeQuery
+        from .runs.search import Search
+
+        analyser = Analyser(Analysing(model, device, trees_only=not by_event))
+
+    events = EventQuery(roleset or (), lemma or (), verb_class or (), words, entities, factual)
+    query = events if tree is None else TreeQuery(tree)
     sources = files or [Path(STANDARD_STREAM)]
-    given_format = input_format.value if input_format else None
-    check_sources([each for each in sources if not finding.is_saved(each)], given_format)
+    inputs = Inputs(sources, input_format and input_format.value, text_column)
+    inputs.check()
     output = checked_output(output, sources, overwrite)
-
-    @cache
-    def pipeline() -> "Language":
-        nlp = load_pipeline(model, device)
-        return nlp if by_event else keep_only_trees(nlp)
-
-    tally = finding.Tally()
-    rows = finding.find_rows(query, finding.read_results(sources, given_format, pipeline), tally)
-    header = ("count", "roleset" if by_event else "match") if count else query.header
-    rows = finding.count_rows(rows, tally) if count else rows
-    if write_chunks(write_table(header, rows, delimiter_for(output)), output, is_table=True):
-        typer.echo(tally, err=True)
+    found = Search(query, inputs, analyser)
+    if count:
+        chunks = table_writer(kind, ("count", query.counted_by)).write(found.count_rows())
+    else:
+        chunks = table_writer(kind, query.table.header, inputs.preview.columns).write(found.rows())
+    if write_chunks(chunks, output):
+        typer.echo(found.summary(), err=True)
 
 
 def _pairs(option: str, values: list[str] | None) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Commands that make models."""
+"""Defines the commands that make models: `train`, `finetune`, `label` and `quantise`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -49,7 +49,7 @@ def finetune(
 @app.command()
 def label(
     teacher: Pipeline,
-    inputs: Annotated[list[Path], typer.Argument(help="Text files, folders of them, or .spacy.")],
+    inputs: Annotated[list[Path], typer.Argument(help="What `annotate` reads, or folders.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="Folder for the shards.")],
     words: Annotated[int | None, typer.Option(min=1, help="Stop after about this many.")] = None,
     held_out: Annotated[

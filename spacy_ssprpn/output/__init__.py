@@ -1,1 +1,1 @@
-"""Showing and writing analyses."""
+"""These modules show analyses, and write them to files."""

@@ -1,4 +1,4 @@
-"""A sentence in the column layout of the PropBank release."""
+"""Writes a sentence in the column layout of the PropBank release."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +16,7 @@ _BLANK = "-"
 
 
 def blocks(sentence: Sentence) -> Iterator[Sentence]:
-    """A very long sentence in parts, since a block has a cell for each word and predicate.
+    """Cut a very long sentence into parts, since a block has a cell for each word and predicate.
 
     Cuts fall between frames, and where the fewest phrases are open.
     """
@@ -74,7 +74,11 @@ def _part(sentence: Sentence, start: int, end: int) -> Sentence:
 
 
 def format_columns(sentence: Sentence, document: str, number: int) -> str:
-    """Document, sentence, index, word, tag, parse, lemma, roleset, then one column a predicate."""
+    """Return a sentence with a line for each word.
+
+    The columns are document, sentence, index, word, tag, parse, lemma and roleset, and then one
+    for each predicate.
+    """
     length, tree, frames = len(sentence), sentence.tree, sentence.frames or ()
     rolesets = {frame.predicate: escape(frame.roleset) for frame in frames}
     columns = [

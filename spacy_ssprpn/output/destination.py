@@ -1,4 +1,4 @@
-"""Where a command's output goes."""
+"""Sends a command's output to a file or to standard output."""
 
 import codecs
 import os
@@ -42,15 +42,14 @@ def _regular_file(place: Path | TextIO) -> os.stat_result | None:
 def write_chunks(
     chunks: Iterable[bytes],
     output: Path | None,
-    is_table: bool = False,
     stdout: TextIO | None = None,
 ) -> bool:
-    """False if the reader left before the end, as `head` does."""
+    """Write the chunks as they come. Return False if the reader left early, as `head` does."""
     exit_on_sigterm()
     stdout = stdout or sys.stdout
     try:
         with open_output(output) if output else nullcontext(stdout.buffer) as stream:
-            for chunk in with_mark(chunks, output, is_table):
+            for chunk in with_mark(chunks, output):
                 stream.write(chunk)
                 stream.flush()
     except BrokenPipeError:
@@ -63,20 +62,20 @@ def write_chunks(
 
 
 def exit_on_sigterm() -> None:
-    """Leaving by an exception removes the unfinished output file."""
+    """Turn SIGTERM into an exception, so that an unfinished output file is removed."""
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
 
 
-def with_mark(chunks: Iterable[bytes], output: Path | None, is_table: bool) -> Iterator[bytes]:
-    """Without a byte-order mark, Excel does not read a CSV file as UTF-8."""
-    if is_table and output and output.suffix.lower() == ".csv":
+def with_mark(chunks: Iterable[bytes], output: Path | None) -> Iterator[bytes]:
+    """Start a CSV or TSV file with the byte-order mark that Excel needs to read it as UTF-8."""
+    if output and output.suffix.lower() in (".csv", ".tsv"):
         yield codecs.BOM_UTF8
     yield from chunks
 
 
 @contextmanager
 def open_output(path: Path | None) -> Iterator[BinaryIO]:
-    """Standard output, or a file that appears only once it is whole."""
+    """Open standard output, or a file that appears only once it is whole."""
     if path is None:
         yield sys.stdout.buffer
     elif path.exists() and not path.is_file():

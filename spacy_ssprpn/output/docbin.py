@@ -1,4 +1,4 @@
-"""One `.spacy` file from many small ones, in bounded memory.
+"""Joins many small `.spacy` files into one, in bounded memory.
 
 A DocBin is a compressed msgpack map of arrays and byte strings, each with its size in front. So
 the parts wait on disk until the sizes are known, and are then read once for each field.
@@ -26,7 +26,7 @@ Fields = dict[str, Any]
 
 
 def join_docbins(parts: Iterable[bytes]) -> Iterator[bytes]:
-    """Each part is the bytes of a DocBin with user data."""
+    """Yield the bytes of one DocBin with the Docs of all parts, each a DocBin with user data."""
     with tempfile.TemporaryFile() as spool:
         part_sizes: list[int] = []
         sizes: Counter[str] = Counter()
@@ -73,6 +73,6 @@ def _pack(read_parts: Callable[[], Iterator[Fields]], sizes: Counter[str]) -> It
 
 
 def _items(values: list[Any]) -> bytes:
-    """An array without its header. One call for each item would be far slower."""
+    """Pack an array without its header, which is far faster than packing each item."""
     header = 1 if len(values) < 2**4 else 3 if len(values) < 2**16 else 5
     return srsly.msgpack_dumps(values)[header:]

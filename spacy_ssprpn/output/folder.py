@@ -90,14 +90,13 @@ class OutputFolder:
             return f"{self.settings} {file_digest(source)}"
         return None
 
-    def write(
-        self, source: Path, origin: str | None, chunks: Iterable[bytes], is_table: bool
-    ) -> None:
+    def write(self, source: Path, origin: str | None, chunks: Iterable[bytes]) -> None:
+        """Write the output of one input file, and record its `origin` in the journal."""
         output = self.outputs[source]
         try:
             with atomic_path(output) as scratch:
                 with scratch.open("wb") as stream:
-                    stream.writelines(with_mark(chunks, output, is_table))
+                    stream.writelines(with_mark(chunks, output))
                 # In this order, no kill leaves an output that the journal lacks or is wrong about.
                 self._record(source, None if output.exists() else origin)
             self._record(source, origin)

@@ -1,7 +1,7 @@
-"""Trees and highlighted roles as HTML that needs no script, font or other file."""
+"""Shows trees and highlighted roles as HTML that needs no script, font or other file."""
 
 import html
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from ..annotations.segmentation import DocSentence, marked_sentences
 from ..annotations.store import read_frames, read_tree, require_tree
 from ..annotations.views import DocFrame, view_frame
 from ..files import atomic_path
+from .formats import format_for
+from .svg import drawings, stack_drawings
 
 Explain = Callable[[DocFrame], object]
 
@@ -53,30 +55,37 @@ PAGE_END = "</body>\n</html>\n"
 
 @dataclass(frozen=True, repr=False)
 class Picture:
-    """A notebook displays it. Elsewhere, save it or use `page`."""
+    """Holds the trees and frames of some sentences. A notebook displays it; elsewhere, save it."""
 
     sections: str
+    _spans: Sequence[Span]
 
     @property
     def page(self) -> str:
+        """Return the picture as a whole HTML page."""
         return PAGE_START + self.sections + PAGE_END
 
     def save(self, path: str | Path) -> None:
+        """Write the picture as HTML, or as SVG if the name ends in .svg."""
+        if format_for(Path(path), ("html", "svg"), "html") == "svg":
+            content = b"".join(stack_drawings(d for span in self._spans for d in drawings(span)))
+        else:
+            content = self.page.encode()
         with atomic_path(Path(path)) as scratch:
-            scratch.write_text(self.page, encoding="utf-8")
+            scratch.write_bytes(content)
 
     def _repr_html_(self) -> str:
         return _STYLE + self.sections
 
 
 def render(texts: Doc | Span | Iterable[Doc | Span]) -> Picture:
-    """The tree and frames of every sentence that the Docs or Spans touch."""
-    if isinstance(texts, Doc | Span):
-        texts = [texts]
-    return Picture("".join(section for text in texts for section in sections(text[:])))
+    """Draw the tree and frames of every sentence that the Docs or Spans touch."""
+    spans = [text[:] for text in ([texts] if isinstance(texts, Doc | Span) else texts)]
+    return Picture("".join(section for span in spans for section in sections(span)), spans)
 
 
 def sections(span: Span, explain: Explain | None = None) -> Iterator[str]:
+    """Yield an HTML section for each sentence that the span touches."""
     for tokens in map(DocSentence.by_token, marked_sentences(span)):
         frames = read_frames(tokens)
         tree = require_tree(tokens) if frames is None else read_tree(tokens)
@@ -91,7 +100,7 @@ def sections(span: Span, explain: Explain | None = None) -> Iterator[str]:
 
 
 def _frame_row(frame: DocFrame, explain: Explain | None) -> str:
-    """The words from the frame's first piece to its last."""
+    """Return the words from the frame's first piece to its last, with each role marked."""
     doc = frame.predicate.doc
     pieces = [_verb_piece(token) for token in (frame.predicate, *frame.particles)]
     for argument in frame.arguments:

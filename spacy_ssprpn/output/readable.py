@@ -1,4 +1,4 @@
-"""A sentence's tree and frames as text for a terminal."""
+"""Writes a sentence's tree and frames as text for a terminal."""
 
 import textwrap
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ def format_sentence(tokens: DocSentence, explain: Explain | None, style: TreeSty
 
 
 def indented_tree(words: list[str], tree: Tree) -> str:
-    """A line ends where a phrase begins or ends after a word."""
+    """Return a bracketed tree, with a new line wherever a phrase begins or ends after a word."""
     parts = []
     depth, after_phrase = 1, False
     for index, (labels, closed) in enumerate(word_edges(tree)):

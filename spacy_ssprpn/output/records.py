@@ -1,4 +1,4 @@
-"""A Doc's analyses as JSON data. `start` and `end` count the characters of its text."""
+"""Turns a Doc's analyses into JSON data. `start` and `end` count the characters of its text."""
 
 from typing import Any
 
@@ -15,16 +15,27 @@ from ..annotations.store import as_data
 from ..annotations.views import located
 from ..structures.frames import Frame
 from ..structures.sentences import Sentence
+from ..structures.words import normalised
 
 Record = dict[str, Any]
 
 
 def to_record(doc: Doc) -> Record:
+    """Return the text, sentences and entities of a Doc."""
     text = doc.text
     marked = marked_sentences(doc[:])
     pairs = zip(marked, as_data(marked), strict=True)
     sentences = [_sentence_record(text, tokens, sentence) for tokens, sentence in pairs]
     record = {"version": FORMAT_VERSION, "text": text, "sentences": sentences}
+    edges = [
+        edge
+        for each in marked
+        for pair in zip(each.starts, each.ends, strict=True)
+        for edge in pair
+    ]
+    gaps = zip([0, *edges[1::2]], [*edges[::2], len(text)], strict=True)
+    if markup := [{"start": start, "end": end} for start, end in gaps if text[start:end].strip()]:
+        record["markup"] = markup
     if doc.has_annotation("ENT_IOB"):
         record["entities"] = [{"label": entity.label_, **located(entity)} for entity in doc.ents]
     return record
@@ -57,9 +68,17 @@ def _sentence_record(text: str, tokens: DocSentence, sentence: Sentence) -> Reco
                 | {"name": role_name(frame.roleset, label), **head(start, end)}
                 for start, end, label, score in frame.arguments
             ],
+            **({} if frame.factuality is None else {"factuality": frame.factuality}),
+            **({"names": dict(frame.names)} if frame.names else {}),
         }
 
     words = [quote(index, index + 1) for index in range(len(tokens))]
+    spellings = zip(words, tokens.words, normalised(tokens.words), tokens.intended, strict=True)
+    for token, word, plain, intended in spellings:
+        if word != token["text"]:
+            token["word"] = word
+        if intended != plain:
+            token["intended"] = intended
     record = {**place(0, len(tokens)), "tokens": words}
     if sentence.tree is not None:
         for word, tag in zip(words, sentence.tree.tags, strict=True):

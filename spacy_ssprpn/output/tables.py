@@ -1,94 +1,105 @@
-"""Events, triples and matches as rows of a table that a spreadsheet opens safely."""
+"""Defines the columns of each table: of events, of triples, and of a pattern's matches."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import attrgetter
+from typing import Any, NamedTuple
 
-from spacy.tokens import Span
+from spacy.tokens import Doc
 
-from ..annotations.drawing import one_line
-from ..annotations.events.views import DocEvent, DocTriple
+from ..annotations.events.views import DocEvent
+from ..annotations.extensions import get_events, get_triples
+from ..annotations.segmentation import DocSentence, marked_sentences
 from ..pipeline.inputs.passages import Passage
-
-Row = Sequence[str | int | float | bool]
+from .sheets import Row
 
 _ROLE_COLUMNS = {f"ARG{number}": f"ARG{number}" for number in range(5)}
 _ROLE_COLUMNS |= {"ARGM-TMP": "time", "ARGM-LOC": "place"}
 _SAID_BY_FIELDS = ("ARGM-MOD", "ARGM-NEG")
-# A spreadsheet would run these as a formula, or change them: "007", "3-4", "1e5", 16 digits.
-_NOT_TEXT = re.compile(r"[-=+@'＝＋－＠].*|0\d+|\d+([-/:]\d+)+|[\d.]+[eE][-+]?\d+|\d{16,}")
-
-PLACE = ("file", "line", "start")
-EVENT_HEADER = (
-    *(*PLACE, "predicate", "lemma", "roleset", "negated", "modal", "asserted", "passive", "parent"),
-    *(*_ROLE_COLUMNS.values(), "other", "names", "sentence"),
-)
-TRIPLE_HEADER = (*PLACE, "subject", "relation", "object", "score", "asserted", "sentence")
-MATCH_HEADER = (*PLACE, "label", "match", "sentence")
 # Every row repeats its sentence, so without a limit one long sentence would fill the disk.
-_CONTEXT_TOKENS = 80
+_CONTEXT_WORDS = 80
 
 
-def event_row(passage: Passage, event: DocEvent) -> Row:
-    cells: dict[str, list[str]] = {column: [] for column in (*_ROLE_COLUMNS.values(), "other")}
-    for role in event.roles:
-        if role.label in _ROLE_COLUMNS:
-            cells[_ROLE_COLUMNS[role.label]].append(role.text)
-        elif role.label not in _SAID_BY_FIELDS:
-            cells["other"].append(f"{role.label}: {role.text}")
-    names = (f"{r.label}: {r.name}" for r in event.roles if r.name and "ARGM" not in r.label)
-    word, parent = event.predicate, event.parent
-    return (
-        *(passage.file, passage.line, word.idx),
-        " ".join(token.text for token in sorted([word, *event.particles], key=lambda t: t.i)),
-        *(event.lemma, event.roleset, event.negated, event.modal or ""),
-        *(event.asserted, event.passive, "" if parent is None else parent.predicate.text),
-        *("; ".join(texts) for texts in (*cells.values(), names)),
-        _context(word.doc[word.i : word.i + 1]),
-    )
+class Table(NamedTuple):
+    """Describes a table with a row for each item, such as an event.
+
+    `start` returns the character offset of an item, and each of `columns` one of its cells.
+    """
+
+    start: Callable[[Any], int]
+    columns: dict[str, Callable[[Any], Any]]
+
+    @property
+    def header(self) -> tuple[str, ...]:
+        return ("file", "line", "start", *self.columns, "sentence")
+
+    def rows(
+        self, passage: Passage, doc: Doc, items: Iterable[Any], carried: Sequence[str]
+    ) -> Iterator[Row]:
+        """Yield each item's cells, followed by the `carried` cells of its passage."""
+        sentences: list[DocSentence] = []
+        for item in items:
+            sentences, start = sentences or marked_sentences(doc[:]), self.start(item)
+            at = bisect_left(sentences, start + 1, key=attrgetter("end_char"))
+            yield (
+                *(passage.file, passage.line, start),
+                *[cell(item) for cell in self.columns.values()],
+                _context(sentences[min(at, len(sentences) - 1)], start),
+                *map(passage.meta.get, carried),
+            )
 
 
-def triple_row(passage: Passage, triple: DocTriple) -> Row:
-    subject = triple.subject_spans[0]
-    return (
-        *(passage.file, passage.line, subject.start_char),
-        *(triple.subject, triple.relation, triple.object),
-        *(round(triple.score, 4), triple.asserted, _context(subject)),
-    )
+def _predicate(event: DocEvent) -> str:
+    tokens = sorted([event.predicate, *event.particles], key=lambda token: token.i)
+    return " ".join(token.text for token in tokens)
 
 
-def match_row(passage: Passage, match: Span) -> Row:
-    return passage.file, passage.line, match.start_char, match.label_, match.text, _context(match)
+def _role(label: str) -> Callable[[DocEvent], str]:
+    return lambda event: "; ".join([role.text for role in event.roles if role.label == label])
 
 
-def write_table(header: Row, rows: Iterable[Row], delimiter: str) -> Iterator[bytes]:
-    yield table_line(header, delimiter)
-    for row in rows:
-        yield table_line(row, delimiter)
+def _other_roles(event: DocEvent) -> str:
+    others = (r for r in event.roles if r.label not in (*_ROLE_COLUMNS, *_SAID_BY_FIELDS))
+    return "; ".join(f"{role.label}: {role.text}" for role in others)
 
 
-def table_line(row: Row, delimiter: str) -> bytes:
-    line = io.StringIO()
-    csv.writer(line, delimiter=delimiter, lineterminator="\n").writerow(map(_cell, row))
-    # Only a file name that is not UTF-8 can fail to encode.
-    return line.getvalue().encode(errors="replace")
+def _role_names(event: DocEvent) -> str:
+    named = (role for role in event.roles if "ARGM" not in role.label and role.name)
+    return "; ".join(f"{role.label}: {role.name}" for role in named)
 
 
-def _cell(value: str | int | float | bool) -> str:
-    if not isinstance(value, str):
-        return str(value).lower()
-    text = one_line(value)
-    return f"'{text}" if _NOT_TEXT.fullmatch(text) else text
+EVENTS = Table(
+    attrgetter("predicate.idx"),
+    {
+        "predicate": _predicate,
+        **{name: attrgetter(name) for name in ("lemma", "roleset", "negated", "modal")},
+        **{name: attrgetter(name) for name in ("asserted", "passive")},
+        "parent": lambda event: None if (parent := event.parent) is None else parent.predicate.text,
+        **{column: _role(label) for label, column in _ROLE_COLUMNS.items()},
+        "other": _other_roles,
+        "names": _role_names,
+    },
+)
+TRIPLES = Table(
+    lambda triple: triple.subject_spans[0].start_char,
+    {
+        **{name: attrgetter(name) for name in ("subject", "relation", "object")},
+        "score": lambda triple: round(triple.score, 4),
+        "asserted": attrgetter("asserted"),
+    },
+)
+MATCHES = Table(
+    attrgetter("start_char"), {"label": attrgetter("label_"), "match": attrgetter("text")}
+)
+# The tables that `formats.FORMATS` names, each with the function that finds its items.
+TABLES: dict[str, tuple[Table, Callable[[Doc], Iterable[Any]]]] = {
+    "events": (EVENTS, get_events),
+    "triples": (TRIPLES, get_triples),
+}
 
 
-def _context(span: Span) -> str:
-    """The sentence, as far as it lies near the span's first word."""
-    doc, start, end = span.doc, span.start, span.start + 1
-    while start > max(span.start - _CONTEXT_TOKENS, 0) and not doc[start].is_sent_start:
-        start -= 1
-    while end < min(span.start + _CONTEXT_TOKENS, len(doc)) and not doc[end].is_sent_start:
-        end += 1
-    cut_before = start > 0 and not doc[start].is_sent_start
-    cut_after = end < len(doc) and not doc[end].is_sent_start
-    return "… " * cut_before + doc[start:end].text + " …" * cut_after
+def _context(sentence: DocSentence, offset: int) -> str:
+    """Return the sentence, as far as it lies near the word at this character offset."""
+    at = bisect_left(sentence.starts, offset)
+    start, end = max(at - _CONTEXT_WORDS, 0), min(at + _CONTEXT_WORDS, len(sentence))
+    return "… " * (start > 0) + sentence.text(start, end) + " …" * (end < len(sentence))

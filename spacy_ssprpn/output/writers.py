@@ -1,31 +1,33 @@
-"""The output formats. Each renders batches of results as pieces, and joins those into a file."""
+"""Writes analysed Docs in each output format, as pieces that are then joined into a file."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
 from typing import NamedTuple
 
 from spacy.tokens import Doc, DocBin
 
-from ..annotations.extensions import get_events, get_frames, get_triples
+from ..annotations.extensions import get_frames
 from ..annotations.notation import TreeStyle, bracket_string
 from ..annotations.segmentation import marked_sentences
 from ..annotations.store import read_sentences, require_tree
-from ..pipeline.inputs.passages import Passage
+from ..pipeline.inputs.passages import ORIGIN, Passage
 from .columns import blocks, format_columns
 from .docbin import join_docbins
+from .formats import FORMATS
 from .pictures import PAGE_END, PAGE_START, Explain, sections
 from .readable import format_sentence
 from .records import to_record
-from .tables import EVENT_HEADER, TRIPLE_HEADER, Row, event_row, table_line, triple_row
+from .sheets import between, json_array, json_line, table_writer
+from .svg import drawings, stack_drawings
+from .tables import TABLES
 
-# JSON allows these unescaped, but `str.splitlines` would cut a record at them.
-_UNICODE_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 _PLAIN = TreeStyle()
 
 
 class Result(NamedTuple):
+    """Holds a passage with its analysed Doc."""
+
     passage: Passage
     doc: Doc
     explain: Explain | None = None
@@ -33,7 +35,7 @@ class Result(NamedTuple):
 
 
 class Writer(NamedTuple):
-    """Workers `render`, each without knowing of the others' batches."""
+    """Renders a batch of results, in any process, and joins such pieces into a file."""
 
     render: Callable[[Iterable[Result]], Iterator[bytes]]
     join: Callable[[Iterable[bytes]], Iterator[bytes]] = iter
@@ -60,26 +62,7 @@ def write_jsonl(results: Iterable[Result]) -> Iterator[bytes]:
             frames = [frame for sentence in record["sentences"] for frame in sentence["frames"]]
             for frame, view in zip(frames, get_frames(doc), strict=True):
                 frame["explanation"] = str(explain(view))
-        line = json.dumps(record, ensure_ascii=False).translate(_UNICODE_LINE_ENDS)
-        # Only a file name that is not UTF-8 can fail to encode.
-        yield f"{line}\n".encode(errors="replace")
-
-
-def write_json(results: Iterable[Result]) -> Iterator[bytes]:
-    """The same records as the items of one array."""
-    for result in results:
-        (line,) = write_jsonl([result])
-        yield (b",\n" if result.number else b"\n") + line.rstrip(b"\n")
-
-
-def write_events(results: Iterable[Result], delimiter: str) -> Iterator[bytes]:
-    rows = (event_row(each.passage, event) for each in results for event in get_events(each.doc))
-    return (table_line(row, delimiter) for row in rows)
-
-
-def write_triples(results: Iterable[Result], delimiter: str) -> Iterator[bytes]:
-    rows = (triple_row(each.passage, found) for each in results for found in get_triples(each.doc))
-    return (table_line(row, delimiter) for row in rows)
+        yield json_line(record)
 
 
 def write_conll(results: Iterable[Result]) -> Iterator[bytes]:
@@ -90,7 +73,17 @@ def write_conll(results: Iterable[Result]) -> Iterator[bytes]:
 
 
 def write_docbin(results: Iterable[Result]) -> Iterator[bytes]:
-    yield DocBin(store_user_data=True, docs=(result.doc for result in results)).to_bytes()
+    docs = DocBin(store_user_data=True)
+    for passage, doc, _, _ in results:
+        origin = {"file": passage.file, "line": passage.line, "meta": passage.meta}
+        doc.user_data[ORIGIN] = json.loads(json_line(origin), parse_int=_storable_integer)
+        docs.add(doc)
+    yield docs.to_bytes()
+
+
+def _storable_integer(digits: str) -> int | str:
+    """Keep a number as text if it is too large for a .spacy file."""
+    return int(digits) if abs(int(digits)) < 2**63 else digits
 
 
 def write_html(results: Iterable[Result]) -> Iterator[bytes]:
@@ -98,25 +91,29 @@ def write_html(results: Iterable[Result]) -> Iterator[bytes]:
         yield from (section.encode() for section in sections(doc[:], explain))
 
 
-def _between(start: bytes, end: bytes, pieces: Iterable[bytes]) -> Iterator[bytes]:
-    return chain([start], pieces, [end])
+def write_svg(results: Iterable[Result]) -> Iterator[bytes]:
+    return (drawing for result in results for drawing in drawings(result.doc[:]))
 
 
-def choose_writer(name: str, style: TreeStyle, delimiter: str) -> Writer:
-    def table(write: Callable[..., Iterator[bytes]], header: Row, delimiter: str) -> Writer:
-        heading = table_line(header, delimiter)
-        return Writer(partial(write, delimiter=delimiter), partial(_between, heading, b""))
+def choose_writer(name: str, style: TreeStyle, kind: str, carried: Sequence[str] = ()) -> Writer:
+    """Return the writer of a format. A table goes into a file of this `kind`, with `carried`."""
+    if rows := FORMATS[name].table:
+        table, find = TABLES[rows]
+        encode, join = table_writer(kind, table.header, carried)
 
+        def write_rows(results: Iterable[Result]) -> Iterator[bytes]:
+            for passage, doc, _, _ in results:
+                yield from map(encode, table.rows(passage, doc, find(doc), carried))
+
+        return Writer(write_rows, join)
     writers = {
         "readable": Writer(partial(write_readable, style=style)),
         "brackets": Writer(partial(write_brackets, style=style)),
         "jsonl": Writer(write_jsonl),
-        "json": Writer(write_json, partial(_between, b"[", b"\n]\n")),
-        "csv": table(write_events, EVENT_HEADER, ","),
-        "tsv": table(write_events, EVENT_HEADER, "\t"),
-        "triples": table(write_triples, TRIPLE_HEADER, delimiter),
+        "json": Writer(write_jsonl, json_array),
         "conll": Writer(write_conll),
         "spacy": Writer(write_docbin, join_docbins),
-        "html": Writer(write_html, partial(_between, PAGE_START.encode(), PAGE_END.encode())),
+        "html": Writer(write_html, partial(between, PAGE_START.encode(), PAGE_END.encode())),
+        "svg": Writer(write_svg, stack_drawings),
     }
     return writers[name]

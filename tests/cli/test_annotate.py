@@ -17,6 +17,7 @@ from spacy_ssprpn.cli.annotate import Format, app
 from spacy_ssprpn.errors import InputError, ModelError, SettingError
 from spacy_ssprpn.output.writers import choose_writer
 from spacy_ssprpn.pipeline.inputs.passages import READERS
+from spacy_ssprpn.pipeline.inputs.sources import FORMAT_OF_ENDING
 
 COMMAND = [sys.executable, "-m", "spacy_ssprpn", "annotate"]
 PARAGRAPH = "The dog chased the cat.\n\n"
@@ -37,8 +38,10 @@ def run(tmp_path, monkeypatch):
 
 
 def test_every_choice_has_its_reader_or_writer():
-    assert all(choose_writer(each.value, TreeStyle(), ",") for each in Format)
-    assert {each.value for each in InputFormat} == set(READERS)
+    assert all(choose_writer(each.value, TreeStyle(), "csv") for each in Format)
+    assert {each.value for each in InputFormat} == {*READERS, *FORMAT_OF_ENDING.values()} - {
+        "spacy"
+    }
 
 
 def test_the_default_is_readable_and_can_be_explained(run):
@@ -74,7 +77,11 @@ def test_a_bad_line_leaves_no_file(run, tmp_path):
         (["in.txt", "-o", "./in.txt"], SettingError, "replace an input"),
         (["in.txt", "-o", "in.txt", "--overwrite"], SettingError, "replace an input"),
         (["-o", "in.txt"], SettingError, "--overwrite"),
-        (["-o", "out.xlsx"], SettingError, "no format ends in .xlsx"),
+        (["-o", "out.pdf"], SettingError, "no format ends in .pdf"),
+        (["-o", "out.pdf", "-f", "html"], SettingError, "cannot be a .pdf file"),
+        (["-o", "out.csv", "-f", "jsonl"], SettingError, "end its name in .jsonl"),
+        (["-o", "out.txt", "-f", "xlsx"], SettingError, "end its name in .xlsx"),
+        (["-o", "out.spacy", "-f", "triples"], SettingError, "cannot be a .spacy file"),
         (["-o", "."], SettingError, "folder"),
         (["-", "-"], SettingError, "only once"),
         (["--explain", "-f", "conll"], SettingError, "--explain"),

@@ -16,10 +16,9 @@ from typer.testing import CliRunner
 
 from spacy_ssprpn.cli.annotate import app
 from spacy_ssprpn.cli.runs import annotation, corpus_runs
-from spacy_ssprpn.cli.runs.annotation import Annotation, Annotator, Batch
+from spacy_ssprpn.cli.runs.annotation import Analyser, Analysing
 from spacy_ssprpn.errors import InputError, SettingError, SsprpnError
 from spacy_ssprpn.output.folder import JOURNAL, name_outputs
-from spacy_ssprpn.output.formats import FORMATS
 from spacy_ssprpn.pipeline.inputs.passages import Passage
 from spacy_ssprpn.pipeline.loading import load_pipeline
 from spacy_ssprpn.pipeline.models.batching import NARROW
@@ -40,7 +39,7 @@ def run(nlp, tmp_path, monkeypatch):
     """Gives standard output and standard error. A batch has about two paragraphs."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(corpus_runs, "NARROW", NARROW._replace(characters=40))
-    monkeypatch.setattr(Annotator, "nlp", nlp)
+    monkeypatch.setattr(Analyser, "nlp", nlp)
     handler = signal.getsignal(signal.SIGTERM)
     write({"in/a.txt": TEXT, "in/deep/b.txt": "Dogs bark.", "in/empty.txt": "", "in/.hidden": "x"})
 
@@ -72,7 +71,7 @@ def wait_for(find):
     pytest.fail("it never happened")
 
 
-@pytest.mark.parametrize("name", FORMATS if sys.platform == "linux" else ["jsonl"])
+@pytest.mark.parametrize("name", ["jsonl", "json", "csv", "conll", "spacy", "svg"])
 def test_processes_give_the_bytes_of_one(run, name):
     arguments = f"in/a.txt in/deep/b.txt -f {name}"
     assert run(f"{arguments} --processes 2") == run(arguments)
@@ -113,19 +112,19 @@ def test_tasks_are_read_only_a_little_ahead_and_answered_before_bad_input():
 
 @ON_LINUX
 def test_a_killed_worker_is_named_and_leaves_no_file(run, monkeypatch):
-    monkeypatch.setattr(Annotator, "__call__", lambda *_: signal.raise_signal(signal.SIGKILL))
+    monkeypatch.setattr(Analyser, "__call__", lambda *_: signal.raise_signal(signal.SIGKILL))
     with pytest.raises(SettingError, match="A worker was killed"):
         run("in/a.txt -o out.jsonl --processes 2")
     assert os.listdir() == ["in"] and not multiprocessing.active_children()
 
 
 def test_a_process_keeps_its_pipeline_until_its_vocabulary_is_large(monkeypatch):
-    sent = pickle.dumps(Annotator(Annotation("brackets", device="cpu")))
-    annotator, batch = pickle.loads(sent), Batch(0, 0, [Passage("in.txt", 1, "Dogs bark.")])
-    piece, first = annotator(batch), annotator.nlp
+    sent = pickle.dumps(Analyser(Analysing(device="cpu", trees_only=True)))
+    analyser, passages = pickle.loads(sent), [Passage("in.txt", 1, "Dogs bark.")]
+    (result,), first = analyser(passages), analyser.nlp
     assert pickle.loads(sent).nlp is first
     monkeypatch.setattr(annotation, "MOST_STRINGS", 0)
-    assert annotator(batch) == piece and annotator.nlp is not first
+    assert analyser(passages)[0].doc._.trees == result.doc._.trees and analyser.nlp is not first
 
 
 @pytest.mark.parametrize("ending, processes", [("jsonl", 1), ("csv", 1), ("spacy", 2)])
@@ -184,8 +183,10 @@ def test_journals_of_format_1_are_read_and_later_ones_refused(run, monkeypatch):
 @pytest.mark.parametrize("processes", [1, 2])
 def test_a_bad_file_does_not_stop_the_others(run, processes):
     Path("in/bad.txt").write_bytes(TEXT.encode() + b"caf\xe9\n")
+    write({"in/scan.pdf": "x"})
     result = CliRunner().invoke(app, f"in --output-dir out --processes {processes}")
-    assert "bad.txt:15: not UTF-8" in result.stderr and "1 of 4" in str(result.exception)
+    assert "pdftotext" in result.stderr
+    assert "bad.txt:15: not UTF-8" in result.stderr and "2 of 5" in str(result.exception)
     assert sorted(contents("out")) == ["a.jsonl", "deep/b.jsonl", "empty.jsonl"]
 
 
@@ -199,14 +200,13 @@ def test_a_bad_file_does_not_stop_the_others(run, processes):
         ("in/a.txt --output-dir in -f readable --overwrite", "replace an input"),
         ("in/a.txt other/a.txt --output-dir out", "both be written"),
         ("in/a.txt other/A.md --output-dir out", "both be written"),
-        ("other/table.csv --output-dir out", "not plain text"),
         ("in --output-dir out -o out.jsonl", "not both"),
         ("in/a.txt --ray auto --processes 2", "not both"),
         ("in/a.txt -o in", "--output-dir"),
     ],
 )
 def test_mistakes_are_named_before_any_work(run, arguments, cause):
-    write({"other/a.txt": "x", "other/A.md": "x", "other/table.csv": "x"})
+    write({"other/a.txt": "x", "other/A.md": "x"})
     before = contents(".")
     with pytest.raises(SsprpnError, match=cause):
         run(arguments)

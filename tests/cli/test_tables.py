@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 import spacy
+from openpyxl import load_workbook
 from typer.testing import CliRunner
 
 from spacy_ssprpn.cli import build_app
+from spacy_ssprpn.cli.runs import annotation
 from spacy_ssprpn.errors import InputError, PatternError, SettingError
-from spacy_ssprpn.output.tables import write_table
 
 NEWS = "Acme bought the mill.\n\nZeta failed to buy the farm.\n\nThe boss of Acme sold a café.\n"
 
@@ -67,13 +68,6 @@ def test_triples_follow_the_file_s_ending(tmp_path):
     assert table(text, "subject", "relation", "object", delimiter=",") == printed
 
 
-def test_cells_stay_text():
-    risky = ["=1+1", " +x", "-x", "@x", "\t=x", "'x", "007", "3-4", "1e5"]
-    lines = write_table(["a"], [[*risky, 'say "a,\nb"', "1990", 3]], ",")
-    _, row = csv.reader(line.decode() for line in lines)
-    assert row == [*(f"'{cell.strip()}" for cell in risky), 'say "a, b"', "1990", "3"]
-
-
 def test_records_hold_events_names_heads_and_entities(with_entities):
     output = run("annotate", "-f", "jsonl", "--model", with_entities, text="Acme bought the mill.")
     record = json.loads(output.stdout)
@@ -101,6 +95,8 @@ def test_tree_styles():
         ("--role ARG0=acme", ["Acme", "The boss of Acme"]),
         ("--role seller=acme", ["The boss of Acme"]),
         ("--role ARG0=acm", []),
+        ("--lemma buy --entity ARG0=PERSON --entity arg0=ORG", ["Acme", "Zeta"]),
+        ("--lemma tweet", []),
         ("--lemma buy --lemma sell --entity ARG0=org --role ARG1=", ["Acme", "Zeta"]),
     ],
 )
@@ -138,3 +134,109 @@ def test_search_keeps_its_input(saved):
     with pytest.raises(SettingError):
         run("search", saved, "--tree", "NP", "-o", saved, "--overwrite")
     assert Path(saved).read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("options", "meant"),
+    [
+        ("--role ARGl=x", "ARG1"),
+        ("--role ARGM-TPM=x", "ARGM-TMP"),
+        ("--role buyr=x", "buyer"),
+        ("--roleset buy.1", "buy.01"),
+        ("--roleset bought.01", "buy.01"),
+        ("--lemma bought", "buy"),
+        ("--lemma acquisitions", "acquisition"),
+        ("--lemma give_up", "give"),
+        ("--entity ARG0=ORGANIZATION", "ORG"),
+        ("--tree NP-SUBJ", "NP-SBJ"),
+        ("--tree VP<(np<DT)", "NP"),
+    ],
+)
+def test_a_query_that_cannot_match_is_refused(saved, with_entities, tmp_path, options, meant):
+    for source in ([], [saved], ["--model", with_entities])[: 3 if "entity" in options else 2]:
+        with pytest.raises(SettingError, match=rf"did you mean {meant}\b"):
+            run("search", *source, *options.split(), "-o", tmp_path / "found.csv")
+    assert not list(tmp_path.iterdir())
+
+
+def test_an_unlikely_name_gets_a_hint_and_a_word_in_capitals_none(saved):
+    assert "did you mean acquire?" in run("search", saved, "--lemma", "acquier").stderr
+    assert "mean" not in run("search", "--tree", "NNP < UN", text="The UN met.").stderr
+
+
+def test_a_name_with_a_final_slash_makes_no_file(tmp_path):
+    result = run("annotate", "-o", f"{tmp_path}/new/")
+    assert result.exit_code == 2 and not list(tmp_path.iterdir())
+
+
+def test_search_writes_what_the_ending_says(saved, tmp_path):
+    for ending in ("jsonl", "json", "xlsx", "html", "tsv"):
+        run("search", saved, "--lemma", "sell", "-o", tmp_path / f"a.{ending}")
+    row = json.loads((tmp_path / "a.jsonl").read_bytes())
+    assert (row["file"], row["line"], row["ARG1"], row["negated"]) == (
+        "<stdin>",
+        5,
+        "a café",
+        False,
+    )
+    assert json.loads((tmp_path / "a.json").read_bytes()) == [row]
+    assert dict(zip(*load_workbook(tmp_path / "a.xlsx").active.values, strict=True))["line"] == 5
+    assert "<td>a café</td>" in (tmp_path / "a.html").read_text(encoding="utf-8")
+    assert (tmp_path / "a.tsv").read_text(encoding="utf-8").startswith("\ufefffile\t")
+    with pytest.raises(SettingError, match="cannot be a .spacy file"):
+        run("search", saved, "--lemma", "sell", "-o", tmp_path / "a.spacy")
+
+
+REVIEWS = (
+    'id,time,body\n007,May 5,"  Acme bought\n\nthe mill. We left."\n8,,\n9,=1+1,Zeta sold it.\n'
+)
+
+
+@pytest.fixture(scope="module")
+def reviews(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("reviews")
+    (folder / "in.csv").write_text(REVIEWS)
+    for ending in ("csv", "jsonl", "spacy", "conll"):
+        run("annotate", folder / "in.csv", "-o", folder / f"out.{ending}")
+    return folder
+
+
+def test_other_columns_are_carried(reviews):
+    expected = [("buy", "2", "007", "May 5"), ("leave", "2", "007", "May 5")]
+    expected.append(("sell", "6", "9", "'=1+1"))
+    text = (reviews / "out.csv").read_text(encoding="utf-8-sig")
+    assert table(text, "lemma", "line", "id", "input_time", delimiter=",") == expected
+    found = run("search", "--text-column", "body", "--lemma", "sell", text=REVIEWS).stdout
+    assert table(found, "lemma", "line", "id", "input_time") == expected[2:]
+    records = map(json.loads, (reviews / "out.jsonl").read_text().splitlines())
+    assert [record["meta"]["id"] for record in records] == ["007", "8", "9"]
+
+
+@pytest.mark.parametrize("start", ["jsonl", "spacy"])
+@pytest.mark.parametrize("end", ["csv", "jsonl", "conll"])
+def test_saved_analyses_export_whole_without_a_model(reviews, tmp_path, monkeypatch, start, end):
+    monkeypatch.setattr(annotation, "load_pipeline", None)
+    run("annotate", reviews / f"out.{start}", "-o", tmp_path / "between.spacy")
+    run("annotate", tmp_path / "between.spacy", "-o", tmp_path / f"out.{end}")
+    assert (tmp_path / f"out.{end}").read_bytes() == (reviews / f"out.{end}").read_bytes()
+
+
+def test_corrections_are_kept_and_their_own_labels_can_be_searched(reviews):
+    corrected = (reviews / "out.jsonl").read_text().replace("sell.01", "sell.77")
+    assert "sell.77" in run("annotate", text=corrected).stdout
+    assert table(run("search", "--roleset", "sell.77", text=corrected).stdout, "id") == [("9",)]
+    assert "sell.01" in run("annotate", "--text-column", "text", text=corrected).stdout
+
+
+def test_trees_are_read_back_as_trees(write):
+    path = write("(S (NP (NN Mine)) (ODD (VBZ wins)))\n", "in.trees")
+    assert table(run("search", path, "--tree", "ODD < VBZ").stdout, "match") == [("wins",)]
+    with pytest.raises(InputError, match="in.trees:1: .*no frames"):
+        run("annotate", path, "-f", "csv")
+
+
+def test_each_field_of_any_record_gets_a_column(write):
+    records = '{"text": "Dogs bark."}\n{"text": "Cats purr.", "tags": ["a"]}\n'
+    output = run("annotate", write(records), "-f", "tsv").stdout
+    assert table(output, "tags") == [("",), ('["a"]',)]
+    assert "'tags' gets no column" in run("annotate", "-f", "tsv", text=records).stderr

@@ -1,5 +1,6 @@
 import json
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
 import nltk
 import pytest
@@ -11,7 +12,7 @@ from spacy_ssprpn.annotations.notation import TreeStyle
 from spacy_ssprpn.annotations.readers.brackets import read_trees
 from spacy_ssprpn.annotations.readers.columns import read_columns
 from spacy_ssprpn.annotations.store import make_doc
-from spacy_ssprpn.errors import AnnotationError
+from spacy_ssprpn.errors import AnnotationError, SettingError
 from spacy_ssprpn.output.pictures import render
 from spacy_ssprpn.output.writers import Result, choose_writer
 from spacy_ssprpn.pipeline.inputs.passages import Passage
@@ -38,7 +39,7 @@ MARKUP = Sentence(
 def write(name, *sentences, explain=None):
     doc = make_doc(Vocab(), sentences)
     passage = Passage("in.txt", 3, doc.text, meta={"id": "a\u2028b"})
-    render, join = choose_writer(name, TreeStyle(), "\t")
+    render, join = choose_writer(name, TreeStyle(), "tsv")
     return b"".join(join([b"".join(render([Result(passage, doc, explain)]))]))
 
 
@@ -119,3 +120,13 @@ def test_render_says_when_there_is_nothing_to_draw():
 def test_modifiers_and_references_are_glossed_and_unknown_roles_are_not():
     labels = ["R-ARG0", "R-ARGM-TMP", "ARG5", "ARGM-ODD"]
     assert [role_name("gaze.01", label) for label in labels] == ["looker", "time", None, None]
+
+
+def test_a_picture_is_what_its_ending_says(tmp_path):
+    picture = render(make_doc(Vocab(), [GAZING, MARKUP]))
+    picture.save(tmp_path / "a.svg")
+    root = ElementTree.parse(tmp_path / "a.svg").getroot()
+    assert root.tag == "{http://www.w3.org/2000/svg}svg"
+    assert {"<script>x</script>", "gaze.01: [ARG0 Zoë] [ARG1 at hill(s)]"} < set(root.itertext())
+    with pytest.raises(SettingError, match=".html, .svg"):
+        picture.save(tmp_path / "a.png")

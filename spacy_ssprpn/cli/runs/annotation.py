@@ -1,7 +1,7 @@
-"""From passages through a pipeline to pieces of output, one batch at a time, in any process."""
+"""Takes batches of passages through a pipeline to pieces of output, in any process."""
 
 import gc
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -10,94 +10,124 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations.notation import TreeStyle
-from ...errors import SettingError
+from ...errors import AnnotationError, InputError, SettingError
 from ...output.pictures import Explain
 from ...output.writers import Result, Writer, choose_writer
 from ...pipeline.components.runtime import release_free_memory
 from ...pipeline.inputs.passages import Passage
+from ...pipeline.inputs.sources import say_once
 from ...pipeline.loading import ADUT, keep_only_trees, load_pipeline, pipes_made_by
 
 # spaCy remembers every word that it meets, so a pipeline is loaded anew after this many.
 MOST_STRINGS = 1_000_000
+_ANEW = "pass --text-column text to analyse it anew"
 
 
 @dataclass(frozen=True)
-class Annotation:
-    """What to make of a text. It is plain data, so another process can take it up."""
+class Analysing:
+    """Says how text is to be analysed. It is plain data, so another process can take it up."""
 
-    format: str
     model: str | None = None
     device: str | None = None
     explain: bool = False
-    style: TreeStyle = TreeStyle()
-    delimiter: str = "\t"
+    trees_only: bool = False
 
-    @property
-    def writer(self) -> Writer:
-        return choose_writer(self.format, self.style, self.delimiter)
+
+@dataclass(frozen=True)
+class Writing:
+    """Says how results are to be written. `kind` is the kind of file that a table goes into."""
+
+    format: str
+    kind: str = "tsv"
+    style: TreeStyle = TreeStyle()
+
+    def writer(self, carried: Sequence[str]) -> Writer:
+        return choose_writer(self.format, self.style, self.kind, carried)
 
 
 class Batch(NamedTuple):
-    """`output` numbers the output that it is for, where `first` passages come before it."""
+    """Holds passages for the output with this number, in which `first` others come before them."""
 
     output: int
     first: int
     passages: Sequence[Passage]
+    carried: Sequence[str] = ()
 
 
 class Piece(NamedTuple):
+    """Holds the part of an output that one batch gives."""
+
     output: int
     content: bytes
     tokens: int
 
 
-class Annotator:
-    """A piece depends on its batch alone, so it is the same whichever worker makes it."""
+class Analyser:
+    """Analyses passages, and loads its pipeline only once a passage needs it."""
 
-    def __init__(self, annotation: Annotation) -> None:
-        self.annotation = annotation
+    def __init__(self, settings: Analysing) -> None:
+        self.settings = settings
         # The process is the command's own. Each full pass of the collector would search torch's
         # and spaCy's modules, and make a forked worker copy them.
         gc.freeze()
 
     @cached_property
     def nlp(self) -> Language:
-        nlp = load_pipeline(self.annotation.model, self.annotation.device)
-        return keep_only_trees(nlp) if self.annotation.format == "brackets" else nlp
+        nlp = load_pipeline(self.settings.model, self.settings.device)
+        if self.settings.explain and not pipes_made_by(nlp, ADUT):
+            raise SettingError(f"--explain needs a pipeline with {ADUT}")
+        return keep_only_trees(nlp) if self.settings.trees_only else nlp
 
-    def __call__(self, batch: Batch) -> Piece:
-        found = annotate_batches(self.nlp, [batch.passages], self.annotation.explain)
-        results = [each._replace(number=k) for k, each in enumerate(found, batch.first)]
-        content = b"".join(self.annotation.writer.render(results))
-        if len(self.nlp.vocab.strings) > MOST_STRINGS:
-            del self.nlp
-        release_free_memory()
-        return Piece(batch.output, content, sum(len(each.doc) for each in results))
+    def __call__(self, passages: Sequence[Passage], first: int = 0) -> list[Result]:
+        """Return a result for each passage. Saved analyses are taken as they are."""
+        new = [passage for passage in passages if not passage.saved]
+        docs = iter(self._analyse(new) if new else ())
+        results = []
+        for number, passage in enumerate(passages, first):
+            if passage.saved and self.settings.explain:
+                raise SettingError(f"{passage.file}: saved analyses cannot be explained; {_ANEW}")
+            if passage.saved and self.settings.model:
+                say_once(f"--model is not run on text that has saved analyses; {_ANEW}")
+            doc, explain = (passage.saved(), None) if passage.saved else next(docs)
+            results.append(Result(passage, doc, explain, number))
+        return results
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Only the settings travel, and a process that is sent them again keeps its pipeline."""
-        return _annotator_of_this_process, (self.annotation,)
+        """Send only the settings, so that a process that gets them again keeps its pipeline."""
+        return _analyser_of_this_process, (self.settings,)
+
+    def _analyse(self, passages: Sequence[Passage]) -> list[tuple[Doc, Explain | None]]:
+        release_free_memory()
+        nlp = self.nlp
+        docs = list(nlp.pipe([each.make_doc(nlp) for each in passages], batch_size=len(passages)))
+        if len(nlp.vocab.strings) > MOST_STRINGS:
+            del self.nlp
+        return [(doc, _explainer(nlp, doc) if self.settings.explain else None) for doc in docs]
+
+
+def annotate_batch(analyser: Analyser, writing: Writing, batch: Batch) -> Piece:
+    """Return a batch's part of the output, which is the same whichever worker makes it."""
+    results = analyser(batch.passages, batch.first)
+    reached: list[Passage] = []
+
+    def noted() -> Iterator[Result]:
+        for result in results:
+            reached.append(result.passage)
+            yield result
+
+    try:
+        content = b"".join(writing.writer(batch.carried).render(noted()))
+    except AnnotationError as error:
+        raise InputError.at(reached[-1].file, reached[-1].line, str(error)) from error
+    return Piece(batch.output, content, sum(len(each.doc) for each in results))
 
 
 @lru_cache(maxsize=1)
-def _annotator_of_this_process(annotation: Annotation) -> Annotator:
-    return Annotator(annotation)
+def _analyser_of_this_process(settings: Analysing) -> Analyser:
+    return Analyser(settings)
 
 
-def annotate_batches(
-    nlp: Language, passages: Iterable[Sequence[Passage]], explain: bool
-) -> Iterator[Result]:
-    names = pipes_made_by(nlp, ADUT)
-    if explain and not names:
-        raise SettingError(f"--explain needs a pipeline with {ADUT}")
-    for batch in passages:
-        docs = nlp.pipe([passage.make_doc(nlp) for passage in batch], batch_size=len(batch) or 1)
-        for passage, doc in zip(batch, docs, strict=True):
-            yield Result(
-                passage, doc, _explainer(nlp.get_pipe(names[-1]), doc) if explain else None
-            )
-
-
-def _explainer(adut: Any, doc: Doc) -> Explain:
+def _explainer(nlp: Language, doc: Doc) -> Explain:
+    adut: Any = nlp.get_pipe(pipes_made_by(nlp, ADUT)[-1])
     explanations = adut.explain_all(doc)
     return lambda frame: explanations[frame.predicate.i]

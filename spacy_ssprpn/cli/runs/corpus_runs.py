@@ -1,9 +1,10 @@
-"""Annotating files into one output or a folder of them: here, in processes, or on Ray."""
+"""Annotates files into one output or a folder of them: here, in processes, or on Ray."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
@@ -17,59 +18,63 @@ from ...files import digest, file_digest
 from ...output.destination import exit_on_sigterm, write_chunks
 from ...output.folder import OutputFolder, name_outputs
 from ...output.formats import FORMATS
-from ...pipeline.inputs.passages import Passage
-from ...pipeline.inputs.sources import batches, check_sources, read_passages
+from ...pipeline.inputs.sources import Inputs, batches
 from ...pipeline.layers.device import resolve_device
 from ...pipeline.models.batching import NARROW, WIDE
 from ...pipeline.workers.cluster import connect
 from ...pipeline.workers.processes import map_in_processes
-from .annotation import Annotation, Annotator, Batch, Piece
+from .annotation import Analyser, Analysing, Batch, Piece, Writing, annotate_batch
 
 
-class _Crew(NamedTuple):
+class _Workers(NamedTuple):
     annotate: Callable[[Iterable[Batch]], Iterator[Piece]]
     has_gpu: bool
 
 
 @dataclass(frozen=True)
 class CorpusRun:
-    """`processes` is 0 for one a core. `advance` is told of each batch's tokens."""
+    """Runs `annotate`. `processes` is 0 for one a core, and `advance` gets each batch's tokens."""
 
-    annotation: Annotation
-    input_format: str | None = None
+    inputs: Inputs
+    analysing: Analysing
+    writing: Writing
     processes: int = 1
     ray: str | None = None
     advance: Callable[[int], object] = lambda tokens: None
 
-    def to_output(self, sources: Sequence[Path], output: Path | None, typed: bool = False) -> None:
-        """`typed` text is answered passage by passage."""
-        check_sources(sources, self.input_format)
+    def to_output(self, output: Path | None, typed: bool = False) -> None:
+        """Write all results to one file or standard output. `typed` text is answered at once."""
+        self.inputs.check()
         stdout = sys.stdout  # which a cluster diverts
-        with (replace(self, processes=1, ray=None) if typed else self)._crew() as crew:
-            pieces = crew.annotate(_numbered(0, self._batches(sources, crew, typed)))
-            chunks = self.annotation.writer.join(self._contents(pieces))
-            write_chunks(chunks, output, FORMATS[self.annotation.format].is_table, stdout)
+        carried = self._carried(self.inputs)
+        # Saved Docs need no model, and each would travel with its file's whole vocabulary.
+        is_local = typed or all(path.suffix.lower() == ".spacy" for path in self.inputs.paths)
+        with (replace(self, processes=1, ray=None) if is_local else self)._workers() as workers:
+            tasks = _batches(0, self.inputs, carried, 0 if typed else _batch_size(workers))
+            contents = self._contents(workers.annotate(tasks))
+            write_chunks(self.writing.writer(carried).join(contents), output, stdout)
 
-    def to_folder(
-        self, sources: Sequence[Path], path: Path, overwrite: bool, say: Callable[[str], object]
-    ) -> None:
-        """A file that cannot be read gets no output, and does not stop the others."""
-        entry = FORMATS[self.annotation.format]
-        folder = OutputFolder(path, name_outputs(sources, path, entry.endings[0]), self._identity())
-        check_sources(list(folder.outputs), self.input_format)
+    def to_folder(self, path: Path, overwrite: bool, say: Callable[[str], object]) -> None:
+        """Write one output for each file. One that cannot be read does not stop the others."""
+        outputs = name_outputs(self.inputs.paths, path, FORMATS[self.writing.format].endings[0])
+        folder = OutputFolder(path, outputs, self._identity())
         waiting = folder.waiting(overwrite)
-        if done := len(folder.outputs) - len(waiting):
-            say(f"{done:,} of {len(folder.outputs):,} files are done already")
-        origins: dict[int, str | None] = {}
+        if done := len(outputs) - len(waiting):
+            say(f"{done:,} of {len(outputs):,} files are done already")
+        started: dict[int, tuple[str | None, Sequence[str]]] = {}
         problems: dict[int, InputError] = {}
 
-        def read(crew: _Crew) -> Iterator[Batch]:
+        def read(size: int) -> Iterator[Batch]:
             for number, source in enumerate(waiting):
-                origins[number] = folder.origin(source)
+                inputs, origin = replace(self.inputs, paths=[source]), folder.origin(source)
+                started[number] = origin, ()
                 try:
-                    yield from _numbered(number, self._batches([source], crew))
+                    inputs.check()
+                    started[number] = origin, (carried := self._carried(inputs))
+                    yield from _batches(number, inputs, carried, size)
                 except InputError as error:
                     problems[number] = error
+                    yield Batch(number, 0, [])
 
         def contents(number: int, pieces: Iterable[Piece]) -> Iterator[bytes]:
             yield from self._contents(pieces)
@@ -78,11 +83,13 @@ class CorpusRun:
 
         exit_on_sigterm()
         failed = 0
-        with self._crew() as crew:
-            for number, pieces in groupby(crew.annotate(read(crew)), lambda piece: piece.output):
-                chunks = self.annotation.writer.join(contents(number, pieces))
+        with self._workers() as workers:
+            annotated = workers.annotate(read(_batch_size(workers)))
+            for number, pieces in groupby(annotated, lambda piece: piece.output):
+                origin, carried = started[number]
+                chunks = self.writing.writer(carried).join(contents(number, pieces))
                 try:
-                    folder.write(waiting[number], origins.pop(number), chunks, entry.is_table)
+                    folder.write(waiting[number], origin, chunks)
                 except InputError as error:
                     if error is not problems.pop(number, None):
                         raise
@@ -90,17 +97,12 @@ class CorpusRun:
                     failed += 1
         if failed:
             raise InputError(
-                f"{failed:,} of {len(folder.outputs):,} files could not be read, and the rest are "
+                f"{failed:,} of {len(outputs):,} files could not be read, and the rest are "
                 "done. Correct them and run the command again."
             )
 
-    def _batches(
-        self, sources: Sequence[Path], crew: _Crew, typed: bool = False
-    ) -> Iterator[list[Passage]]:
-        """They never depend on the number of workers, since they can move a last digit."""
-        limit = 0 if typed else (WIDE if crew.has_gpu else NARROW).characters
-        first = limit if all(map(Path.is_file, sources)) else 0
-        return batches(read_passages(sources, self.input_format), limit, first)
+    def _carried(self, inputs: Inputs) -> Sequence[str]:
+        return inputs.preview.columns if FORMATS[self.writing.format].table else ()
 
     def _contents(self, pieces: Iterable[Piece]) -> Iterator[bytes]:
         for piece in pieces:
@@ -108,39 +110,49 @@ class CorpusRun:
             self.advance(piece.tokens)
 
     @contextmanager
-    def _crew(self) -> Iterator[_Crew]:
-        model, device = self.annotation.model, self.annotation.device
+    def _workers(self) -> Iterator[_Workers]:
+        model, device = self.analysing.model, self.analysing.device or "auto"
         if self.ray:
-            with connect(self.ray, device or "auto", "--ray") as cluster:
+            with connect(self.ray, device, "--ray") as cluster:
                 # A worker has a working directory of its own.
                 model = str(Path(model).resolve()) if model and _is_folder(model) else model
-                annotator = Annotator(replace(self.annotation, model=model))
-                yield _Crew(lambda tasks: cluster.map(annotator, tasks), cluster.device != "cpu")
+                analyser = Analyser(replace(self.analysing, model=model))
+                work = partial(annotate_batch, analyser, self.writing)
+                yield _Workers(partial(cluster.map, work), cluster.device != "cpu")
             return
-        annotator, count = Annotator(self.annotation), self.processes or cpu_count(True)
-        annotator.nlp  # noqa: B018 (a wrong model or device is named before any output)
-        has_gpu = resolve_device(device or "auto").type != "cpu"
-        yield _Crew(
-            lambda tasks: map_in_processes(annotator, tasks, count, uses_gpu=has_gpu), has_gpu
-        )
+        work = partial(annotate_batch, Analyser(self.analysing), self.writing)
+        count, has_gpu = self.processes or cpu_count(True), resolve_device(device).type != "cpu"
+        with ExitStack() as pools:
+
+            def annotate(tasks: Iterable[Batch]) -> Iterator[Piece]:
+                pieces = map_in_processes(work, tasks, count, uses_gpu=has_gpu)
+                return pools.enter_context(closing(pieces))
+
+            yield _Workers(annotate, has_gpu)
 
     def _identity(self) -> str:
-        """The device and the workers are left out, so that a run can go on with others."""
-        model: object = self.annotation.model
+        """Identify what the outputs depend on. A run may go on with other devices or workers."""
+        model: object = self.analysing.model
         if isinstance(model, str) and _is_folder(model):
             model = [file_digest(each) for each in sorted(Path(model).rglob("*")) if each.is_file()]
         elif isinstance(model, str):
             model = model, spacy.util.get_package_version(model)
-        settings = replace(self.annotation, model=None, device=None)
-        return digest((version("spacy-ssprpn"), model, settings, self.input_format))[:16]
+        analysing = replace(self.analysing, model=None, device=None)
+        settings = analysing, self.writing, replace(self.inputs, paths=())
+        return digest((version("spacy-ssprpn"), model, settings))[:16]
 
 
 def _is_folder(model: str) -> bool:
     return not spacy.util.is_package(model) and Path(model).is_dir()
 
 
-def _numbered(output: int, batched: Iterable[Sequence[Passage]]) -> Iterator[Batch]:
+def _batch_size(workers: _Workers) -> int:
+    """Return a size that ignores the number of workers, since a batch can move a last digit."""
+    return (WIDE if workers.has_gpu else NARROW).characters
+
+
+def _batches(output: int, inputs: Inputs, carried: Sequence[str], size: int) -> Iterator[Batch]:
     first = 0
-    for passages in batched:
-        yield Batch(output, first, passages)
+    for passages in batches(inputs, size, size if all(map(Path.is_file, inputs.paths)) else 0):
+        yield Batch(output, first, passages, carried)
         first += len(passages)

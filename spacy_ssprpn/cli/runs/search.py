@@ -1,146 +1,65 @@
-"""Finding events or tree patterns in text and in saved Docs."""
+"""Runs a query over text or saved analyses, for `search`."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
 
-from spacy.language import Language
-
-from ...annotations.corpus import read_docs
-from ...annotations.drawing import one_line
-from ...annotations.events.views import DocEvent
-from ...annotations.events.words import is_in_class, is_verbnet_class
-from ...annotations.extensions import get_events, search
 from ...annotations.segmentation import marked_sentences
-from ...annotations.views import DocArgument
 from ...errors import AnnotationError, InputError, SettingError
-from ...output.tables import EVENT_HEADER, MATCH_HEADER, Row, event_row, match_row
+from ...output.sheets import Row
 from ...output.writers import Result
-from ...pipeline.inputs.passages import Passage
-from ...pipeline.inputs.sources import batches, read_passages
-from ...pipeline.models.batching import NARROW
-from ...structures.lexicon.lemmas import lemma_of
-from .annotation import annotate_batches
-
-# A match: what it is counted under, and its row.
-Found = Iterator[tuple[str, Row]]
+from ...pipeline.inputs.sources import Inputs, batches, say_once
+from ...pipeline.layers.device import resolve_device
+from ...pipeline.models.batching import batch_sizes
+from .annotation import Analyser
+from .queries import Query
+from .typos import Typo, possible_typos
 
 
-@dataclass(frozen=True)
-class TreeQuery:
-    pattern: str
-    header = MATCH_HEADER
+class Search:
+    """Finds a query's matches, counts them, and refuses a query that can never match."""
 
-    def find(self, result: Result) -> Found:
-        for match in search(result.doc, self.pattern):
-            yield one_line(match.text), match_row(result.passage, match)
+    def __init__(self, query: Query, inputs: Inputs, analyser: Analyser) -> None:
+        self._query, self._inputs, self._analyser = query, inputs, analyser
+        self._sentences = 0
+        self._counts: Counter[str] = Counter()
+        has_saved = inputs.preview.has_saved
+        self._typos = possible_typos(query, None if has_saved else analyser.nlp)
+        # Corrections and other models have labels of their own, which only the results show.
+        if not has_saved and analyser.settings.model in (None, "large"):
+            _refuse(self._typos)
 
+    def rows(self) -> Iterator[Row]:
+        """Yield a row of the query's table for each match."""
+        for (passage, doc, *_), found in self._matches():
+            yield from self._query.table.rows(passage, doc, found, self._inputs.preview.columns)
 
-@dataclass(frozen=True)
-class EventQuery:
-    """The predicate must fit one of `rolesets`, `lemmas` and `classes`, if there are any.
+    def _matches(self) -> Iterator[tuple[Result, Sequence[object]]]:
+        size = batch_sizes(resolve_device(self._analyser.settings.device or "auto")).characters
+        for result in (r for batch in batches(self._inputs, size) for r in self._analyser(batch)):
+            doc, passage = result.doc, result.passage
+            self._sentences += len(marked_sentences(doc[:]))
+            try:
+                found = self._query.find(doc)
+                self._typos = [typo for typo in self._typos if not typo.occurs(doc)]
+            except AnnotationError as error:
+                raise InputError.at(passage.file, passage.line, str(error)) from error
+            self._counts.update(map(self._query.counted_as, found))
+            yield result, found
+        _refuse(self._typos)
+        for typo in self._typos:
+            say_once(typo.message)
 
-    `words` and `entities` pair a role with what it must hold, and all of them must fit.
-    """
+    def count_rows(self) -> Iterator[tuple[int, str]]:
+        """Yield how often each text or roleset is matched, the commonest first."""
+        deque(self._matches(), maxlen=0)
+        yield from ((count, key) for key, count in self._counts.most_common())
 
-    rolesets: Sequence[str] = ()
-    lemmas: Sequence[str] = ()
-    classes: Sequence[str] = ()
-    words: Sequence[tuple[str, str]] = ()
-    entities: Sequence[tuple[str, str]] = ()
-    factual: bool = False
-    header = EVENT_HEADER
-
-    def __post_init__(self) -> None:
-        for roleset in self.rolesets:
-            if "." not in roleset:
-                raise SettingError(f"{roleset!r} is no roleset; write {roleset}.01, or use --lemma")
-        for name in self.classes:
-            if not is_verbnet_class(name):
-                raise SettingError(f"VerbNet has no class {name!r}; they look like get-13.5.1")
-
-    def find(self, result: Result) -> Found:
-        if self.entities and len(result.doc) and not result.doc.has_annotation("ENT_IOB"):
-            raise AnnotationError(
-                "the text has no entities to search; use a pipeline that finds them, as in "
-                "--model en_core_web_sm"
-            )
-        for event in get_events(result.doc):
-            if self._fits_predicate(event) and self._fits_roles(event):
-                yield event.roleset, event_row(result.passage, event)
-
-    def _fits_predicate(self, event: DocEvent) -> bool:
-        if self.factual and not event.factual:
-            return False
-        lemmas = (event.lemma, lemma_of(event.roleset))
-        fits = [
-            *(roleset.lower() == event.roleset for roleset in self.rolesets),
-            *(lemma.lower() in lemmas for lemma in self.lemmas),
-            *(is_in_class(event.roleset, name) for name in self.classes),
-        ]
-        return any(fits) or not fits
-
-    def _fits_roles(self, event: DocEvent) -> bool:
-        return all(
-            any(test(role, value) for role in event.get_all(name))
-            for test, pairs in ((_has_words, self.words), (_is_entity, self.entities))
-            for name, value in pairs
-        )
+    def summary(self) -> str:
+        """Say how many matches were found so far, and in how many sentences."""
+        return f"matches: {self._counts.total():,}; sentences searched: {self._sentences:,}"
 
 
-def _has_words(role: DocArgument, words: str) -> bool:
-    whole_words = rf"(?<!\w){re.escape(one_line(words))}(?!\w)"
-    return not words or re.search(whole_words, one_line(role.text), re.IGNORECASE) is not None
-
-
-def _is_entity(role: DocArgument, label: str) -> bool:
-    """By its head, since "the boss of Acme" is no company."""
-    return role.head.ent_type_.lower() == label.lower()
-
-
-@dataclass
-class Tally:
-    sentences: int = 0
-    matches: Counter[str] = field(default_factory=Counter)
-
-    def __str__(self) -> str:
-        return f"matches: {self.matches.total():,}; sentences searched: {self.sentences:,}"
-
-
-def is_saved(source: Path) -> bool:
-    return source.suffix.lower() == ".spacy"
-
-
-def read_results(
-    sources: Sequence[Path], input_format: str | None, pipeline: Callable[[], Language]
-) -> Iterator[Result]:
-    """Saved Docs are taken as they are, with their number for a line. Text is analysed."""
-    for source in sources:
-        if is_saved(source):
-            for number, doc in enumerate(read_docs(source), 1):
-                yield Result(Passage(str(source), number, ""), doc)
-        else:
-            passages = batches(read_passages([source], input_format), NARROW.characters)
-            yield from annotate_batches(pipeline(), passages, explain=False)
-
-
-def find_rows(
-    query: TreeQuery | EventQuery, results: Iterable[Result], tally: Tally
-) -> Iterator[Row]:
-    for result in results:
-        tally.sentences += len(marked_sentences(result.doc[:]))
-        try:
-            for key, row in query.find(result):
-                tally.matches[key] += 1
-                yield row
-        except AnnotationError as error:
-            raise InputError.at(result.passage.file, result.passage.line, str(error)) from error
-
-
-def count_rows(rows: Iterable[Row], tally: Tally) -> Iterator[Row]:
-    """The commonest first."""
-    for _ in rows:
-        pass
-    yield from ((count, key) for key, count in tally.matches.most_common())
+def _refuse(typos: list[Typo]) -> None:
+    for typo in typos:
+        if typo.is_certain:
+            raise SettingError(typo.message)

@@ -1,1 +1,1 @@
-"""Reading the text that is to be analysed. Annotated corpora are read in `corpora`."""
+"""These modules read the text that is to be analysed, and the results of earlier runs."""

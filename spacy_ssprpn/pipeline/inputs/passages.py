@@ -1,34 +1,49 @@
-"""Streaming the input of `annotate` as passages, each of which becomes one Doc."""
+"""Reads text, JSON and saved Docs as passages, each of which becomes one Doc."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc
+from spacy.vocab import Vocab
 
+from ...annotations.corpus import read_docs
 from ...annotations.readers.json_values import json_objects
-from ...annotations.readers.lines import MAX_LINE_CHARACTERS
 from ...annotations.readers.text import conllu_words
+from ...annotations.segmentation import marked_sentences
+from ...annotations.store import make_doc, read_frames, read_tree
 from ...errors import InputError
+from ...structures.sentences import Sentence
 from ..sentences.accents import as_if_composed
 from ..sentences.finding import find_sentences, mark_one_sentence, model_words
 from ..sentences.splitters import default_splitter
+from .saved import is_saved_record, saved_doc
 
 # A paragraph is cut once it is this long: at a line that ends a sentence, else at any line.
 SOFT_PASSAGE_CHARACTERS = 10_000
 HARD_PASSAGE_CHARACTERS = 100_000
 
+# The key of `Doc.user_data` under which `annotate` saves a passage's file, line and meta.
+ORIGIN = "ssprpn_origin"
+
 _SENTENCE_ENDS = tuple(".!?。！？।؟")
 _CLOSING_MARKS = " \t\"')]”’»」』"
 _WORD_KEYS = ("words", "tokens")
+_RECORD_KEYS = ("file", "line", "meta", "version", "text", "sentences", "entities", "markup")
 
 Lines = Iterable[tuple[int, str]]
 
 
 @dataclass(frozen=True)
 class Passage:
-    """Running text, or the `words` of one sentence. `meta` is the rest of a JSONL record."""
+    """Holds running text, or the `words` of one sentence, and says where it came from.
+
+    `meta` is the rest of its table row or JSON record. If it has been analysed before, `saved`
+    returns that Doc.
+    """
 
     file: str
     line: int
@@ -36,14 +51,21 @@ class Passage:
     words: list[str] | None = None
     one_sentence: bool = False
     meta: dict[str, Any] = field(default_factory=dict)
+    saved: Callable[[], Doc] | None = None
 
     def make_doc(self, nlp: Language) -> Doc:
+        """Return the passage's tokens, ready for the components of `nlp`."""
         if self.words is not None:
             spaces = [index + 1 < len(self.words) for index in range(len(self.words))]
             return mark_one_sentence(Doc(nlp.vocab, words=self.words, spaces=spaces))
         # The readers bound the length, so `nlp.max_length` need not.
         doc = as_if_composed(nlp.tokenizer, self.text)
         return mark_one_sentence(doc) if self.one_sentence else doc
+
+
+def ends_sentence(text: str) -> bool:
+    """Tell whether text ends in a sentence's final mark, before any closing quotes or brackets."""
+    return text.rstrip(_CLOSING_MARKS).endswith(_SENTENCE_ENDS)
 
 
 def sentences_in(passages: Iterable[Passage], nlp: Language) -> Iterator[tuple[str, ...]]:
@@ -61,6 +83,7 @@ def sentences_in(passages: Iterable[Passage], nlp: Language) -> Iterator[tuple[s
 
 
 def read_paragraphs(file: str, lines: Lines) -> Iterator[Passage]:
+    """Yield the paragraphs between blank lines, and cut a very long one."""
     paragraph: list[str] = []
     first = size = 0
     for number, line in lines:
@@ -93,13 +116,38 @@ def read_conllu(file: str, lines: Lines) -> Iterator[Passage]:
         yield Passage(file, number, " ".join(words), words)
 
 
-def read_json(file: str, lines: Lines) -> Iterator[Passage]:
+def read_json(file: str, lines: Lines, text_field: str | None = None) -> Iterator[Passage]:
+    """Yield a passage for each JSON object. Those that `annotate` wrote keep their analyses.
+
+    With `text_field`, that field is analysed, whatever else the object holds.
+    """
     for number, record in json_objects(file, lines):
-        passage = _json_passage(file, number, record)
-        if len(passage.text) > MAX_LINE_CHARACTERS:
-            problem = f"the text is over the limit of {MAX_LINE_CHARACTERS:,} characters"
-            raise InputError.at(file, number, problem)
-        yield passage
+        if not is_saved_record(record):
+            yield _json_passage(file, number, record, text_field)
+            continue
+        saved = None if text_field else saved_doc(file, number, record)
+        added = {key: value for key, value in record.items() if key not in _RECORD_KEYS}
+        passage = Passage(file, number, str(record.get("text", "")), meta=added, saved=saved)
+        yield _at_origin(passage, record)
+
+
+def read_docbin(path: Path, analyse_anew: bool) -> Iterator[Passage]:
+    """Yield the Docs of a .spacy file. One that names no origin has its number for a line."""
+    for number, doc in enumerate(read_docs(path), 1):
+        first = marked_sentences(doc[:1])
+        if first and not (analyse_anew or read_tree(first[0]) or read_frames(first[0]) is not None):
+            problem = "this Doc has no trees or frames; pass --text-column text to analyse it"
+            raise InputError.at(path, number, problem)
+        saved = None if analyse_anew else partial(lambda same: same, doc)
+        passage = Passage(str(path), number, doc.text, saved=saved)
+        yield _at_origin(passage, doc.user_data.get(ORIGIN, {}))
+
+
+def read_corpus_file(file: str, sentences: Iterable[tuple[int, Sentence]]) -> Iterator[Passage]:
+    """Yield the sentences of an annotated corpus, each with its own tree and frames."""
+    for line, sentence in sentences:
+        saved = partial(lambda each: make_doc(Vocab(), [each]), sentence)
+        yield Passage(file, line, " ".join(sentence.words), saved=saved)
 
 
 READERS: dict[str, Callable[[str, Lines], Iterator[Passage]]] = {
@@ -114,28 +162,41 @@ READERS: dict[str, Callable[[str, Lines], Iterator[Passage]]] = {
 def _is_full(size: int, line: str) -> bool:
     if size < SOFT_PASSAGE_CHARACTERS:
         return False
-    return size >= HARD_PASSAGE_CHARACTERS or line.rstrip(_CLOSING_MARKS).endswith(_SENTENCE_ENDS)
+    return size >= HARD_PASSAGE_CHARACTERS or ends_sentence(line)
+
+
+def _at_origin(passage: Passage, origin: dict[str, Any]) -> Passage:
+    """Give a saved passage the file, line and other columns of its first source."""
+    file, line, meta = origin.get("file"), origin.get("line"), origin.get("meta")
+    if isinstance(file, str) and isinstance(line, int):
+        passage = replace(passage, file=file, line=line)
+    return replace(passage, meta=meta | passage.meta) if isinstance(meta, dict) else passage
+
+
+def _json_passage(file: str, line: int, record: dict[str, Any], wanted: str | None) -> Passage:
+    keys = {key.lower(): key for key in record}
+    text_key = wanted if wanted in record else keys.get((wanted or "text").lower(), "")
+    text = record.get(text_key)
+    for key in [text_key] if wanted else [keys[name] for name in _WORD_KEYS if name in keys]:
+        words = record.get(key)
+        if not (isinstance(words, list) and all(isinstance(w, str) and w for w in words)):
+            continue
+        # Annotation tools leave an empty list beside a text that is yet to be tokenised.
+        if isinstance(text, str) and not _letters("".join(words)):
+            continue
+        if isinstance(text, str) and _letters(text) not in ("", _letters("".join(words))):
+            problem = f'"{key}" does not spell "{text_key}"; choose one of them with --text-column'
+            raise InputError.at(file, line, problem)
+        del record[key]
+        return Passage(file, line, " ".join(words), words, meta=record)
+    if not isinstance(text, str):
+        expected = f'"{wanted or "text"}" with a string'
+        expected += "" if wanted else ', or "words" with non-empty strings'
+        problem = f"expected {expected}; --text-column can name one of {', '.join(record)[:200]}"
+        raise InputError.at(file, line, problem)
+    del record[text_key]
+    return Passage(file, line, text, meta=record)
 
 
 def _letters(text: str) -> str:
     return "".join(text.split())
-
-
-def _json_passage(file: str, number: int, record: dict[str, Any]) -> Passage:
-    keys = {key.lower(): key for key in record}
-    text = record.get(keys.get("text", "text"))
-    for key in (keys[name] for name in _WORD_KEYS if name in keys):
-        words = record[key]
-        are_words = isinstance(words, list) and all(isinstance(w, str) and w for w in words)
-        # Annotation tools leave an empty list beside a text that is yet to be tokenised.
-        if are_words and (any(map(str.strip, words)) or not isinstance(text, str)):
-            if isinstance(text, str) and _letters(text) not in ("", _letters("".join(words))):
-                problem = f'"{key}" does not spell "{keys["text"]}"; remove one of the two'
-                raise InputError.at(file, number, problem)
-            del record[key]
-            return Passage(file, number, " ".join(words), words, meta=record)
-    if not isinstance(text, str):
-        problem = 'expected "text" with a string, or "words" with non-empty strings'
-        raise InputError.at(file, number, problem)
-    del record[keys["text"]]
-    return Passage(file, number, text, meta=record)

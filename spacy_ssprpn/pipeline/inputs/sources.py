@@ -1,23 +1,179 @@
-"""From files and standard input to batches of passages."""
+"""Finds the format of each file or stream, and reads it as batches of passages."""
 
+import io
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cache
-from itertools import chain, dropwhile, islice
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from ...annotations.readers import formats as corpora
 from ...annotations.readers.json_values import MAX_JSON_CHARACTERS
-from ...annotations.readers.lines import MAX_LINE_CHARACTERS, numbered_lines, stream_lines
+from ...annotations.readers.lines import MAX_LINE_CHARACTERS, stream_lines
 from ...errors import InputError, SettingError
 from ...files import files_under
-from .passages import READERS, Lines, Passage
+from .documents import read_html, read_markdown, read_subtitles
+from .passages import READERS, Passage, read_corpus_file, read_docbin, read_json
+from .tables import read_table, read_workbook, starts_like_table
 
 STANDARD_STREAM = "-"
 
-_FORMAT_OF_ENDING = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".conllu": "conllu"}
-_NOT_PROSE = re.compile(r"\.([ct]sv|xml|html?|rtf|pdf|docx|xlsx|spacy|conll|mrg|ptb|psd)")
-_JSON_START = re.compile(r"""\s*(\[\s*)?(\{\s*("[^"]*"\s*:|$)|(?<=\[)\s*$|(?<=\[)\]\s*$)""")
+FORMAT_OF_ENDING = {
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".md", ".markdown"), "markdown"),
+    **{f".{name}": name for name in ("conllu", "csv", "tsv", "xlsx", "srt", "vtt", "spacy")},
+}
+# For each kind of file that is not read, how to get its text.
+_REMEDIES = {
+    (".pdf",): "get its text with `pdftotext FILE.pdf`, which writes FILE.txt",
+    (".docx", ".odt", ".rtf", ".epub"): "get its text with `pandoc FILE -t plain -o FILE.txt`",
+    (".doc",): "open it in Word, and save it as plain text in UTF-8",
+    (".xls", ".ods"): "save it as .xlsx or .csv",
+    (".xml",): "export its text, or pass --input-format html to drop its tags",
+}
+# What a file or stream is, if it starts like this and has no telling name.
+_STARTS = {
+    "jsonl": r"""(\[\s*)?(\{\s*("[^"]*"\s*:|$)|(?<=\[)\s*\Z|(?<=\[)\]\s*\Z)""",
+    "html": r"(?i:<!doctype html|<html\b)",
+    "vtt": r"WEBVTT\b",
+    "srt": r"\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->",
+    ".pdf": r"%PDF-\d",
+    ".rtf": r"\{\\rtf",
+    "trees": r"\(\s*\(?[A-Z][^\s()]*\s*\([^a-z\s()]+\s",
+}
+_HEAD_BYTES = 8192
+
+
+class Preview(NamedTuple):
+    """Lists the columns that the inputs carry, and says whether any has saved analyses."""
+
+    columns: tuple[str, ...]
+    has_saved: bool
+
+
+@dataclass
+class Inputs:
+    """Reads the files or the standard input of one command as passages."""
+
+    paths: Sequence[Path]
+    input_format: str | None = None
+    text_column: str | None = None
+
+    def __post_init__(self) -> None:
+        self._started: dict[Path, Iterator[Passage]] = {}
+
+    def check(self) -> None:
+        """Refuse missing files, and files that cannot be read, before any work is done."""
+        if self.paths.count(Path(STANDARD_STREAM)) > 1:
+            raise SettingError("standard input can be read only once; give - once")
+        for path in (each for each in self.paths if str(each) != STANDARD_STREAM):
+            if path.is_dir():
+                raise InputError(f"{path}: this is a folder; name its files, as in {path}/*.txt")
+            if not path.exists():
+                raise InputError(f"{path}: no such file; check the path")
+            if self.input_format is None:
+                _refuse_unread_kind(str(path), path.suffix.lower())
+
+    def __iter__(self) -> Iterator[Passage]:
+        for path in self.paths:
+            yield from self._started.pop(path, None) or self._read(path)
+
+    @cached_property
+    def preview(self) -> Preview:
+        """Look ahead at the inputs, and leave all of their passages to be read.
+
+        Records can differ, so a file of them is read through. A stream cannot be read twice, and
+        shows only its first passage.
+        """
+        columns: dict[str, object] = {}
+        has_saved = False
+        for path in self.paths:
+            passages = self._read(path)
+            seen: Iterable[Passage] = list(islice(passages, 1))
+            if str(path) == STANDARD_STREAM or not path.is_file():
+                self._started[path] = chain(seen, self._noting_new_columns(passages))
+            elif self._has_records(path):
+                seen = chain(seen, passages)
+            for passage in seen:
+                columns |= passage.meta
+                has_saved |= passage.saved is not None
+        return Preview(tuple(columns), has_saved)
+
+    def _noting_new_columns(self, passages: Iterable[Passage]) -> Iterator[Passage]:
+        for passage in passages:
+            for name in passage.meta.keys() - self.preview.columns:
+                say_once(f"{name!r} gets no column, as the first record lacks it; name a file")
+            yield passage
+
+    def _has_records(self, path: Path) -> bool:
+        """Tell whether a file's passages can carry different columns, as sheets' rows can."""
+        with _opened(path) as stream:
+            kind = self._named_format(path) or _kind_of_head(_head(stream))
+        return kind in ("jsonl", "spacy", "xlsx")
+
+    def _named_format(self, path: Path) -> str | None:
+        by_ending = FORMAT_OF_ENDING.get(path.suffix.lower())
+        return by_ending if by_ending in ("spacy", "xlsx") else self.input_format or by_ending
+
+    def _read(self, path: Path) -> Iterator[Passage]:
+        for passage in self._read_any_length(path):
+            if len(passage.text) > MAX_LINE_CHARACTERS:
+                problem = f"the text is over the limit of {MAX_LINE_CHARACTERS:,} characters"
+                raise InputError.at(passage.file, passage.line, problem)
+            yield passage
+
+    def _read_any_length(self, path: Path) -> Iterator[Passage]:
+        named = self._named_format(path)
+        name = "<stdin>" if str(path) == STANDARD_STREAM else str(path)
+        if named == "spacy":
+            yield from read_docbin(path, analyse_anew=self.text_column is not None)
+        elif not named and (corpus := _corpus_format(path)):
+            yield from read_corpus_file(name, corpus.read(path))
+        else:
+            with _opened(path) as stream:
+                yield from self._read_stream(name, stream, named)
+
+    def _read_stream(self, name: str, stream: Any, named: str | None) -> Iterator[Passage]:
+        kind = named or self._format_of_head(name, _head(stream))
+        if kind == "xlsx":
+            yield from read_workbook(name, stream, self.text_column)
+            return
+        readers: dict[str, Callable[..., Iterator[Passage]]] = {
+            **READERS,
+            "jsonl": partial(read_json, text_field=self.text_column),
+            **dict.fromkeys(("csv", "tsv"), partial(read_table, text_column=self.text_column)),
+            "html": read_html,
+            "markdown": read_markdown,
+            **{each: partial(read_subtitles, kind=each) for each in ("srt", "vtt")},
+        }
+        # A whole file of these may be on one line.
+        limit = MAX_JSON_CHARACTERS if kind in ("jsonl", "html") else MAX_LINE_CHARACTERS
+        try:
+            yield from readers[kind](name, stream_lines(stream, name, limit))
+        except InputError as error:
+            if named or kind == "text":
+                raise
+            hint = f"it was read as {kind}; if it is prose, pass --input-format text"
+            raise InputError(f"{error} ({hint})") from None
+
+    def _format_of_head(self, name: str, head: str) -> str:
+        """Tell the format from the first bytes, and refuse what would be mistaken for prose."""
+        kind = _kind_of_head(head)
+        _refuse_unread_kind(name, kind)
+        if kind == "trees":
+            remedy = "these are bracketed trees; put them in a file that ends in .trees"
+        elif kind or self.text_column:
+            return kind or "csv"
+        elif starts_like_table(head):
+            remedy = "this starts like a table; pass --input-format csv or --text-column NAME"
+        else:
+            return "text"
+        raise InputError(f"{name}: {remedy}. If it is prose, pass --input-format text")
 
 
 def text_files(paths: Sequence[Path], endings: Collection[str] = (".txt",)) -> list[Path]:
@@ -34,7 +190,7 @@ def text_files(paths: Sequence[Path], endings: Collection[str] = (".txt",)) -> l
             listed = ", ".join(endings)
             raise InputError(f"{path}: no file ending in {listed}; name the files themselves")
         if others := sorted(set(held) - set(found)):
-            _say_once(
+            say_once(
                 f"{path}: {len(others):,} files with other endings are left out, such as "
                 f"{others[0]}; name them to have them read"
             )
@@ -43,59 +199,16 @@ def text_files(paths: Sequence[Path], endings: Collection[str] = (".txt",)) -> l
 
 
 @cache
-def _say_once(message: str) -> None:
+def say_once(message: str) -> None:
+    """Print a note to standard error, unless this process has printed it before."""
     print(message, file=sys.stderr)
 
 
-def check_sources(sources: Sequence[Path], input_format: str | None) -> None:
-    """Find what would fail late before any work is done."""
-    if sources.count(Path(STANDARD_STREAM)) > 1:
-        raise SettingError("standard input can be read only once; give - once")
-    for source in sources:
-        if str(source) == STANDARD_STREAM:
-            continue
-        if source.is_dir():
-            raise InputError(f"{source}: this is a folder; name its files, as in {source}/*.txt")
-        if not source.exists():
-            raise InputError(f"{source}: no such file; check the path")
-        if input_format is None and _NOT_PROSE.fullmatch(source.suffix.lower()):
-            raise InputError(
-                f"{source}: a {source.suffix} file is not plain text, and its markup would be "
-                "parsed as words; export its text, or pass --input-format text"
-            )
-
-
-def read_passages(sources: Sequence[Path], input_format: str | None) -> Iterator[Passage]:
-    for source in sources:
-        ending = source.suffix.lower()
-        # A .json file may have all its records on one line.
-        is_json = ending == ".json" and input_format in (None, "jsonl")
-        limit = MAX_JSON_CHARACTERS if is_json else MAX_LINE_CHARACTERS
-        if str(source) == STANDARD_STREAM:
-            name, lines = "<stdin>", stream_lines(sys.stdin.buffer, "<stdin>")
-        else:
-            name, lines = str(source), numbered_lines(source, limit)
-        if named := input_format or _FORMAT_OF_ENDING.get(ending):
-            yield from READERS[named](name, lines)
-        else:
-            yield from _read_json_or_text(name, lines)
-
-
-def _read_json_or_text(name: str, lines: Lines) -> Iterator[Passage]:
-    rest = dropwhile(lambda numbered: not numbered[1].strip(), lines)
-    first = list(islice(rest, 1))
-    if not (first and _JSON_START.match(first[0][1])):
-        yield from READERS["text"](name, chain(first, rest))
-        return
-    try:
-        yield from READERS["jsonl"](name, chain(first, rest))
-    except InputError as error:
-        hint = "it starts like JSON; if it is prose, pass --input-format text"
-        raise InputError(f"{error} ({hint})") from None
-
-
 def batches(passages: Iterable[Passage], limit: int, first: int = 0) -> Iterator[list[Passage]]:
-    """Batches double from `first` to `limit` characters, so that a result can come at once."""
+    """Group passages in batches that double from `first` to `limit` characters.
+
+    Small first batches let the first result come at once.
+    """
     batch: list[Passage] = []
     size, budget = 0, first
     try:
@@ -110,3 +223,39 @@ def batches(passages: Iterable[Passage], limit: int, first: int = 0) -> Iterator
         yield batch
         raise
     yield batch
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    """Open a file or standard input as bytes that can be looked at before they are read."""
+    if str(path) == STANDARD_STREAM:
+        stream: Any = sys.stdin.buffer
+        yield stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+        return
+    try:
+        with path.open("rb", buffering=_HEAD_BYTES) as stream:
+            yield stream
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}; check the path") from error
+
+
+def _head(stream: Any) -> str:
+    """Return the text that a stream has ready, without reading it or waiting for more."""
+    return stream.peek(_HEAD_BYTES)[:_HEAD_BYTES].decode("utf-8-sig", errors="replace").lstrip()
+
+
+def _kind_of_head(head: str) -> str:
+    return next((kind for kind, pattern in _STARTS.items() if re.match(pattern, head)), "")
+
+
+def _corpus_format(path: Path) -> corpora.Format | None:
+    """Return the format of a file whose name says that it holds trees or frames."""
+    name = path.name.lower()
+    annotated = (each for key, each in corpora.FORMATS.items() if key not in READERS)
+    return next((each for each in annotated if name.endswith(each.endings)), None)
+
+
+def _refuse_unread_kind(name: str, ending: str) -> None:
+    for endings, remedy in _REMEDIES.items():
+        if ending in endings:
+            raise InputError(f"{name}: a {ending} file is not plain text; {remedy}")

@@ -10,12 +10,12 @@ from pathlib import Path
 from spacy.language import Language
 
 from ...annotations.corpus import read_corpus, write_corpus
-from ...annotations.readers.lines import numbered_lines
+from ...annotations.store import read_sentences
 from ...errors import InputError, SettingError
 from ...files import digest, file_digest
 from ...pipeline.components.weights import Weights
-from ...pipeline.inputs.passages import Passage, read_paragraphs, sentences_in
-from ...pipeline.inputs.sources import text_files
+from ...pipeline.inputs.passages import Passage, sentences_in
+from ...pipeline.inputs.sources import FORMAT_OF_ENDING, Inputs, text_files
 from ...pipeline.labeller.model import Labeller
 from ...pipeline.layers.device import resolve_device
 from ...pipeline.loading import load_pipeline
@@ -51,10 +51,10 @@ def label_corpus(
 
     The inputs take turns, so that a limit of `words` cuts the longest ones.
     """
-    files = text_files(inputs)
+    folder = ShardFolder(output)
+    files = [each for each in _files_of(inputs) if not folder.holds(each)]
     origin = [_digest_of(weights.get()) for weights in _load_teacher(teacher)[1:]]
     origin += [file_digest(path) for path in (*files, *held_out)]
-    folder = ShardFolder(output)
     folder.begin(digest((origin, words, SHARD_WORDS)), [*inputs, *held_out, teacher], overwrite)
 
     shards = enumerate(_in_shards(_in_turns(files), words))
@@ -76,7 +76,13 @@ def label_corpus(
 
 def sentences_in_turns(inputs: Sequence[Path], nlp: Language) -> Iterator[Sentence]:
     """Yield the inputs' sentences in the order in which `label_corpus` takes them."""
-    return (each for item in _in_turns(text_files(inputs)) for each in _sentences(item, nlp))
+    return (each for item in _in_turns(_files_of(inputs)) for each in _sentences(item, nlp))
+
+
+def _files_of(inputs: Sequence[Path]) -> list[Path]:
+    files = text_files(inputs, (".txt", *FORMAT_OF_ENDING))
+    Inputs(files).check()
+    return files
 
 
 def _in_turns(files: Sequence[Path]) -> Iterator[_Item]:
@@ -92,7 +98,7 @@ def _digest_of(model: Model) -> str:
 def _read(path: Path) -> Iterable[_Item]:
     if path.suffix.lower() == ".spacy":
         return read_corpus(path)
-    return read_paragraphs(str(path), numbered_lines(path))
+    return Inputs([path])
 
 
 def _size(item: _Item) -> float:
@@ -138,7 +144,9 @@ def _label_shard(teacher: str, held_out: tuple[Path, ...], task: tuple[list[_Ite
 
 
 def _sentences(item: _Item, nlp: Language) -> Iterable[Sentence]:
-    return [item] if isinstance(item, Sentence) else map(Sentence, sentences_in([item], nlp))
+    if isinstance(item, Sentence):
+        return [item]
+    return read_sentences(item.saved()) if item.saved else map(Sentence, sentences_in([item], nlp))
 
 
 @lru_cache(maxsize=1)

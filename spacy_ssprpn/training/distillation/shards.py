@@ -14,6 +14,7 @@ from ..sources import Source
 
 FORMAT_VERSION = 1
 INDEX = "shards.json"
+_SHARDS = "[0-9]" * 5 + ".spacy"
 _REPLACEMENT = ".replacement"
 
 
@@ -29,6 +30,11 @@ class ShardFolder:
     def shard(self, number: int) -> Path:
         """Return the path at which a shard is written or read."""
         return self._writing_in / f"{number:05}.spacy"
+
+    def holds(self, file: Path) -> bool:
+        """Tell whether a file is this folder's index or one of its shards."""
+        is_ours = file.name == INDEX or file.match(_SHARDS)
+        return is_ours and file.resolve().parent == self.path.resolve()
 
     def begin(self, origin: str, inputs: Sequence[Path | str], overwrite: bool) -> None:
         """Prepare for writing. Shards of the same `origin` stay, so that a stopped run resumes.
@@ -92,7 +98,7 @@ class ShardFolder:
         return (sentence for shard in self._shuffled(seed) for sentence in read_corpus(shard))
 
     def _shards(self) -> list[Path]:
-        return sorted(self.path.glob("[0-9]" * 5 + ".spacy"))
+        return sorted(self.path.glob(_SHARDS))
 
     def _shuffled(self, seed: int) -> list[Path]:
         if not (count := self._index()["shards"]):

@@ -14,16 +14,16 @@ from spacy_ssprpn.pipeline.inputs.passages import (
     Passage,
     sentences_in,
 )
-from spacy_ssprpn.pipeline.inputs.sources import batches, check_sources, read_passages
+from spacy_ssprpn.pipeline.inputs.sources import Inputs, batches
 from spacy_ssprpn.pipeline.sentences import tokeniser
 
 
 @pytest.fixture
 def read(tmp_path):
-    def run(content, input_format=None, name="in.txt"):
+    def run(content, input_format=None, name="in.txt", text_column=None):
         path = tmp_path / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_passages([path], input_format)
+        return Inputs([path], input_format, text_column)
 
     return run
 
@@ -74,7 +74,7 @@ def test_json_lines_keep_their_other_fields(read):
         (b'{"text": "\\ud800"}', "surrogate"),
         (b'{"text": "caf\xe9"}', "UTF-8"),
         pytest.param(b"[" * 200_000, "nested", id="deep"),
-        pytest.param(b" " * 1_000_001, "limit", id="long"),
+        pytest.param(b'{"text": "%s"}' % (b"a" * 1_000_001), "limit", id="long"),
     ],
 )
 def test_a_bad_line_is_named_after_the_good_ones_are_given(read, line, cause):
@@ -144,8 +144,11 @@ def test_text_is_used_where_there_are_no_tokens(read, tokens):
 def test_tokens_that_differ_from_the_text_are_refused(read):
     (passage,) = read('{"text": "Dogs bark.", "tokens": ["Dogs", "bark", "."]}')
     assert passage.words == ["Dogs", "bark", "."]
+    record = '{"text": "Dogs do not bark.", "tokens": ["Dogs", "bark"]}'
     with pytest.raises(InputError, match='in.txt:1: "tokens" does not spell "text"'):
-        list(read('{"text": "Dogs do not bark.", "tokens": ["Dogs", "bark"]}'))
+        list(read(record))
+    assert [each.text for each in read(record, text_column="text")] == ["Dogs do not bark."]
+    assert [each.words for each in read(record, text_column="tokens")] == [["Dogs", "bark"]]
 
 
 @pytest.mark.parametrize("through_stdin", [False, True])
@@ -166,12 +169,47 @@ def test_text_is_cut_by_the_pipelines_own_splitter():
     assert [len(words) for words in sentences_in(passages, nlp)] == [1, 7]
 
 
-def test_tables_and_markup_are_parsed_only_on_request(tmp_path):
-    path = tmp_path / "reviews.CSV"
-    path.write_text("id,text")
-    with pytest.raises(InputError, match="--input-format text"):
-        check_sources([path], None)
-    check_sources([path], "text")
+@pytest.mark.parametrize(
+    "name, remedy", [("a.PDF", "pdftotext"), ("a.docx", "pandoc"), ("a.xls", "save it as .xlsx")]
+)
+def test_a_refusal_says_how_to_get_the_text(read, name, remedy):
+    with pytest.raises(InputError, match=remedy):
+        read("x", name=name).check()
+    read("x", "text", name).check()
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        ('id,body\n1,"Good, but slow."\n2,Bad.\n', "table"),
+        ("My reviews\n\nid;body\r\n1;Good, but slow.\r\n", "table"),
+        ("file\tline\tsentence\nin.txt\t1\tDogs bark.\n", "table"),
+        ("(S (NP (NNS Dogs)) (VP (VBP bark)))\n", "trees"),
+        ("( (S\n  (NP (NNS Dogs))\n", "trees"),
+        ("(INTJ (UH Hi))\n", "trees"),
+        ("%PDF-1.4\n", "pdftotext"),
+    ],
+)
+def test_what_is_no_prose_is_refused_under_any_name(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        list(read(content))
+    assert list(read(content, "text"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dear Ann,\nThank you,\nBob",
+        "Yes, we came\nNo, we left",
+        "It cost 1,000 dollars\nor 2,000 euros",
+        "\tIt rained\n\tIt snowed",
+        "1.\tBuy milk\n2.\tCall Ann",
+        "(A) (i) The buyer pays.",
+        "(NASA (the agency) said so.)",
+    ],
+)
+def test_prose_is_not_mistaken_for_a_table_or_trees(read, text):
+    assert [passage.text for passage in read(text)] == [text]
 
 
 def test_decomposed_accents_give_the_same_tokens_over_the_given_text():

@@ -1,0 +1,165 @@
+"""Finds the names in a query that look mistyped, and suggests what was meant."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from ...annotations.events.words import is_common_noun, labels_named, lemma, role_name
+from ...errors import SettingError
+from ...structures.lexicon.lemmas import lemma_of
+from ...structures.lexicon.lookups import bundled_lexicon
+from .queries import EventQuery, Query, TreeQuery
+
+_MODIFIERS = "ADJ ADV CAU COM CXN DIR DIS EXT GOL LOC LVB MNR MOD NEG PNC PRD PRP PRR REC TMP"
+_ROLES = [*(f"ARG{end}" for end in "0123456A"), *(f"ARGM-{end}" for end in _MODIFIERS.split())]
+_PHRASES = """ADJP ADVP CONJP EDITED FRAG INTJ LST META NAC NML NP PP PRN PRT QP ROOT RRC S SBAR
+SBARQ SINV SQ UCP VP WHADJP WHADVP WHNP WHPP X""".split()
+_TAGS = """ADD AFX CC CD DT EX FW GW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS NNS PDT POS PRP PRP$
+RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX""".split()
+_FUNCTIONS = """ADV BNF CLF CLR DIR DTV ETC EXT HLN IMP LGS LOC MNR NOM PRD PRP PUT SBJ SEZ TMP TPC
+TTL UNF VOC""".split()
+# Those of spaCy's English pipelines. A saved Doc does not say which types its pipeline had.
+_ENTITY_TYPES = """CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT
+PERSON PRODUCT QUANTITY TIME WORK_OF_ART""".split()
+# In a pattern, quoted text, regular expressions and the names of nodes are no labels.
+_NO_LABEL = re.compile(r'"(\\.|[^"])*"|/(\\.|[^/])*/|(?<!=)[=~%]\w+')
+_NAME = re.compile(r"(?<![\w'-])([A-Za-z][\w-]*(?:(?<=P)\$(?![-+.,]))?)(?=(\s*!?<)?)")
+
+
+class Typo(NamedTuple):
+    """Describes a name that is a typo, unless it `occurs` in some Doc of the input.
+
+    If it `is_certain`, the bundled models never give that name. Otherwise it is only unlikely.
+    """
+
+    message: str
+    occurs: Callable[[Doc], object]
+    is_certain: bool = True
+
+
+def possible_typos(query: Query, nlp: Language | None) -> list[Typo]:
+    """Return a query's doubtful names. `nlp` is the pipeline, if it analyses all of the input."""
+    if isinstance(query, TreeQuery):
+        return list(_label_typos(query.pattern))
+    roles = dict.fromkeys(role for role, _ in (*query.words, *query.entities))
+    found = [
+        *map(_roleset_typo, query.rolesets),
+        *map(_lemma_typo, query.lemmas),
+        *(_role_typo(role, query) for role in roles),
+        *(_entity_typo(label, nlp) for _, label in query.entities),
+    ]
+    return [typo for typo in found if typo]
+
+
+def _roleset_typo(roleset: str) -> Typo | None:
+    known, occurs = bundled_lexicon().table("descriptions"), EventQuery(rolesets=[roleset]).find
+    if roleset.lower() in known:
+        return None
+    stem, _, sense = roleset.lower().rpartition(".")
+    verb = _base_form(stem) or stem
+    senses = [each for each in known if each.rpartition(".")[0] == verb]
+    meant = [each for each in senses if each.endswith(f".{sense:0>2}")] or senses
+    # The labeller gives sense 01 to a verb that PropBank lacks.
+    is_certain = bool(senses) or sense != "01"
+    hint = _did_you_mean(meant or _nearest(roleset, known))
+    return Typo(f"--roleset: PropBank has no {roleset}{hint}", occurs, is_certain)
+
+
+def _lemma_typo(word: str) -> Typo | None:
+    lexicon, occurs, key = bundled_lexicon(), EventQuery(lemmas=[word]).find, word.lower()
+    lemmas = set(map(lemma_of, lexicon.table("descriptions")))
+    if key in lemmas or key in lexicon.table("wordnet_v") and "_" not in key:
+        return None
+    if len(parts := re.split(r"[\s_.]+", key.strip())) > 1:
+        message = f"--lemma takes one word; did you mean {parts[0]}, or --roleset for one sense?"
+        return Typo(message, occurs)
+    if base := _base_form(key):
+        # "meeting" is also a lemma of its own.
+        is_certain = key.endswith("s") or not is_common_noun(key)
+        return Typo(
+            f"--lemma: {word} is an inflected form{_did_you_mean([base])}", occurs, is_certain
+        )
+    if is_common_noun(key) or key in lexicon.table("wordnet_a"):
+        return None
+    hint = _did_you_mean(_nearest(key, lemmas))
+    return Typo(f"--lemma: {word} is no known word{hint}", occurs, is_certain=False)
+
+
+def _base_form(word: str) -> str | None:
+    """Return the known verb or noun that a word is an inflection of, if there is one."""
+    table = bundled_lexicon().table
+    if word in table("wordnet_v"):
+        return None
+    forms = ((lemma(word, "VBD"), table("wordnet_v")), (lemma(word, "NNS"), table("wordnet_n")))
+    return next((base for base, known in forms if base != word and base in known), None)
+
+
+def _role_typo(role: str, query: EventQuery) -> Typo | None:
+    """Look a role up among those of the query's rolesets, or of any roleset."""
+    known = bundled_lexicon().table("descriptions")
+    rolesets = [each.lower() for each in query.rolesets]
+    if query.lemmas or query.classes or not rolesets or not all(each in known for each in rolesets):
+        rolesets = list(known)
+    if any(labels_named(roleset, role, _ROLES) for roleset in rolesets):
+        return None
+    described = (role_name(roleset, label) for roleset in rolesets for label in _ROLES[:7])
+    names = {part.strip() for name in described if name for part in re.split("[,/]", name)}
+    names |= {*_ROLES, *filter(None, (role_name("", label) for label in _ROLES))}
+    # In a label, a letter is easily typed for the digit that looks like it.
+    meant = re.sub(r"(?i)^arg_?[lio]$", lambda m: "ARG0" if m[0][-1] in "oO" else "ARG1", role)
+    whose = "no roleset has" if len(rolesets) == len(known) else f"{', '.join(rolesets)} lacks"
+    message = f"{whose} the role {role!r}{_did_you_mean(_nearest(meant, names))}"
+    return Typo(message, EventQuery(words=[(role, "")]).find)
+
+
+def _entity_typo(label: str, nlp: Language | None) -> Typo | None:
+    """Refuse an entity type at once if the pipeline lists its types, and lacks this one."""
+    finders = (
+        [n for n in nlp.pipe_names if "doc.ents" in nlp.get_pipe_meta(n).assigns] if nlp else []
+    )
+    own = sorted({each for n in finders for each in nlp.pipe_labels.get(n, ())}) if nlp else []
+    known = own or _ENTITY_TYPES
+    if label.lower() in map(str.lower, known):
+        return None
+    starts = [each for each in known if label.upper().startswith(each[:3])]
+    hint = _did_you_mean(_nearest(label, known) or starts) or "."
+    message = f"--entity: there is no type {label!r}{hint} The types are {', '.join(known)}"
+    if own:
+        raise SettingError(message)
+    return Typo(message, lambda doc: any(each.label_.lower() == label.lower() for each in doc.ents))
+
+
+def _label_typos(pattern: str) -> Iterator[Typo]:
+    labels = [*_PHRASES, *_TAGS]
+    for name, has_children in dict(_NAME.findall(_NO_LABEL.sub(" ? ", pattern))).items():
+        category, *functions = name.split("-")
+        unknown = [each for each in functions if each not in _FUNCTIONS]
+        if category in _PHRASES and unknown:
+            meant = [name.replace(unknown[0], each) for each in _nearest(unknown[0], _FUNCTIONS)]
+            message = f"--tree: there is no function tag {unknown[0]}{_did_you_mean(meant)}"
+            # "S-curve" can be a word.
+            yield Typo(message, TreeQuery(name).find, name.isupper() or bool(has_children))
+        elif category not in labels and (
+            has_children or name.isupper() or name.upper() in _PHRASES
+        ):
+            # Any other name may be a word, but a word has no children.
+            meant = _nearest(category, labels)
+            if meant or has_children:
+                message = f"--tree: there is no label {category}{_did_you_mean(meant)}"
+                yield Typo(message, TreeQuery(name).find, bool(has_children))
+
+
+def _nearest(name: str, known: Collection[str]) -> list[str]:
+    """Return the known name that is spelt most like `name`, in any letter case, if one is near."""
+    by_key = {each.lower(): each for each in sorted(known, reverse=True)}
+    near = get_close_matches(name.lower(), by_key)
+    # A first letter is seldom mistyped.
+    return [by_key[key] for key in sorted(near, key=lambda key: key[0] != name[0].lower())[:1]]
+
+
+def _did_you_mean(names: list[str]) -> str:
+    return f"; did you mean {' or '.join(names[:5])}?" if names else ""

@@ -1,0 +1,91 @@
+"""Rebuilds analysed Docs from the JSON records of `annotate`, with any corrections in them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+from spacy.tokens import Doc
+from spacy.util import filter_spans
+from spacy.vocab import Vocab
+
+from ...annotations.readers.records import Record, RecordSentence, record_sentences
+from ...annotations.segmentation import DocSentence, marked_sentences
+from ...annotations.store import write_analyses, write_spelling
+from ...errors import InputError
+from ...structures.words import Words
+
+_LAYERS = {"tree", "constituents", "frames"}
+
+
+def is_saved_record(record: Record) -> bool:
+    """Tell a record that `annotate` wrote from a user's own, which may have "sentences" too."""
+    sentences = record.get("sentences")
+    if not isinstance(sentences, list) or not all(isinstance(each, dict) for each in sentences):
+        return False
+    is_whole = "version" in record and all("tokens" in each for each in sentences)
+    return is_whole or any("tokens" in each and _LAYERS & each.keys() for each in sentences)
+
+
+def saved_doc(file: str, line: int, record: Record) -> Callable[[], Doc]:
+    """Check a record now, and return a function that makes its Doc later, in any process."""
+    pairs = zip(record_sentences(file, line, record), record["sentences"], strict=True)
+    sentences = sorted((pair for pair in pairs if pair[0].offsets), key=lambda p: p[0].offsets[0])
+    if any(one.offsets[-1][1] > two.offsets[0][0] for (one, _), (two, _) in pairwise(sentences)):
+        raise InputError.at(file, line, "two sentences overlap; give each token to one of them")
+    entities = record.get("entities")
+    try:
+        entities = entities and [(int(e["start"]), int(e["end"]), e["label"]) for e in entities]
+    except (KeyError, TypeError, ValueError):
+        raise InputError.at(file, line, 'an entity needs "start", "end" and "label"') from None
+    return partial(_make_doc, record["text"], sentences, entities)
+
+
+def _make_doc(
+    text: str,
+    sentences: Sequence[tuple[RecordSentence, Record]],
+    entities: Sequence[tuple[int, int, str]] | None,
+) -> Doc:
+    doc = _tokenised(text, [read for read, _ in sentences])
+    for sentence, (read, written) in zip(marked_sentences(doc[:]), sentences, strict=False):
+        _restore(sentence, read, written)
+    if entities is not None:
+        spans = (doc.char_span(*entity, alignment_mode="expand") for entity in entities)
+        doc.set_ents(filter_spans(filter(None, spans)), default="outside")
+    return doc
+
+
+def _tokenised(text: str, sentences: Sequence[RecordSentence]) -> Doc:
+    """Make a token of each word, and of any markup or extra white space between two words."""
+    edges = sorted({0, len(text)}.union(*(offsets for s in sentences for offsets in s.offsets)))
+    firsts = {0, *(sentence.offsets[0][0] for sentence in sentences[1:])}
+    words: list[str] = []
+    spaces: list[bool] = []
+    starts: list[Any] = []
+    for start, end in pairwise(edges):
+        if words and text[start] == " ":
+            spaces[-1], start = True, start + 1
+        if start < end:
+            words.append(text[start:end])
+            spaces.append(False)
+            starts.append(start in firsts)
+    doc = Doc(Vocab(), words=words, spaces=spaces, sent_starts=starts)
+    if not sentences and text.strip():
+        marked_sentences(doc[:])[0].set_words(Words((), (), ()))
+    return doc
+
+
+def _restore(sentence: DocSentence, read: RecordSentence, written: Record) -> None:
+    """Store a sentence's analyses, with what its record holds beyond a tree and frames."""
+    data, tree = read.sentence, read.sentence.tree
+    starts, ends = zip(*read.offsets, strict=True)
+    sentence.set_words(Words(data.words, starts, ends))
+    # A tree whose lists of function tags are all empty is read as one that has no such lists.
+    has_lists = any("functions" in each for each in written.get("constituents") or ())
+    if tree and has_lists and tree.functions is None:
+        data = replace(data, tree=replace(tree, functions=((),) * len(tree.brackets)))
+    write_analyses(sentence, data)
+    if any("intended" in token for token in written["tokens"]):
+        pairs = zip(written["tokens"], sentence.intended, strict=True)
+        write_spelling(sentence, [str(token.get("intended", word)) for token, word in pairs])

@@ -1,0 +1,233 @@
+"""Reads one column of a CSV, TSV or Excel table as passages, which carry the other columns."""
+
+import csv
+import io
+import re
+import sys
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from datetime import date, time, timedelta
+from itertools import chain, islice, tee
+from typing import Any, BinaryIO, NamedTuple
+from zipfile import BadZipFile
+
+from ...annotations.readers.lines import MAX_LINE_CHARACTERS
+from ...errors import InputError
+from .passages import Lines, Passage, ends_sentence
+
+# The separator, the header and the text column are chosen by this many rows at the top.
+_SAMPLE_ROWS = 100
+_SEPARATORS = ",;\t|"
+# Scripts often write tab-separated text without quoting it, so that quotation marks are text.
+_DIALECTS: list[dict[str, Any]] = [
+    *({"delimiter": separator} for separator in _SEPARATORS),
+    {"delimiter": "\t", "quoting": csv.QUOTE_NONE},
+]
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[Any]  # up to the last that is filled
+
+    @property
+    def texts(self) -> list[str]:
+        return [str(cell) for cell in self.cells if cell != ""]
+
+
+class _NoTextColumn(InputError):
+    """A table lacks the column that was asked for, or any column of text."""
+
+
+def read_table(file: str, lines: Lines, text_column: str | None = None) -> Iterator[Passage]:
+    """Read a table of separated values, with the separator that fits its first rows best."""
+    csv.field_size_limit(MAX_LINE_CHARACTERS)
+    lines, *copies = tee(lines, 1 + len(_DIALECTS))
+    # Each copy is dropped after its trial, or it would hold on to the whole file.
+    dialect = max(_DIALECTS, key=lambda each: _fit(copies.pop(), each, text_column))
+    yield from _passages(file, _split(file, lines, dialect), text_column)
+
+
+def read_workbook(file: str, stream: BinaryIO, text_column: str | None) -> Iterator[Passage]:
+    """Read each visible sheet that has the text column. With several, rows carry their sheet."""
+    from openpyxl import load_workbook
+
+    # openpyxl warns of styles and extensions that it would lose if it saved the file.
+    warnings.filterwarnings("ignore", module="openpyxl")
+    problems = []
+    try:
+        stream = stream if stream.seekable() else io.BytesIO(stream.read())
+        with closing(load_workbook(stream, read_only=True, data_only=True)) as book:
+            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            sheets = [sheet for sheet in sheets if any(_sheet_rows(sheet))]
+            for sheet in sheets:
+                place = {"sheet": sheet.title} if len(sheets) > 1 else {}
+                try:
+                    yield from _passages(file, _sheet_rows(sheet), text_column, place)
+                except _NoTextColumn as error:
+                    problems.append((sheet.title, error))
+    except (BadZipFile, KeyError, SyntaxError) as error:
+        raise InputError(f"{file}: not an .xlsx file ({error}); save it as one again") from error
+    if problems and len(problems) == len(sheets):
+        raise problems[0][1]
+    for title, problem in problems:
+        print(f"The sheet {title!r} is left out. {problem}", file=sys.stderr)
+
+
+def starts_like_table(head: str) -> bool:
+    """Tell whether text starts with column names and rows of as many cells, under any title."""
+    lines = [line for line in head.splitlines(keepends=True) if line.strip()]
+    for separator in _SEPARATORS:
+        with suppress(csv.Error):
+            rows = list(islice(csv.reader(lines, delimiter=separator), 10))
+            for at, names in enumerate(rows[: min(4, len(rows) - 1)]):
+                # In prose a comma or semicolon has a space after it, or digits around it.
+                are_names = all(re.fullmatch(r"([^\W\d][\w ()./#?-]{0,39})?", n) for n in names)
+                fits = [len(row) == len(names) for row in rows[at + 1 :]]
+                if are_names and sum(map(bool, names)) > 1 and sum(fits) >= 0.8 * len(fits):
+                    return True
+    return False
+
+
+def _split(file: str, lines: Lines, dialect: dict[str, Any]) -> Iterator[_Row]:
+    texts = (f"{line}\n" for _, line in lines)
+    reader, first = csv.reader(texts, strict=True, skipinitialspace=True, **dialect), 1
+    try:
+        for cells in reader:
+            if row := _row(first, cells):
+                yield row
+            first = reader.line_num + 1
+    except csv.Error as error:
+        problem = (
+            f"cannot read this row ({error}); close its quotation marks, and double inner ones"
+        )
+        raise InputError.at(file, first, problem) from None
+
+
+def _sheet_rows(sheet: Any) -> Iterator[_Row]:
+    from openpyxl.utils.escape import unescape
+
+    def plain(value: Any) -> Any:
+        if isinstance(value, date | time | timedelta):
+            return str(value).removesuffix(" 00:00:00")
+        return unescape(value).replace("\r\n", "\n") if isinstance(value, str) else value
+
+    sheet.reset_dimensions()  # Some programs declare fewer rows than they write.
+    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        if row := _row(line, ["" if value is None else plain(value) for value in values]):
+            yield row
+
+
+def _row(line: int, cells: list[Any]) -> _Row | None:
+    cells = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
+    while cells and cells[-1] == "":
+        cells.pop()
+    return _Row(line, cells) if cells else None
+
+
+def _fit(lines: Lines, dialect: dict[str, Any], text_column: str | None) -> tuple[int, ...]:
+    """Score a dialect by whether it finds a header, and by the rows that then fit under it."""
+    sample: list[_Row] = []
+    with suppress(InputError):
+        sample.extend(islice(_split("", lines, dialect), _SAMPLE_ROWS))
+    at = _find_header(sample, text_column)
+    if at is None:
+        return ()
+    names, rows = sample[at].cells, sample[at + 1 :]
+    if len(names) == 1 and any(separator in names[0] for separator in _SEPARATORS):
+        return ()
+    fitting = sum(min(2, len(names)) <= len(row.cells) <= len(names) for row in rows)
+    return _has_name(sample[at], text_column), len(names) > 1, fitting
+
+
+def _find_header(sample: Sequence[_Row], text_column: str | None) -> int | None:
+    """Return the place of the column names: the first row that is not a title, if it is no data."""
+    named = [at for at, row in enumerate(sample) if _has_name(row, text_column)]
+    if named:
+        return next((at for at in named if len(sample[at].texts) > 1), named[0])
+    if sample and _has_name(sample[0], "text"):
+        return 0
+    # A title is narrower than most rows. So is the header of rows with unquoted separators.
+    width = Counter(len(row.cells) for row in sample).most_common(1)[0][0] if sample else 0
+    wide = [at for at, row in enumerate(sample) if len(row.cells) >= width and row.texts[1:]]
+    for at in range(wide[0] if wide else 0, -1, -1) if sample else ():
+        texts = sample[at].texts
+        is_data = not re.search(r"[^\W\d]", texts[0]) or any(map(_is_statement, texts))
+        if not is_data and (len(texts) > 1 or not wide):
+            return at
+    return None
+
+
+def _passages(
+    file: str, rows: Iterator[_Row], text_column: str | None, place: dict[str, str] | None = None
+) -> Iterator[Passage]:
+    sample = list(islice(rows, _SAMPLE_ROWS))
+    if not sample:
+        return
+    at = _find_header(sample, text_column)
+    if at is None:
+        problem = "found no row of column names; add one, or give the text's with --text-column"
+        raise _NoTextColumn.at(file, sample[0].line, problem)
+    header, body = sample[at], sample[at + 1 :]
+    names = _column_names(header, body, taken=place or ())
+    chosen = _choose_column(file, header, names, body, text_column)
+    for line, cells in chain(body, rows):
+        if cells == header.cells:
+            continue
+        if any(cell != "" and k not in names for k, cell in enumerate(cells)):
+            problem = "a cell has no column name above it; name it, or quote text with separators"
+            raise InputError.at(file, line, problem)
+        cells += [""] * (len(header.cells) - len(cells))
+        meta = {name: cells[k] for k, name in names.items() if k != chosen}
+        yield Passage(file, line, str(cells[chosen]), meta=meta | (place or {}))
+
+
+def _column_names(header: _Row, body: Sequence[_Row], taken: Iterable[str]) -> dict[int, str]:
+    """Return a distinct name for each column that has a name or any values, by its place."""
+    names: dict[int, str] = {}
+    for k, cell in enumerate(header.cells):
+        name = " ".join(str(cell).split())
+        if name or any(row.cells[k : k + 1] not in ([], [""]) for row in body):
+            is_free = name and name not in (*names.values(), *taken)
+            names[k] = name if is_free else f"{name or 'column'} {k + 1}"
+    return names
+
+
+def _choose_column(
+    file: str, header: _Row, names: dict[int, str], body: Sequence[_Row], wanted: str | None
+) -> int:
+    """Return the place of the `wanted` column, or else of the only one that holds sentences."""
+
+    def holds_text(k: int) -> bool:
+        cells = [str(cell) for row in body for cell in row.cells[k : k + 1] if cell != ""]
+        return 3 * sum(ends_sentence(c) or len(c.split()) > 3 for c in cells) >= len(cells) > 0
+
+    if wanted is not None:
+        found = [k for k in names if names[k] == wanted]
+        found = found or [k for k in names if _key(names[k]) == _key(wanted)]
+    else:
+        found = [k for k in names if holds_text(k)]
+        found = found or [k for k in names if len(names) == 1 or _key(names[k]) == "text"]
+    if len(found) == 1:
+        return found[0]
+    listed = ", ".join(map(repr, names.values()))
+    if wanted is None:
+        problem = f"name the column of text with --text-column; the columns are {listed}"
+    else:
+        problem = f"there is no column {wanted!r}; the columns are {listed}"
+    raise (InputError if found else _NoTextColumn).at(file, header.line, problem)
+
+
+def _is_statement(cell: str) -> bool:
+    """Tell data from a column name, which may be a question or end in an abbreviation."""
+    is_abbreviation = re.fullmatch(r"(\S+ )?([A-Z]\w{0,2}|no)\.", cell)
+    return ends_sentence(cell) and not (cell.endswith("?") or is_abbreviation)
+
+
+def _has_name(row: _Row, name: str | None) -> bool:
+    return name is not None and _key(name) in map(_key, row.texts)
+
+
+def _key(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -1,0 +1,113 @@
+import tracemalloc
+from datetime import datetime
+
+import pytest
+from openpyxl import Workbook
+
+from spacy_ssprpn.errors import InputError
+from spacy_ssprpn.pipeline.inputs.sources import Inputs
+
+CLEAN = 'id,author,body\n1,Ann Lee,"Good, but slow."\n2,Bob,"It said ""no""; we left."\n'
+ROWS = [
+    ("Good, but slow.", {"id": "1", "author": "Ann Lee"}),
+    ('It said "no"; we left.', {"id": "2", "author": "Bob"}),
+]
+
+
+def read(path, column=None):
+    return [(each.text, each.meta) for each in Inputs([path], None, column)]
+
+
+@pytest.mark.parametrize("column", [None, "BODY"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        'id;author;body\n1;Ann Lee;Good, but slow.\n2;Bob;"It said ""no""; we left."',
+        'id\tauthor\tbody\n1\tAnn Lee\tGood, but slow.\n2\tBob\tIt said "no"; we left.',
+        "sep=,\n" + CLEAN,
+        "Body\nExported by Ann, in May\n\n" + CLEAN,
+        "Our reviews.,,\n,,\n" + CLEAN.replace("\n", "\n,,\n\n"),
+        CLEAN.replace("\n", ",,\n"),
+        "".join(f",{line}\n" for line in CLEAN.splitlines()),
+        CLEAN.replace("\n2", "\nid,author,body\n2"),
+    ],
+)
+def test_a_table_as_people_save_it_gives_the_clean_rows(write, content, column):
+    assert read(write(content, "in.csv"), column) == ROWS
+
+
+@pytest.mark.parametrize(
+    "content, texts",
+    [
+        ("text\nGood, but slow.\nBad, sadly.\n", ["Good, but slow.", "Bad, sadly."]),
+        ('review\n\n"Good, but slow."\nBad\n', ["Good, but slow.", "Bad"]),
+        ('id\ttext\n1\t"Good" is too kind.\n', ['"Good" is too kind.']),
+        ("No.,What did you like?\n1,I liked it.\n", ["I liked it."]),
+        ("id,text\n", []),
+        ("", []),
+    ],
+)
+def test_the_only_column_of_text_is_found(write, content, texts):
+    assert [text for text, _ in read(write(content, "in.csv"))] == texts
+
+
+@pytest.mark.parametrize(
+    "content, column, cause",
+    [
+        (
+            "title,body\nIt is good.,It is very good.\n",
+            None,
+            ":1: .*--text-column.*'title', 'body'",
+        ),
+        (CLEAN, "bdy", ":1: there is no column 'bdy'; the columns are 'id', 'author', 'body'"),
+        ("1,Great\n2,It broke.\n", None, ":1: found no row of column names"),
+        ("We liked it.\nIt broke.\n", None, ":1: found no row of column names"),
+        ("id,body\n1,Good, but slow.\n2,It was fine.\n", None, ":2: a cell has no column name"),
+        ("id,body\n1,Good, but slow.\n", "body", ":2: a cell has no column name"),
+        (CLEAN + '3,Cy,"Never closed\n4,Di,Fine.\n', None, ":4: .*quotation marks"),
+    ],
+)
+def test_an_unclear_table_is_refused_with_its_line(write, content, column, cause):
+    with pytest.raises(InputError, match=f"in.csv{cause}"):
+        read(write(content, "in.csv"), column)
+
+
+def test_every_sheet_with_text_is_read(tmp_path, capsys):
+    book = Workbook()
+    sheets = {
+        "May": [
+            ["Reviews"],
+            [],
+            ["day", "body"],
+            [datetime(2024, 5, 1), "Good,_x000D_\nbut slow."],
+        ],
+        "June": [["stars", "body"], [5, "It broke."]],
+        "Totals": [["month", "count"], ["May", 1]],
+    }
+    for title, rows in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in rows:
+            sheet.append(row)
+    book.save(path := tmp_path / "in.xlsx")
+    assert Inputs([path]).preview.columns == ("day", "sheet", "stars")
+    assert [(each.line, each.text, each.meta) for each in Inputs([path])] == [
+        (4, "Good,\nbut slow.", {"day": "2024-05-01", "sheet": "May"}),
+        (2, "It broke.", {"stars": 5, "sheet": "June"}),
+    ]
+    assert "'Totals' is left out" in capsys.readouterr().err
+
+
+def test_a_false_workbook_is_named(write):
+    with pytest.raises(InputError, match="in.xlsx: not an .xlsx file"):
+        read(write(CLEAN, "in.xlsx"))
+
+
+def test_rows_are_not_kept_in_memory(write):
+    path = write("id,body\n" + f"1,{'Dogs bark. ' * 100}\n" * 3000, "in.csv")
+    tracemalloc.start()
+    count = sum(1 for _ in Inputs([path]))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert count == 3000 and peak < path.stat().st_size / 4
