@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from spacy.language import Language
 
 _HOMES = {
@@ -37,11 +39,15 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = ["load", *_HOME_OF]
 
 
-def load(*, device: str = "auto") -> "Language":
-    """The ready English pipeline: a tokeniser for raw prose, `ss_prpn_parser` and `adut_srl`."""
+def load(model: "str | Path | None" = None, *, device: str = "auto") -> "Language":
+    """Return a pipeline that gives raw English text its trees, roles, events and triples.
+
+    `model="large"` is slower and more accurate, and downloads its encoder on first use. `model`
+    may also be the folder or package of a pipeline that you trained.
+    """
     from .pipeline.loading import load_pipeline
 
-    return load_pipeline(device=device)
+    return load_pipeline(model, device)
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,6 @@ from pathlib import Path
 from spacy_ssprpn.annotations.corpus import read_corpus, write_corpus
 from spacy_ssprpn.pipeline.labeller.model import Labeller
 from spacy_ssprpn.pipeline.loading import load_pipeline
-from spacy_ssprpn.pipeline.models.states import States
 from spacy_ssprpn.pipeline.parser.model import Parser
 from spacy_ssprpn.scoring.brackets import evalb, tree_of
 from spacy_ssprpn.scoring.counts import Counts
@@ -51,12 +50,13 @@ def domain_parts(path: Path, seed: int) -> Parts:
 
 def score(parser: Parser, labeller: Labeller, gold: Sequence[Sentence]) -> dict[str, Counts]:
     """Roles are scored end to end, unless the corpus has frames for verbs alone."""
-    words, states = [sentence.words for sentence in gold], States()
-    trees = parser.parse(words, keep=states)
+    words = [sentence.words for sentence in gold]
+    states = parser.encode(words)
+    trees = parser.parse(words, states=states)
     found = [Sentence(*pair) for pair in zip(words, trees, strict=True)]
     scores = {"brackets": evalb(gold, found)}
     if gold[0].frames is not None:
-        frames = labeller.frames(list(map(Query, words)), states)
+        frames = labeller.frames([Query(tuple(each.words), states=each) for each in states])
         found = [replace(s, frames=f) for s, f in zip(found, frames, strict=True)]
         is_relabelled = bool(_new_tags(gold))
         scores["roles"] = score_roles(gold, found, end_to_end=not is_relabelled)

@@ -12,7 +12,7 @@ import spacy
 import torch
 from spacy.language import Language
 
-from spacy_ssprpn.pipeline.layers.kernels.products import product_kind
+from spacy_ssprpn.pipeline.layers.products import product_kind
 
 ROUNDS = 2
 PARSER, BOTH, UNTRANSFORMED = "parser", "both components", "both components, no transformations"

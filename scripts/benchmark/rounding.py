@@ -5,14 +5,12 @@ from pathlib import Path
 
 from spacy_ssprpn.annotations.corpus import read_corpus
 from spacy_ssprpn.errors import InputError
-from spacy_ssprpn.pipeline.models.bundled import ENGLISH, load_labeller
-from spacy_ssprpn.pipeline.models.states import States
-from spacy_ssprpn.pipeline.models.storage import Folder
-from spacy_ssprpn.pipeline.parser.model import Parser
+from spacy_ssprpn.pipeline.loading import load_pipeline
 from spacy_ssprpn.scoring.brackets import evalb
 from spacy_ssprpn.scoring.roles import score_roles
 from spacy_ssprpn.structures.frames import Query
 from spacy_ssprpn.structures.sentences import Sentence
+from spacy_ssprpn.training.models import weights_in
 
 from .probes import HELD_TO_AVX2, can_hold_to_avx2, describe_kernels, print_in_new_process
 
@@ -31,15 +29,16 @@ def _annotated(corpus: str) -> list[Sentence]:
 
 
 def scores(corpus: str, in_float32: bool) -> Iterator[str]:
-    parser, labeller = Parser.from_files(Folder(ENGLISH)), load_labeller()
-    encoder = parser.encoder.trainable_copy().eval() if in_float32 else parser.encoder
-    parser.encoder = labeller.encoder = encoder
+    nlp = load_pipeline(device="cpu")
+    parser, labeller = (weights.get() for weights in weights_in(nlp))
+    if in_float32:
+        parser.encoder = labeller.encoder = parser.encoder.trainable_copy()
     gold = _annotated(corpus)
-    words = [tuple(sentence.words) for sentence in gold]
-    states: States = {}
-    trees = parser.parse(words, keep=states)
-    tags = {each: tree.tags for each, tree in zip(words, trees, strict=True)}
-    frames = labeller.frames([Query(each) for each in words], states, tags)
+    words = [sentence.words for sentence in gold]
+    states = parser.eval().encode(words)
+    trees = parser.parse(words, states=states)
+    asked = zip(words, trees, states, strict=True)
+    frames = labeller.eval().frames([Query(each, None, t.tags, known) for each, t, known in asked])
     found = [Sentence(w, tree=t, frames=f) for w, t, f in zip(words, trees, frames, strict=True)]
     yield (
         f"{'float32' if in_float32 else describe_kernels()}: {len(gold)} sentences, "

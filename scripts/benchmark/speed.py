@@ -14,10 +14,11 @@ from spacy.language import Language
 
 from spacy_ssprpn.annotations.corpus import read_corpus, read_documents
 from spacy_ssprpn.errors import InputError, SettingError
+from spacy_ssprpn.pipeline.components.weights import Weights
 from spacy_ssprpn.pipeline.encoders.transformer import TransformerEncoder
+from spacy_ssprpn.pipeline.labeller.model import Labeller
 from spacy_ssprpn.pipeline.layers.basic import pad_ids
 from spacy_ssprpn.pipeline.models.batching import length_batches
-from spacy_ssprpn.pipeline.models.bundled import load_labeller
 from spacy_ssprpn.structures.frames import Query
 from spacy_ssprpn.structures.sentences import Sentence
 
@@ -133,7 +134,7 @@ def against_bert(corpus: str) -> Iterator[Comparison]:
     """BERT-base's shape with random weights, once for each gold verb, and with no decoding."""
     from transformers import BertConfig, BertModel
 
-    labeller, bert = load_labeller(), BertModel(BertConfig()).eval()
+    labeller, bert = Weights(Labeller).get(), BertModel(BertConfig()).eval()
     assert isinstance(labeller.encoder, TransformerEncoder)
     sentences = [sentence for document in _documents(corpus) for sentence in document]
     sample = sentences[::_BERT_SAMPLE_STEP]

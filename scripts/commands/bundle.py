@@ -15,8 +15,10 @@ Pipeline = Annotated[str, typer.Argument(help="A trained pipeline's folder or pa
 def bundle(model: Pipeline, output: Path, overwrite: Overwrite = False) -> None:
     """Write a pipeline's weights in the layout of spacy_ssprpn/bundled/en."""
     from spacy_ssprpn.files import check_output
-    from spacy_ssprpn.pipeline.loading import load_saved
-    from spacy_ssprpn.training.models import write_bundle
+    from spacy_ssprpn.pipeline.loading import load_pipeline
+    from spacy_ssprpn.training.models import quantise_pipeline, write_bundle
 
     check_output(output, [model], overwrite)
-    write_bundle(load_saved(model), output)
+    nlp = load_pipeline(model)
+    quantise_pipeline(nlp)
+    write_bundle(nlp, output)

@@ -86,7 +86,7 @@ class CombinedLabeller(Base):
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
         firsts = ask_base(self.bases[0], queries)
         chosen = [
-            Query(query.words, tuple(frame.predicate for frame in frames))
+            query._replace(predicates=tuple(frame.predicate for frame in frames))
             for query, frames in zip(queries, firsts, strict=True)
         ]
         others = [ask_base(base, chosen) for base in self.bases[1:]]

@@ -1,48 +1,40 @@
 """`adut_srl`: semantic roles from a frozen base labeller, helped by rewriting its input."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import srsly
 from spacy.language import Language
 from spacy.pipeline import Pipe
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..annotations.extensions import register_extensions
-from ..annotations.segmentation import marked_sentences
+from ..annotations.segmentation import DocSentence, marked_sentences
 from ..annotations.store import require_frames, write_frames
 from ..annotations.views import DocFrame
 from ..errors import ModelError, SettingError
+from ..pipeline.components.base import Component
+from ..pipeline.components.devices import working_device
 from ..pipeline.components.examples import score_frames
-from ..pipeline.components.runtime import (
-    InEveryProcess,
-    Lazy,
-    annotate_stream,
-    guard_fork,
-    language_problem,
-)
-from ..pipeline.components.sharing import sharing_in
-from ..pipeline.components.trainable import unpack_files
-from ..pipeline.encoders.base import Encoder
-from ..pipeline.labeller.component import given_queries, tags_of
-from ..pipeline.layers.device import check_device
-from ..pipeline.models.batching import NARROW, batch_sizes
-from ..pipeline.models.states import KnownStates
-from ..pipeline.models.storage import Files, Folder, write_folder
+from ..pipeline.components.runtime import guard_fork, language_problem
+from ..pipeline.components.weights import Weights
+from ..pipeline.labeller.component import make_queries
+from ..pipeline.models.base import Model
+from ..pipeline.models.batching import batch_sizes, stretches
+from ..pipeline.models.bundled import is_bundled
+from ..pipeline.models.storage import Files
 from ..pipeline.parser.model import Parser
-from ..pipeline.sentences.finding import find_sentences, model_words
-from ..pipeline.sentences.splitters import default_splitter, read_splitter
-from ..structures.frames import Frame, Query, RoleLabeller
+from ..pipeline.sentences.finding import model_words
+from ..pipeline.sentences.splitters import read_splitter
+from ..structures.frames import Query, RoleLabeller
 from ..structures.lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
 from .bases import set_language
 from .engine import DEFAULT_MAX_VARIANTS, MAX_SENTENCE_WORDS, Adut
 from .explanation import Explanation, explain
 from .profile import Profile, default_profile
 from .protocol import as_base
-from .stored import StoredLabeller, StoredModel, primed, stored_parts
+from .stored import stored_parts
 from .transformations import find_transformation
 from .trees import TreeFinder
 
@@ -55,6 +47,7 @@ _FORMAT_VERSION = 2
     assigns=["doc._.frames", "token.is_sent_start"],
     default_config={
         "base": {"@misc": "spacy_ssprpn.Labeller.v1"},
+        "weights": None,
         "profile": None,
         "transformations": None,
         "weighted": True,
@@ -71,6 +64,7 @@ def make_adut_srl(
     nlp: Language,
     name: str,
     base: Any,
+    weights: str | None,
     profile: str | None,
     transformations: list[str] | None,
     weighted: bool,
@@ -86,8 +80,10 @@ def make_adut_srl(
             f"{base!r} cannot be the base: it has no `label` method. For trained weights use "
             '{"@misc": "spacy_ssprpn.Labeller.v1", "path": FOLDER}.'
         )
+    for part in stored_parts(base):
+        part.path = part.path or weights
     problem = language_problem(name, nlp.vocab.lang)
-    if problem and any(part.path is None for part in stored_parts(base)):
+    if problem and any(is_bundled(part.path) for part in stored_parts(base)):
         raise ModelError(problem)
     # The engine is built on first use, but a misspelt name should fail here.
     for transformation in transformations or ():
@@ -99,40 +95,38 @@ def make_adut_srl(
         "max_variants": max_variants,
         "filtered": filtered,
     }
-    return AdutSrl(nlp, name, base, profile, settings, parsers, dependencies, device)
+    return AdutSrl(nlp, name, base, weights, profile, settings, parsers, dependencies, device)
 
 
-class AdutSrl(Pipe):
+class AdutSrl(Component, Pipe):
     def __init__(
         self,
         nlp: Language,
         name: str,
         base: RoleLabeller,
+        weights: str | None,
         profile: str | None,
         settings: Mapping[str, Any],
         parsers: Sequence[str],
         dependencies: bool,
         device: str,
     ) -> None:
-        check_device(device)
-        self._registration = InEveryProcess(register_extensions)
-        self.sharing = sharing_in(nlp)
-        self.sharing.has_labeller |= bool(stored_parts(base))
-        self.name, self.base, self.dependencies = name, base, dependencies
+        Component.__init__(self, nlp, name, device)
+        if stored_parts(base):
+            self.sharing.readers.append(name)
+        self.base, self.dependencies = base, dependencies
         self._profile, self._settings = profile, settings
-        self.splitter = default_splitter(nlp.vocab.lang)
-        self._engine = Lazy(self._new_engine)
+        self._engine: Adut | None = None
         # In English, the first parser stands in where a Doc has no labelled tree.
-        self._parsers = [StoredModel(Parser, path) for path in (None, *parsers)]
+        self._parsers = [Weights(Parser, path) for path in (weights, *parsers)]
         self._set_language(not language_problem(name, nlp.vocab.lang))
-        models: list[StoredModel] = [*stored_parts(base), *self._parsers]
-        for model in models:
-            model.device, model.sharing = device, self.sharing
+        for model in self.learners() + self._parsers:
+            self._adopt(model)
 
     def _set_language(self, is_english: bool) -> None:
         self._is_english = is_english
         set_language(self.base, is_english)
-        self._models: dict[str, StoredModel] = {
+        self._models: dict[str, Weights[Any]] = {
             **{f"base{number}": part for number, part in enumerate(stored_parts(self.base))},
             **{f"parser{k}": parser for k, parser in enumerate(self._parsers) if k or is_english},
         }
@@ -155,29 +149,23 @@ class AdutSrl(Pipe):
 
     @property
     def engine(self) -> Adut:
-        return self._engine.get()
+        if self._engine is None:
+            self._engine = self._new_engine()
+        return self._engine
 
-    @property
-    def labellers(self) -> list[StoredLabeller]:
-        return stored_parts(self.base)
+    def learners(self) -> list[Weights[Any]]:
+        return [*stored_parts(self.base)]
 
-    @property
-    def own_parser(self) -> StoredModel[Parser]:
-        return self._parsers[0]
-
-    def __call__(self, doc: Doc) -> Doc:
-        self._annotate([doc])
-        return doc
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        return annotate_stream(self, self._annotate, stream, batch_size, self.own_parser.device)
+    def after_training(self, models: Sequence[Model]) -> None:
+        """Take the parser that was trained with the base, so that no stale encoder is saved."""
+        encoders = [weights.get().encoder for weights in self.learners()]
+        for model in models:
+            if isinstance(model, Parser) and model.encoder in encoders:
+                self._parsers[0].value = model
 
     def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
         """Annotate `doc` for exactly the predicates at these token indices."""
-        sentences = find_sentences(doc, self.splitter)
-        answers = self._label([doc], sentences, given_queries(sentences, predicates))
-        for tokens, frames in zip(sentences, answers, strict=True):
-            write_frames(tokens, frames, all_predicates=False)
+        self._annotate([doc], predicates)
         return doc
 
     def explain(self, frame: DocFrame) -> Explanation:
@@ -194,77 +182,50 @@ class AdutSrl(Pipe):
                 explanations |= self._explain(tokens, positions)
         return explanations
 
-    def _explain(self, tokens: Sequence[Token], positions: list[int]) -> dict[int, Explanation]:
+    def _explain(self, tokens: DocSentence, positions: list[int]) -> dict[int, Explanation]:
         guard_fork()
         predicates = set(positions)
         if len(tokens) <= MAX_SENTENCE_WORDS:
             # The other predicates draw on the same cap of variants.
             predicates.update(other.predicate for other in require_frames(tokens))
         query = Query(model_words(tokens), tuple(sorted(predicates)))
-        (polls,) = self.engine.poll([query], self._tree_finder([tokens]))
+        (polls,) = self.engine.poll([query], self._tree_finder([tokens], [query]))
         poll_of = {poll.original.predicate: poll for poll in polls}
         return {tokens[at].i: explain(self.engine, query.words, poll_of[at]) for at in positions}
 
     def score(self, examples: Iterable[Example], **cfg: Any) -> dict[str, Any]:
         return score_frames(examples)
 
-    def _annotate(self, docs: Sequence[Doc]) -> None:
-        sentences = [tokens for doc in docs for tokens in find_sentences(doc, self.splitter)]
-        queries = [Query(model_words(tokens)) for tokens in sentences]
-        for tokens, frames in zip(sentences, self._label(docs, sentences, queries), strict=True):
-            write_frames(tokens, frames)
+    def _annotate(self, docs: list[Doc], predicates: Sequence[int] | None = None) -> None:
+        """Label a stretch at a time, so that the votes on a huge Doc are never all in memory."""
+        reading = self._read(docs)
+        queries = make_queries(reading, predicates)
+        most = batch_sizes(working_device(self.device)).tokens
+        is_read = self.sharing.is_read_after(self.name)
+        for part in stretches([len(query.words) for query in queries], most):
+            asked = self._annotate_stretch(reading.sentences[part], queries[part])
+            if is_read:
+                reading.states[part] = [query.states for query in asked]
+        self._pass_on(reading)
 
-    def _label(
-        self, docs: Sequence[Doc], sentences: list[Sequence[Token]], queries: list[Query]
-    ) -> list[tuple[Frame, ...]]:
-        """A stretch at a time, so that the votes on a huge Doc are never all in memory."""
-        guard_fork()
-        encoder = self.labellers[0].ready().encoder if self.labellers and sentences else None
-        left = self.sharing.take(docs, encoder) if encoder else {}
-        frames: list[tuple[Frame, ...]] = []
-        words, most = 0, (batch_sizes(encoder.device) if encoder else NARROW).tokens
-        for end, tokens in enumerate(sentences, 1):
-            words += len(tokens)
-            if words >= most or end == len(sentences):
-                stretch = slice(len(frames), end)
-                frames += self._label_stretch(sentences[stretch], queries[stretch], encoder, left)
-                words = 0
-        return frames
+    def _annotate_stretch(self, sentences: list[DocSentence], queries: list[Query]) -> list[Query]:
+        labellers = stored_parts(self.base)
+        if labellers:
+            queries = labellers[0].ready().with_states(queries)
+        finder = self._tree_finder(sentences, queries)
+        # A bundled labeller finds more predicates with tags, and its parser needs no second pass.
+        if labellers and labellers[0].path == self._parsers[0].path:
+            finder.find([k for k, q in enumerate(queries) if q.predicates is None and not q.tags])
+            for index, tree in finder.trees.items():
+                queries[index] = queries[index]._replace(tags=tree.tags)
+        answers = self.engine.label(queries, finder)
+        for tokens, query, frames in zip(sentences, queries, answers, strict=True):
+            write_frames(tokens, frames, all_predicates=query.predicates is None)
+        return queries
 
-    def _label_stretch(
-        self,
-        sentences: list[Sequence[Token]],
-        queries: list[Query],
-        encoder: Encoder | None,
-        left: KnownStates,
-    ) -> list[tuple[Frame, ...]]:
-        """`left` holds the states of `encoder` that the pipeline's parser left for these Docs."""
-        finder = self._tree_finder(sentences)
-        if encoder is None:
-            return self.engine.label(queries, finder)
-        known = dict(left)
-        # Where ADUT must parse for itself, and on the labeller's encoder, it parses first.
-        if not left and self.engine.transformations and self.labellers[0].path is None:
-            asked = [index for index, query in enumerate(queries) if query.predicates != ()]
-            finder.find(asked, encoder, known)
-        base = primed(self.engine.base, encoder, known, tags_of(sentences, queries, finder.trees))
-        return self.engine.with_base(base).label(queries, finder)
-
-    def _tree_finder(self, sentences: list[Sequence[Token]]) -> TreeFinder:
-        fallback = self.own_parser if self._is_english else None
-        return TreeFinder(sentences, fallback, self._parsers[1:], self.dependencies)
-
-    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        write_folder(path, self._to_files())
-
-    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "AdutSrl":
-        return self._from_files(Folder(path), str(path))
-
-    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(self._to_files())
-
-    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "AdutSrl":
-        return self._from_files(unpack_files(bytes_data, self.name), f"the bytes of {self.name}")
+    def _tree_finder(self, sentences: list[DocSentence], queries: list[Query]) -> TreeFinder:
+        fallback = self._parsers[0] if self._is_english else None
+        return TreeFinder(sentences, queries, fallback, self._parsers[1:], self.dependencies)
 
     def _to_files(self) -> dict[str, bytes]:
         """The index maps each model's files to stored ones, so a shared encoder is stored once."""
@@ -290,7 +251,7 @@ class AdutSrl(Pipe):
             **self.splitter.to_files(),
         }
 
-    def _from_files(self, files: Files, source: str) -> "AdutSrl":
+    def _from_files(self, files: Files, source: str) -> None:
         remedy = "Save the pipeline again, or copy it whole."
         try:
             index = json.loads(files[_INDEX])
@@ -309,8 +270,7 @@ class AdutSrl(Pipe):
             raise ModelError(f"Cannot load {_INDEX} and its models in {source}: {error}") from error
         self.splitter = read_splitter(files, source)
         profile = Profile(files, source) if "profile" in saved else self._read_profile()
-        self._engine.value = Adut(self.base, Lexicon(files, source), profile, **self._settings)
-        return self
+        self._engine = Adut(self.base, Lexicon(files, source), profile, **self._settings)
 
     def _folders(self) -> dict[str, str | None]:
         return {"profile": self._profile} | {key: m.path for key, m in self._models.items()}

@@ -1,7 +1,6 @@
 """ADUT from end to end: label, transform where that should pay, label again, pool."""
 
 from collections.abc import Callable, Iterator, Sequence
-from copy import copy
 from dataclasses import dataclass
 
 from ..errors import SettingError
@@ -19,7 +18,7 @@ from .polls import Poll, Words
 from .pooling import LogOddsPool, Mean, Pooling
 from .profile import Profile
 from .projection import covered_words, project
-from .protocol import Base, as_base
+from .protocol import as_base
 from .transformations import find_transformation
 from .variants import Target, Variant
 
@@ -68,11 +67,6 @@ class Adut:
             self.pooling = LogOddsPool(tuning["pooling"])
         self.max_variants = max_variants
         self.filtered = filtered
-
-    def with_base(self, base: Base) -> "Adut":
-        engine = copy(self)
-        engine.base = base
-        return engine
 
     def label(self, queries: Sequence[Query], analyse: Analyser) -> list[tuple[Frame, ...]]:
         polls = self.poll(queries, analyse)

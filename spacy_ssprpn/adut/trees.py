@@ -5,13 +5,12 @@ from dataclasses import dataclass, field
 
 from spacy.tokens import Token
 
+from ..annotations.segmentation import DocSentence
 from ..annotations.store import read_tree
 from ..errors import SettingError
 from ..pipeline.components.weights import Weights
-from ..pipeline.encoders.base import Encoder
-from ..pipeline.models.states import States
 from ..pipeline.parser.model import Parser
-from ..pipeline.sentences.finding import model_words
+from ..structures.frames import Query
 from ..structures.trees import UNLABELLED, Tree
 from .dependencies import tree_from_dependencies
 
@@ -20,7 +19,8 @@ from .dependencies import tree_from_dependencies
 class TreeFinder:
     """An `Analyser` for these sentences. `fallback` parses those without a labelled tree."""
 
-    sentences: Sequence[Sequence[Token]]
+    sentences: Sequence[DocSentence]
+    queries: Sequence[Query]
     fallback: Weights[Parser] | None
     others: Sequence[Weights[Parser]]
     dependencies: bool
@@ -43,24 +43,19 @@ class TreeFinder:
                 found.append(dependency_tree(self.sentences[index], found[0].tags))
         return analyses
 
-    def find(
-        self, indices: Sequence[int], encoder: Encoder | None = None, keep: States | None = None
-    ) -> None:
-        """If the fallback has to parse, and does so on `encoder`, its states go into `keep`."""
+    def find(self, indices: Sequence[int]) -> None:
         for index in indices:
             tree = None if index in self.trees else read_tree(self.sentences[index])
             if tree and tree.tags[0] != UNLABELLED:
                 self.trees[index] = tree
         missing = [index for index in indices if index not in self.trees]
         if missing and self.fallback:
-            parser = self.fallback.ready()
-            parsed = parser.parse(
-                self._words(missing), keep=keep if parser.encoder is encoder else None
-            )
+            states = [self.queries[index].states for index in missing]
+            parsed = self.fallback.ready().parse(self._words(missing), states=states)
             self.trees.update(zip(missing, parsed, strict=True))
 
     def _words(self, indices: Sequence[int]) -> list[tuple[str, ...]]:
-        return [model_words(self.sentences[index]) for index in indices]
+        return [self.queries[index].words for index in indices]
 
 
 def dependency_tree(tokens: Sequence[Token], tags: Sequence[str]) -> Tree:

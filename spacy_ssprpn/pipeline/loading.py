@@ -1,12 +1,14 @@
-"""The pipeline behind `annotate` and the AllenNLP predictor."""
+"""Loads a pipeline by name or folder, for `spacy_ssprpn.load` and the commands."""
 
 from contextlib import suppress
 from pathlib import Path
 
 import spacy
+import srsly
 from spacy.language import Language
 
 from ..errors import ModelError, SettingError, SsprpnError
+from .models.bundled import META, bundled_name, model_folder
 from .sentences import tokeniser
 
 PARSER = "ss_prpn_parser"
@@ -15,17 +17,20 @@ ROLE_FACTORIES = (ADUT, "role_labeller")
 
 
 def load_pipeline(model: str | Path | None = None, device: str | None = None) -> Language:
-    """`model` is a spaCy package or folder. One with none of our components gets the bundled two.
+    """Load a bundled model, a folder of adapters, or a spaCy pipeline by package name or folder.
 
-    Without `device`, a saved component keeps its own setting.
+    A pipeline with none of our components gets the default ones. Without `device`, a saved
+    component keeps its own setting.
     """
     settings = {} if device is None else {"device": device}
-    if model is None:
-        nlp = spacy.blank("en", config=tokeniser.CONFIG)
-    else:
-        # The saved device may not exist here, so it is overridden before anything is built.
-        names = _our_components(model) if settings else []
-        nlp = load_saved(model, {f"components.{name}.device": device for name in names})
+    if model is None or bundled_name(model):
+        return _around_weights(None if model is None else str(model), "en", settings)
+    if Path(model, META).is_file():
+        language = srsly.read_json(Path(model, META))["lang"]
+        return _around_weights(str(Path(model).resolve()), language, settings)
+    # The saved device may not exist here, so it is overridden before anything is built.
+    names = _our_components(model) if settings else []
+    nlp = load_saved(model, {f"components.{name}.device": device for name in names})
     if not pipes_made_by(nlp, PARSER, *ROLE_FACTORIES):
         if nlp.lang != "en":
             raise ModelError(
@@ -34,6 +39,16 @@ def load_pipeline(model: str | Path | None = None, device: str | None = None) ->
             )
         nlp.add_pipe(PARSER, config=settings)
         nlp.add_pipe(ADUT, config=settings)
+    return nlp
+
+
+def _around_weights(weights: str | None, language: str, settings: dict[str, str]) -> Language:
+    """Build a pipeline with a component for each model that the weights have."""
+    nlp = spacy.blank(language, config=tokeniser.CONFIG if language == "en" else {})
+    folder = model_folder(weights)
+    for factory, stem in (PARSER, "parser"), (ADUT, "labeller"):
+        if (folder / f"{stem}.json").is_file():
+            nlp.add_pipe(factory, config=settings | {"weights": weights})
     return nlp
 
 
@@ -47,7 +62,7 @@ def keep_only_trees(nlp: Language) -> Language:
 
 
 def _our_components(model: str | Path) -> list[str]:
-    """From the saved config. What is wrong with a pipeline is left for loading it to report."""
+    """List our components in a saved config. What is wrong with it is left for loading to report."""
     is_package = isinstance(model, str) and spacy.util.is_package(model)
     folder = spacy.util.get_package_path(str(model)) if is_package else Path(model)
     for path in folder.glob("*/config.cfg" if is_package else "config.cfg"):

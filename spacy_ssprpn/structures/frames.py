@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from .trees import Extent
 
@@ -50,10 +50,15 @@ def pieces(frame: Frame) -> list[Argument]:
 
 
 class Query(NamedTuple):
-    """A sentence to label. With `predicates=None` the labeller finds them itself."""
+    """Asks for a sentence's frames. With `predicates=None` the labeller finds the predicates.
+
+    A parser that has read the sentence adds its `tags`, and the `states` of its encoder.
+    """
 
     words: tuple[str, ...]
     predicates: tuple[int, ...] | None = None
+    tags: tuple[str, ...] = ()
+    states: Any = None
 
 
 @dataclass(frozen=True)

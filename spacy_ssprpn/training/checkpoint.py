@@ -1,8 +1,9 @@
-"""Weights, optimiser state and position in one safetensors file."""
+"""Keeps the weights, the optimiser's state and the position of a run in one safetensors file."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -12,19 +13,20 @@ from torch import nn
 from ..errors import ModelError
 from ..files import atomic_path
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Position(NamedTuple):
-    """The next batch to train on."""
+    """Names the next batch to train on."""
 
     epoch: int = 0
     batch: int = 0
 
 
 def _weights(module: nn.Module) -> dict[str, torch.Tensor]:
-    # Unlike state_dict, this lists tied weights once.
-    return dict(module.named_parameters()) | dict(module.named_buffers())
+    """Return what training can change. Unlike `state_dict`, this lists tied weights once."""
+    learning = {name: value for name, value in module.named_parameters() if value.requires_grad}
+    return learning | dict(module.named_buffers())
 
 
 def save_checkpoint(
@@ -42,14 +44,14 @@ def save_checkpoint(
 def load_checkpoint(
     path: Path, run: str, module: nn.Module, optimiser: torch.optim.Optimizer
 ) -> Position:
-    """`run` describes the settings and data; a checkpoint of another run is refused."""
+    """Restore a run. `run` describes its settings and data, and another run's file is refused."""
     remedy = "Delete it to start afresh, or choose another output folder."
     try:
         with safe_open(path, "pt") as file, torch.no_grad():
             header = json.loads(file.metadata()["checkpoint"])
             if header["format"] > FORMAT_VERSION:
                 raise ModelError(f"{path} has format {header['format']}. Upgrade spacy-ssprpn.")
-            if not _is_same_run(header, run):
+            if upgrade(header, run)["run"] != run:
                 raise ModelError(f"{path} was made with other settings or data. {remedy}")
             for name, value in _weights(module).items():
                 stored = file.get_tensor(f"weight/{name}")
@@ -67,8 +69,19 @@ def load_checkpoint(
     return Position(*header["position"])
 
 
-def _is_same_run(header: dict, run: str) -> bool:
-    """Format 1 digested the data in another way, so only its schedule can be compared."""
-    if header["format"] == 1:
-        return header["run"].rpartition(" {")[2] == run.rpartition(" {")[2]
-    return header["run"] == run
+def upgrade(header: dict[str, Any], run: str) -> dict[str, Any]:
+    """Accept a header of format 1 or 2 as that of `run` if their schedules agree.
+
+    The rest of its description was a digest of settings that have since changed their form.
+    """
+    schedule, wanted = (each.rpartition(" {")[2] for each in (header["run"], run))
+    if header["format"] < FORMAT_VERSION and schedule == wanted:
+        return header | {"run": run}
+    return header
+
+
+def stored_names(path: Path) -> list[str]:
+    """List the tensors of a checkpoint. One that is missing or corrupt has none."""
+    with suppress(OSError, SafetensorError), safe_open(path, "pt") as file:
+        return list(file.keys())
+    return []

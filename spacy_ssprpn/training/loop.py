@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
-from ..pipeline.layers.device import is_wide
+from ..pipeline.layers.device import is_accelerator
 from ..pipeline.models.optimiser import check_finite, make_optimiser, mixed_precision, take_step
 from .checkpoint import Position, load_checkpoint, save_checkpoint
 from .feeding import feed
@@ -64,7 +64,7 @@ def fit(
     `launch` may replace the step with a quicker way to take it.
     """
     device = next(module.parameters()).device
-    wide = is_wide(device)
+    wide = is_accelerator(device)
     optimiser = make_optimiser(module, schedule.weight_decay, schedule.betas)
     run = f"{run} {asdict(schedule)}"
     start = Position()

@@ -1,5 +1,6 @@
-"""The models inside a pipeline: finding them, thawing them for training, and saving them."""
+"""Finds the models inside a pipeline, readies them for training, and saves them afterwards."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -7,31 +8,28 @@ from typing import Any
 
 from spacy.language import Language
 
-from ..adut.component import AdutSrl
 from ..annotations.store import make_doc, read_sentences
 from ..errors import InputError, SettingError
 from ..files import atomic_folder, check_output
-from ..pipeline.components.trainable import ModelPipe
+from ..pipeline.components.base import Component
 from ..pipeline.components.weights import Weights
-from ..pipeline.encoders.base import Encoder
 from ..pipeline.labeller.model import Labeller
 from ..pipeline.models.base import Model
-from ..pipeline.models.storage import write_folder
-from ..pipeline.parser.model import Parser
+from ..pipeline.models.bundled import ADAPTERS, META
+from ..pipeline.models.storage import pack, write_folder
 from ..scoring.calibration import fit_calibration, outcomes
 from ..structures.sentences import Sentence
 
 CHECKPOINT = "checkpoint.safetensors"
 
 
+def components_in(nlp: Language) -> list[Component]:
+    return [pipe for _, pipe in nlp.pipeline if isinstance(pipe, Component)]
+
+
 def weights_in(nlp: Language) -> list[Weights[Any]]:
-    """Those of the parser, the labeller, and the labellers inside `adut_srl`."""
-    found: list[Weights[Any]] = []
-    for _, pipe in nlp.pipeline:
-        if isinstance(pipe, ModelPipe):
-            found.append(pipe.model)
-        elif isinstance(pipe, AdutSrl):
-            found += pipe.labellers
+    """List the models that training changes: the parser and the labellers, also inside ADUT."""
+    found = [weights for pipe in components_in(nlp) for weights in pipe.learners()]
     if not found:
         raise SettingError("The pipeline has no ss_prpn_parser, role_labeller or adut_srl.")
     return found
@@ -48,9 +46,10 @@ def extend_models(nlp: Language, sentences: Sequence[Sentence]) -> None:
 def thawed(
     nlp: Language, sentences: Sequence[Sentence], int8: bool = False
 ) -> Iterator[list[Model]]:
-    """The models that can learn from `sentences`, ready to train. The others are left alone.
+    """Yield the models that can learn from `sentences`, on encoders that training may change.
 
-    Shared encoders stay shared, and int8 ones end as int8. With `int8`, all do.
+    Models that shared an encoder still do. One that was in int8 or has adapters ends in int8, and
+    with `int8` all do.
     """
     learners = [
         each for each in weights_in(nlp) if any(map(each.model_class.learns_from, sentences))
@@ -58,22 +57,16 @@ def thawed(
     if not learners:
         raise InputError("The training data has no trees or frames that this pipeline can learn.")
     models = [weights.for_training() for weights in learners]
-    _share_parser(nlp, models)
-    frozen = [model for model in models if model.encoder.frozen]
-    copies = {encoder: encoder.trainable_copy() for encoder in {m.encoder for m in frozen}}
-    for model in frozen:
+    to_freeze = [
+        model for model in models if int8 or model.encoder.frozen or model.encoder.adapters
+    ]
+    copies = {encoder: encoder.trainable_copy() for encoder in {m.encoder for m in models}}
+    for model in models:
         model.encoder = copies[model.encoder]
     yield models
-    _freeze(models if int8 else frozen)
-
-
-def _share_parser(nlp: Language, models: Sequence[Model]) -> None:
-    """`adut_srl` saves a parser of its own, which would otherwise keep a second, stale encoder."""
-    parsers = {model.encoder: model for model in models if isinstance(model, Parser)}
-    for adut in (pipe for _, pipe in nlp.pipeline if isinstance(pipe, AdutSrl)):
-        for labeller in (weights.get() for weights in adut.labellers):
-            if labeller in models and labeller.encoder in parsers:
-                adut.own_parser.value = parsers[labeller.encoder]
+    _freeze(to_freeze)
+    for pipe in components_in(nlp):
+        pipe.after_training(models)
 
 
 def calibrate(nlp: Language, gold: Sequence[Sentence]) -> None:
@@ -86,50 +79,44 @@ def calibrate(nlp: Language, gold: Sequence[Sentence]) -> None:
         labeller.settings["calibration"] = list(fit_calibration(found))
 
 
-def _freeze(models: list[Model]) -> None:
-    """Shrink for inference: int8 in the encoder, and head weights rounded to float16."""
-    copies: dict[Encoder, Encoder] = {}
+def quantise_pipeline(nlp: Language) -> None:
+    models = [weights.get() for weights in weights_in(nlp)]
+    _freeze(models)
+    for pipe in components_in(nlp):
+        pipe.after_training(models)
+
+
+def _freeze(models: Sequence[Model]) -> None:
+    """Shrink models for inference: int8 in the encoder, and head weights rounded to float16."""
+    copies = {encoder: encoder.frozen_copy() for encoder in {model.encoder for model in models}}
     for model in models:
-        # Float encoders are loaded apart, even those that were trained as one.
-        twin = next((each for each in copies if _are_equal(each, model.encoder)), model.encoder)
-        if twin not in copies:
-            copies[twin] = twin.frozen_copy()
-        model.encoder = copies[twin] if copies[twin].frozen else model.encoder
+        model.encoder = copies[model.encoder]
         model.head.half().float()
         model.eval()
 
 
-def _are_equal(one: Encoder, other: Encoder) -> bool:
-    if one is other:
-        return True
-    if (one.kind, one.settings()) != (other.kind, other.settings()):
-        return False
-    pairs = zip(one.state_dict().values(), other.state_dict().values(), strict=True)
-    return all(first.equal(second.to(first.device)) for first, second in pairs)
-
-
 def check_model_output(output: Path, inputs: Iterable[Any], overwrite: bool) -> None:
-    """A folder that holds only a checkpoint is a run to resume, not a result."""
+    """Refuse an output that would be lost. A folder with only a checkpoint is a run to resume."""
     is_unfinished = output.is_dir() and all(CHECKPOINT in path.name for path in output.iterdir())
     check_output(output, inputs, overwrite or is_unfinished)
 
 
 def save_trained(nlp: Language, output: Path) -> None:
+    """Save the whole pipeline. If it has just trained adapters, save their small form inside it."""
+    encoders = {weights.get().encoder for weights in weights_in(nlp)}
     with atomic_folder(output) as folder:
         nlp.to_disk(folder)
+        if len(encoders) == 1 and encoders.pop().adapters:
+            write_bundle(nlp, folder / ADAPTERS)
     (output / CHECKPOINT).unlink(missing_ok=True)
 
 
-def quantise_pipeline(nlp: Language) -> None:
-    _freeze([weights.get() for weights in weights_in(nlp)])
-
-
 def write_bundle(nlp: Language, output: Path) -> None:
-    """Write a parser and a labeller with one encoder between them, quantised, into one folder."""
-    quantise_pipeline(nlp)
-    files: dict[str, bytes] = {}
-    for weights in weights_in(nlp):
-        for name, content in weights.get().to_files().items():
+    """Write a parser and a labeller into one folder, with their one encoder or its adapters."""
+    files = {META: json.dumps({"lang": nlp.lang}).encode()}
+    for model in (weights.get() for weights in weights_in(nlp)):
+        encoder = model.encoder.adapters or model.encoder
+        for name, content in pack(model.file_stem, model.settings, encoder, model.head).items():
             if files.setdefault(name, content) != content:
                 raise SettingError("Bundled models must share an encoder; see `encoder_from`.")
     write_folder(output, files)

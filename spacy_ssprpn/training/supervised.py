@@ -1,4 +1,4 @@
-"""Training parsers and labellers on annotated sentences, together if they share an encoder."""
+"""Trains parsers and labellers on annotated sentences, together if they share an encoder."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -11,15 +11,15 @@ from torch import Tensor, nn
 from ..files import digest
 from ..pipeline.encoders.base import Encoder
 from ..pipeline.layers.basic import to_device
-from ..pipeline.layers.device import is_wide
+from ..pipeline.layers.device import is_accelerator
 from ..pipeline.models.base import Model, Targets
-from ..pipeline.models.batching import length_batches
+from ..pipeline.models.batching import TRAINING_WORDS, length_batches
 from ..structures.sentences import Sentence
 from .augment import augment
 from .loop import Schedule, fit
 from .sources import Source
 
-BATCH_WORDS, _MOST_BATCH_WORDS = 700, 8000
+_MOST_BATCH_WORDS = 8000
 _ENOUGH_STEPS = 1500
 
 
@@ -31,7 +31,7 @@ class PreparedBatch(NamedTuple):
 def shuffled_batches(
     sentences: Sequence[Sentence], batch_words: int, chance: random.Random
 ) -> list[list[Sentence]]:
-    """Batches of roughly like length, which differ from call to call."""
+    """Return batches of roughly like length, which differ from call to call."""
     blurred = [len(sentence) * chance.uniform(0.85, 1.15) + 2 for sentence in sentences]
     batches = [[sentences[k] for k in batch] for batch in length_batches(blurred, batch_words)]
     chance.shuffle(batches)
@@ -45,7 +45,7 @@ def prepare_batch(models: Sequence[Model], sentences: Sequence[Sentence]) -> Pre
 
 
 def joint_loss(models: Sequence[Model], batch: PreparedBatch) -> Tensor:
-    """The sum of the models' losses, with one pass of each distinct encoder."""
+    """Return the sum of the models' losses, with one pass of each distinct encoder."""
     states = {
         encoder: encoder.run(to_device(inputs, encoder.device))
         for encoder, inputs in zip(_encoders(models), batch.inputs, strict=True)
@@ -62,7 +62,7 @@ def train_models(
     checkpoint: Path | None = None,
     report: Callable[[], str] | None = None,
 ) -> None:
-    """Each epoch mixes one portion of each source."""
+    """Train the models in place. Each epoch mixes one portion of each source."""
     size = batch_words or fitting_batch_words(models, sources, schedule)
 
     def batches(epoch: int) -> list[list[Sentence]]:
@@ -88,10 +88,10 @@ def fitting_batch_words(
     models: Sequence[Model],
     sources: Sequence[Source],
     schedule: Schedule,
-    fewest: int = BATCH_WORDS,
+    fewest: int = TRAINING_WORDS,
 ) -> int:
-    """`fewest` on a processor. A GPU takes as many as leave the run enough steps to learn in."""
-    if not is_wide(models[0].encoder.device):
+    """Return `fewest` on a processor, and on a GPU the most that leaves enough steps to learn."""
+    if not is_accelerator(models[0].encoder.device):
         return fewest
     words = schedule.epochs * sum(len(each) for source in sources for each in source.portion(0))
     return min(max(words // _ENOUGH_STEPS, fewest), _MOST_BATCH_WORDS)

@@ -21,7 +21,7 @@ from spacy_ssprpn.errors import InputError, SettingError, SsprpnError
 from spacy_ssprpn.output.folder import JOURNAL, name_outputs
 from spacy_ssprpn.pipeline.inputs.passages import Passage
 from spacy_ssprpn.pipeline.loading import load_pipeline
-from spacy_ssprpn.pipeline.models.batching import NARROW
+from spacy_ssprpn.pipeline.models.batching import PROCESSOR
 from spacy_ssprpn.pipeline.workers.ordered import in_order
 
 COMMAND = [sys.executable, "-m", "spacy_ssprpn", "annotate"]
@@ -38,7 +38,7 @@ def nlp():
 def run(nlp, tmp_path, monkeypatch):
     """Gives standard output and standard error. A batch has about two paragraphs."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(corpus_runs, "NARROW", NARROW._replace(characters=40))
+    monkeypatch.setattr(corpus_runs, "PROCESSOR", PROCESSOR._replace(characters=40))
     monkeypatch.setattr(Analyser, "nlp", nlp)
     handler = signal.getsignal(signal.SIGTERM)
     write({"in/a.txt": TEXT, "in/deep/b.txt": "Dogs bark.", "in/empty.txt": "", "in/.hidden": "x"})
@@ -231,7 +231,7 @@ def test_a_file_named_twice_has_one_output(run):
 @pytest.fixture
 def run_apart(run, monkeypatch):
     """As `run`, in the batches that another process makes."""
-    monkeypatch.setattr(corpus_runs, "NARROW", NARROW)
+    monkeypatch.setattr(corpus_runs, "PROCESSOR", PROCESSOR)
     return run
 
 

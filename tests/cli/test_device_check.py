@@ -7,7 +7,7 @@ from spacy_ssprpn.cli.device_check import prpn, report
 from spacy_ssprpn.cli.device_check.trial import CPU, Difference, Trial
 from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.pipeline.encoders.transformer import TransformerEncoder
-from spacy_ssprpn.pipeline.layers.device import has_fast_bfloat16, is_wide, resolve_device
+from spacy_ssprpn.pipeline.layers.device import has_fast_bfloat16, is_accelerator, resolve_device
 from spacy_ssprpn.training.finetuning.run import bundled_sentences
 
 
@@ -29,7 +29,7 @@ def test_the_cpu_passes_and_everything_is_timed(trial, monkeypatch):
 def test_a_fault_on_the_gpus_path_is_found(trial, monkeypatch, part):
     run = TransformerEncoder.run
     monkeypatch.setattr(
-        TransformerEncoder, "run", lambda *given: run(*given).roll(int(is_wide(CPU)), dims=1)
+        TransformerEncoder, "run", lambda *given: run(*given).roll(int(is_accelerator(CPU)), dims=1)
     )
     findings = report.PARTS[part](trial)
     assert not (next(findings).passes and next(findings).passes)
@@ -61,5 +61,5 @@ def test_an_absent_gpu_is_refused(device, monkeypatch):
 def test_apples_gpu_is_taken_only_by_name(monkeypatch):
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: True)
     device = resolve_device("mps")
-    assert is_wide(device) and not has_fast_bfloat16(device)
+    assert is_accelerator(device) and not has_fast_bfloat16(device)
     assert resolve_device("auto").type != "mps"

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 import spacy
 
+from scripts.commands.bundle import bundle
 from spacy_ssprpn.adut.fitting.setup import read_labels
 from spacy_ssprpn.annotations.corpus import read_corpus, write_corpus
 from spacy_ssprpn.errors import InputError, SettingError
@@ -38,7 +39,7 @@ def test_from_teacher_to_bundle(run, configs, tiny_settings, teacher, text, toy_
     mix = {"paths.train": str(one), "paths.extra": [str(labels)], "schedule.extra_share": 0.5}
     run("train", configs / "english.cfg", "-o", student, **tiny_settings | mix)
     run("quantise", student, tmp_path / "small")
-    run("bundle", student, tmp_path / "bundle")
+    bundle(str(student), tmp_path / "bundle")
 
     nlp = spacy.load(tmp_path / "small")
     parser, labeller = (pipe.network for _, pipe in nlp.pipeline)

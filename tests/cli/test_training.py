@@ -115,7 +115,7 @@ def test_a_failed_save_leaves_the_older_model(run, corpus, tmp_path, monkeypatch
         raise OSError("No space left on device")
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
-        patch.setattr("spacy_ssprpn.pipeline.components.trainable.write_folder", full_disk)
+        patch.setattr("spacy_ssprpn.pipeline.components.base.write_folder", full_disk)
         settings["components.ss_prpn_parser.encoder.width"] = 8
         run("train", CONFIGS / "parser.cfg", "-o", tmp_path, "--overwrite", **settings)
     assert spacy.load(tmp_path)("Ann slept.")._.trees == before

@@ -47,8 +47,9 @@ def test_adut_of_format_1_keeps_its_own_parts_also_when_saved_again(tmp_path):
         frames = nlp("They want to give it up")._.frames
         assert list(map(str, frames)) == [
             "want.01(ARG0='They', ARG1='to give it up')",
-            "give_up.07(ARG1='it')",
+            "give_up.07(ARG0='They', ARG1='it')",
         ]
+        assert "ARG0" not in nlp.get_pipe("adut_srl").engine.lexicon.core_roles("give_up.07")
         attempts = nlp.get_pipe("adut_srl").explain(frames[0]).attempts
         assert [(a.transformation, a.weight) for a in attempts] == [("phrases", 0.5)]
 

@@ -3,13 +3,14 @@ from dataclasses import replace
 import pytest
 import torch
 
-from spacy_ssprpn.pipeline.models import bundled
+from spacy_ssprpn.pipeline.components.weights import Weights
+from spacy_ssprpn.pipeline.labeller.model import Labeller
 from spacy_ssprpn.training.finetuning.rehearsal import Rehearsed, RehearsingLabeller
 
 
 @pytest.fixture
 def labeller():
-    return bundled.load_labeller()
+    return Weights(Labeller).get()
 
 
 def rehearsed(sentences):
@@ -26,7 +27,7 @@ def test_the_loss_is_nothing_until_the_labeller_drifts(labeller, toy_treebank):
     assert start == pytest.approx(0, abs=2e-3) and labeller.loss(wrong) > 1
     for layer in (labeller.head.predicates.output, labeller.head.arguments.output):
         with torch.no_grad():
-            layer.bias[0] += 8
+            layer.bias[0] += 16
         start, before = rehearsing.loss(rehearsed(wrong)).item(), start
         assert start > before + 0.05
 

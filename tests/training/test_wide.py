@@ -8,10 +8,10 @@ import pytest
 import torch
 
 from spacy_ssprpn.errors import InputError, SettingError
+from spacy_ssprpn.pipeline.components.weights import Weights
 from spacy_ssprpn.pipeline.encoders.transformer import TransformerEncoder
 from spacy_ssprpn.pipeline.labeller.model import Labeller
-from spacy_ssprpn.pipeline.layers.device import as_if_wide
-from spacy_ssprpn.pipeline.models import bundled
+from spacy_ssprpn.pipeline.layers.device import as_if_accelerator
 from spacy_ssprpn.pipeline.parser.model import Parser
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.training import loop
@@ -29,7 +29,7 @@ from spacy_ssprpn.training.supervised import (
 @pytest.fixture(scope="module")
 def untrained(toy_treebank):
     torch.manual_seed(0)
-    settings = bundled.load_labeller().encoder.settings()
+    settings = Weights(Labeller).get().encoder.settings()
     shape = settings["shape"] | {"width": 16, "inner_width": 32, "heads": 2, "depth": 2}
     encoder = TransformerEncoder(shape, settings["tokenizer"], dropout=0, word_dropout=0)
     return [kind.create(encoder, toy_treebank, width=16, dropout=0) for kind in (Parser, Labeller)]
@@ -44,7 +44,7 @@ def loss_and_gradients(models, sentences):
 
 def test_padded_batches_give_the_loss_and_gradients_of_packed_ones(untrained, toy_treebank):
     packed = loss_and_gradients(untrained, toy_treebank)
-    with as_if_wide():
+    with as_if_accelerator():
         padded = loss_and_gradients(untrained, toy_treebank)
     torch.testing.assert_close(padded, packed, atol=1e-5, rtol=1e-4)
 
@@ -60,7 +60,7 @@ def test_a_step_reads_no_value_from_the_device(untrained, toy_treebank, monkeypa
 def test_training_from_workers_ends_with_the_same_trees(untrained, toy_treebank):
     models = copy.deepcopy(untrained)
     schedule = Schedule(60, 0.02, bfloat16=False)
-    with as_if_wide():
+    with as_if_accelerator():
         train_models(models, [cycled(toy_treebank)], schedule)
     trees = models[0].parse([sentence.words for sentence in toy_treebank])
     assert [tree.brackets for tree in trees] == [s.tree.brackets for s in toy_treebank]
@@ -70,7 +70,7 @@ def test_training_from_workers_ends_with_the_same_trees(untrained, toy_treebank)
 def test_only_a_long_run_on_a_gpu_gets_larger_batches(untrained, epochs, on_gpu):
     run = untrained, [cycled([Sentence(("a",) * 10)] * 100)], Schedule(epochs)
     assert fitting_batch_words(*run, fewest=400) == 400
-    with as_if_wide():
+    with as_if_accelerator():
         assert fitting_batch_words(*run, fewest=400) == on_gpu
 
 
@@ -98,7 +98,7 @@ def test_weights_that_have_diverged_are_never_saved(tmp_path, monkeypatch):
     monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", -1)
     layer, path = torch.nn.Linear(1, 1), tmp_path / "checkpoint"
     data = [torch.ones(1), torch.full((1,), torch.nan), torch.ones(1)]
-    with as_if_wide(), pytest.raises(SettingError, match="diverged"):
+    with as_if_accelerator(), pytest.raises(SettingError, match="diverged"):
         fit(layer, lambda _: data, lambda x: layer(x).sum(), Schedule(1), path)
     loop.load_checkpoint(path, f" {vars(Schedule(1))}", layer, loop.make_optimiser(layer))
     assert layer.weight.isfinite().all()

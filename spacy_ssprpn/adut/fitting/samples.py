@@ -105,7 +105,7 @@ class RememberingBase(Base):
         return self._base.finish(query, frames)
 
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
-        keys = [[(words, at) for at in predicates or ()] for words, predicates in queries]
+        keys = [[(query.words, at) for at in query.predicates or ()] for query in queries]
         new = [k for k, asked in enumerate(keys) if not all(map(self._frames.__contains__, asked))]
         answers = self._base.label([queries[k] for k in new]) if new else []
         for k, frames in zip(new, answers, strict=True):

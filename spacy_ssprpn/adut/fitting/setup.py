@@ -13,6 +13,7 @@ from spacy.util import load_meta
 from ...annotations.corpus import read_corpus
 from ...errors import SettingError
 from ...pipeline.components.runtime import language_problem
+from ...pipeline.components.weights import Weights
 from ...pipeline.loading import ADUT, PARSER, load_pipeline, load_saved, pipes_made_by
 from ...pipeline.parser.model import Parser
 from ...pipeline.sentences.finding import mark_one_sentence
@@ -26,7 +27,7 @@ from ..bases import set_language
 from ..engine import MAX_SENTENCE_WORDS, Adut
 from ..profile import Profile
 from ..protocol import Base, as_base
-from ..stored import StoredModel, stored_labeller
+from ..stored import stored_labeller
 from ..trees import dependency_tree
 from .profiles import Report, tune_profile, with_rules, with_trees
 from .samples import Parse, Sample
@@ -60,7 +61,7 @@ def set_up(base: str | RoleLabeller | None, parser: str | None) -> Setup:
         )
     lexicon = empty_lexicon() if foreign else bundled_lexicon()
     labeller = _labeller(base, is_english=not foreign)
-    return Setup(labeller, StoredModel(Parser, parser).get().parse, lexicon, foreign)
+    return Setup(labeller, Weights(Parser, parser).get().parse, lexicon, foreign)
 
 
 def _labeller(given: str | RoleLabeller | None, is_english: bool) -> Base:

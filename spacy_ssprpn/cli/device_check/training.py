@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor, nn
 
+from ...pipeline.components.weights import Weights
 from ...pipeline.labeller.model import Labeller
 from ...pipeline.loading import load_pipeline
 from ...pipeline.models.base import Model
-from ...pipeline.models.bundled import load_labeller
 from ...pipeline.models.optimiser import scale_dropout
 from ...pipeline.parser.model import Parser
 from ...structures.sentences import Sentence
@@ -42,7 +42,7 @@ def check_training(trial: Trial) -> Iterator[Finding]:
 
 def new_models(sentences: Sequence[Sentence], device: torch.device) -> list[Model]:
     torch.manual_seed(0)
-    encoder = load_labeller().encoder.trainable_copy()
+    encoder = Weights(Labeller).get().encoder.trainable_copy()
     models = Parser.create(encoder, sentences), Labeller.create(encoder, sentences)
     return [model.to(device) for model in models]
 
@@ -59,17 +59,17 @@ def _short_run(sentences: Sequence[Sentence], device: torch.device) -> tuple[Ten
     def loss() -> Tensor:
         return torch.stack([model.loss(sentences) for model in models]).sum()
 
-    with scale_dropout(models, 0.0):
-        first = loss()
-        first.backward()
-        gradient = torch.cat(
-            [
-                (torch.zeros_like(weight) if weight.grad is None else weight.grad).flatten().cpu()
-                for weight in together.parameters()
-                if weight.requires_grad
-            ]
-        )
-        together.zero_grad()
-        train(models, sentences, _COMPARED_STEPS, WIDE_BATCH_WORDS)
-        together.train()  # as at first
-        return first.detach().cpu(), gradient, (first - loss()).detach().cpu()
+    scale_dropout(models, 0.0)
+    first = loss()
+    first.backward()
+    gradient = torch.cat(
+        [
+            (torch.zeros_like(weight) if weight.grad is None else weight.grad).flatten().cpu()
+            for weight in together.parameters()
+            if weight.requires_grad
+        ]
+    )
+    together.zero_grad()
+    train(models, sentences, _COMPARED_STEPS, WIDE_BATCH_WORDS)
+    together.train()  # as at first
+    return first.detach().cpu(), gradient, (first - loss()).detach().cpu()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import torch
 
 from ...pipeline.encoders.base import Words
-from ...pipeline.layers.device import as_if_wide
+from ...pipeline.layers.device import as_if_accelerator
 from ...training.finetuning.run import bundled_sentences
 
 CPU = torch.device("cpu")
@@ -55,7 +55,7 @@ class Trial:
 
     def tested_path(self) -> AbstractContextManager[object]:
         """The CPU would always agree with itself, so it is compared on the path that GPUs take."""
-        return as_if_wide() if self.device.type == "cpu" else nullcontext()
+        return as_if_accelerator() if self.device.type == "cpu" else nullcontext()
 
     def clock(self) -> float:
         """Seconds, once the device has done all that it was given."""

@@ -20,7 +20,7 @@ from ...output.folder import OutputFolder, name_outputs
 from ...output.formats import FORMATS
 from ...pipeline.inputs.sources import Inputs, batches
 from ...pipeline.layers.device import resolve_device
-from ...pipeline.models.batching import NARROW, WIDE
+from ...pipeline.models.batching import ACCELERATOR, PROCESSOR
 from ...pipeline.workers.cluster import connect
 from ...pipeline.workers.processes import map_in_processes
 from .annotation import Analyser, Analysing, Batch, Piece, Writing, annotate_batch
@@ -148,7 +148,7 @@ def _is_folder(model: str) -> bool:
 
 def _batch_size(workers: _Workers) -> int:
     """Return a size that ignores the number of workers, since a batch can move a last digit."""
-    return (WIDE if workers.has_gpu else NARROW).characters
+    return (ACCELERATOR if workers.has_gpu else PROCESSOR).characters
 
 
 def _batches(output: int, inputs: Inputs, carried: Sequence[str], size: int) -> Iterator[Batch]:

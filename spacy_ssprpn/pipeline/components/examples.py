@@ -17,7 +17,7 @@ from ...errors import AnnotationError, InputError
 from ...scoring.brackets import evalb, sentence_f1
 from ...scoring.roles import score_roles
 from ...structures.sentences import Sentence
-from ...training.supervised import BATCH_WORDS
+from ..models.batching import TRAINING_WORDS
 
 
 @registry.readers("spacy_ssprpn.Corpus.v1")
@@ -36,7 +36,7 @@ def _read_examples(path: Path | None, nlp: Language) -> Iterator[Example]:
 @registry.batchers("spacy_ssprpn.Batcher.v1")
 def word_batcher(size: int | None) -> Callable[[Iterable[Example]], Iterable[list[Example]]]:
     """spaCy's own, for a size that may be null. Its rate falls by the step, so no GPU gets more."""
-    return partial(minibatch_by_words, size=size or BATCH_WORDS, tolerance=0.2)
+    return partial(minibatch_by_words, size=size or TRAINING_WORDS, tolerance=0.2)
 
 
 def make_example(nlp: Language, gold: Sentence) -> Example:

@@ -1,58 +1,80 @@
-"""How the components of one pipeline share a frozen encoder, and each pass of it."""
+"""Lets the components of one pipeline share an encoder, and each pass of it over a Doc."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
-from weakref import WeakKeyDictionary, WeakValueDictionary
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
+import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..encoders.base import Encoder
+from ...annotations.segmentation import DocSentence, layout_of
 from ..models.batching import batch_sizes
-from ..models.states import KnownStates, States
 from ..models.storage import EncoderPool
 
-# A labeller's batch can reach into two of the parser's.
+# A reader's batch can reach into two of the parser's.
 _HELD_BATCHES = 2
 
 
-class Sharing:
-    """Models stored with the same frozen encoder load it into `encoders` once.
+class Reading(NamedTuple):
+    """Holds sentences, and for each the states of an encoder if it has been encoded."""
 
-    The parser leaves that encoder's states for each Doc, if the pipeline has a labeller, and the
-    labeller takes them. Whatever it does not find, it works out again.
+    sentences: list[DocSentence]
+    states: list[Any]  # States or None
+
+
+class Sharing:
+    """Owns a pipeline's encoders, and carries sentences and states from component to component.
+
+    spaCy passes only the Doc between components, and states on a Doc would be saved with it. So a
+    component leaves them here for the later `readers`, and the last reader takes them away.
     """
 
-    def __init__(self, has_labeller: bool = False) -> None:
-        self.has_labeller = has_labeller
-        self.encoders: EncoderPool = WeakValueDictionary()
-        self._held: WeakKeyDictionary[Doc, tuple[Encoder, States]] = WeakKeyDictionary()
+    def __init__(self, readers: Sequence[str] = ()) -> None:
+        self.readers = list(readers)
+        self._pools: dict[str, EncoderPool] = defaultdict(WeakValueDictionary)
+        self._held: dict[Doc, tuple[bytes, Reading]] = {}
         self._lock = threading.Lock()
 
-    def leave(self, docs: Sequence[Doc], encoder: Encoder, states: States) -> None:
+    @classmethod
+    def of(cls, nlp: Language) -> "Sharing":
+        """Return what the pipeline's components already share, or else a new one."""
+        found = (getattr(pipe, "sharing", None) for _, pipe in nlp.components)
+        return next((sharing for sharing in found if isinstance(sharing, cls)), None) or cls()
+
+    def pool(self, device: str) -> EncoderPool:
+        """Return the encoders of the components that have this `device` setting."""
+        return self._pools["cpu" if device == "auto" and not torch.cuda.device_count() else device]
+
+    def is_read_after(self, component: str) -> bool:
+        return bool(self.readers) and self.readers[-1] != component
+
+    def leave(self, reading: Reading) -> None:
+        """Keep each Doc's part of the reading for the next component."""
+        left: dict[Doc, tuple[bytes, Reading]] = {}
+        for sentence, states in zip(*reading, strict=True):
+            if sentence.doc not in left:
+                left[sentence.doc] = layout_of(sentence.doc), Reading([], [])
+            _, own = left[sentence.doc]
+            own.sentences.append(sentence)
+            own.states.append(states)
+        device = next((each.table.device for each in reading.states if each), torch.device("cpu"))
         with self._lock:
-            # States that nobody came for, as when the labeller is disabled, must not pile up.
-            tokens, most = 0, _HELD_BATCHES * batch_sizes(encoder.device).tokens
+            # What nobody came for, as when the labeller is disabled, must not pile up.
+            tokens, most = 0, _HELD_BATCHES * batch_sizes(device).tokens
             for doc in reversed(list(self._held)):
                 tokens += len(doc)
                 if tokens > most:
                     del self._held[doc]
-            self._held.update(dict.fromkeys(docs, (encoder, states)))
+            self._held.update(left)
 
-    def take(self, docs: Sequence[Doc], encoder: Encoder) -> KnownStates:
+    def take(self, doc: Doc) -> Reading | None:
+        """Hand over what was left for the Doc, unless its tokens or boundaries have changed."""
         with self._lock:
-            held = [self._held.pop(doc) for doc in docs if doc in self._held]
-        # The Docs of one batch hold the same states.
-        batches = {id(states): states for source, states in held if source is encoder}
-        return {words: row for states in batches.values() for words, row in states.items()}
+            layout, reading = self._held.pop(doc, (b"", None))
+        return reading if reading and layout == layout_of(doc) else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Sharing, (self.has_labeller,)
-
-
-_of_pipeline: WeakKeyDictionary[Language, Sharing] = WeakKeyDictionary()
-
-
-def sharing_in(nlp: Language) -> Sharing:
-    return _of_pipeline.setdefault(nlp, Sharing())
+        return Sharing, (self.readers,)

@@ -1,15 +1,13 @@
-"""A component's model: read on first use, and put on its device only once there is work."""
+"""Reads a component's model on first use, and puts it on its device only once there is work."""
 
 import threading
-from collections.abc import Callable
-from pathlib import Path
 from typing import Generic, TypeVar
 
 import torch
 
 from ...errors import ModelError, SettingError
 from ..models.base import Model
-from ..models.bundled import ENGLISH
+from ..models.bundled import find_model
 from ..models.storage import Files, Folder
 from .devices import cuda_lost_in_fork, working_device
 from .sharing import Sharing
@@ -20,29 +18,40 @@ _loading = threading.RLock()
 
 
 class Weights(Generic[M]):
-    """Adding or loading a component never starts CUDA, so that workers can still be forked."""
+    """Holds one model. `path` names a bundled model or a folder, and None is the default one.
 
-    def __init__(self, model_class: type[M], locate: Callable[[], Path]) -> None:
-        self.model_class, self._locate = model_class, locate
+    Adding or loading a component never starts CUDA, so that workers can still be forked.
+    """
+
+    def __init__(self, model_class: type[M], path: str | None = None) -> None:
+        self.model_class, self.path = model_class, path
         self.device, self.sharing = "cpu", Sharing()
+        # Why `path` cannot serve. It is raised only if no weights come from training or from disk.
+        self.problem: str | None = None
         self.value: M | None = None
         self._placed: M | None = None
         self._files_for_forks: Files | None = None
 
+    @property
+    def exists(self) -> bool:
+        return self.value is not None or not self.problem
+
     def get(self) -> M:
-        """The model, wherever it is."""
+        """Return the model, wherever it is."""
         if self.value is None:
             with _loading:
                 if self.value is None:
-                    self.restore(Folder(self._locate()))
+                    if self.problem:
+                        raise ModelError(self.problem)
+                    self.restore(Folder(find_model(self.path, self.model_class.file_stem)))
         assert self.value is not None
         return self.value
 
     def restore(self, files: Files) -> None:
-        self.value = self.model_class.from_files(files, pool=self.sharing.encoders)
+        self.value = self.model_class.from_files(files, pool=self.sharing.pool(self.device))
 
     def ready(self) -> M:
-        """The model on its device."""
+        """Return the model on its device."""
         if self._files_for_forks is not None and cuda_lost_in_fork():
             self._leave_gpu(self._files_for_forks)
         model = self.get()
@@ -55,7 +64,7 @@ class Weights(Generic[M]):
         return model
 
     def for_training(self) -> M:
-        """As `ready`, for a caller that will change the weights."""
+        """Return the model on its device, for a caller that will change its weights."""
         model = self.ready()
         if self._files_for_forks:
             self._files_for_forks = {}
@@ -67,13 +76,5 @@ class Weights(Generic[M]):
                 "This model has run on a GPU, which a forked process cannot use. Set n_process=1, "
                 'or load the pipeline afresh with device "cpu".'
             )
-        self.sharing.encoders.clear()
-        self.restore(files)
+        self.value = self.model_class.from_files(files, pool=self.sharing.pool("cpu"))
         self._files_for_forks = None
-
-
-def bundled_folder(problem: str | None = None) -> Path:
-    """`problem` says why the bundled weights cannot serve, if they cannot."""
-    if problem:
-        raise ModelError(problem)
-    return ENGLISH

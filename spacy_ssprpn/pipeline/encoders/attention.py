@@ -12,7 +12,6 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 
 from ..layers.basic import Array
-from ..layers.kernels.mode import kernels_enabled
 
 # cuDNN's attention is left out, since it compiles a kernel for each new shape.
 _KERNELS = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -41,7 +40,7 @@ class Packed(NamedTuple):
 
     def attend(self, projected: Tensor, heads: int) -> Tensor:
         """[all pieces, 3 width] -> [all pieces, width]"""
-        if kernels_enabled() and len(self.runs) == 1:  # a short call, in which each step counts
+        if len(self.runs) == 1 and projected.dtype == torch.float32:  # a short call
             return _attend(projected, self.runs[0], heads)
         blocks = projected.float().split([count * length for count, length in self.runs])
         # Attention in bfloat16 is slower than in float32 at these lengths.

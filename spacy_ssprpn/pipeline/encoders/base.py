@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import chain
 from typing import Any, ClassVar
 
@@ -47,8 +48,9 @@ class Encoder(nn.Module):
     kind: ClassVar[str]
     width: int
     causal = False  # whether the vector of a word ignores later words
-    frozen = False  # whether the weights are fixed, so that models may share the encoder
-    suits_kernels = False  # whether its models may run on `kernels`, which round differently
+    frozen = False  # whether the weights are fixed in int8
+    is_pooled = False  # whether it was loaded for several models, so that none may change it
+    adapters: Any = None  # the `Adapters` that were trained into it, which can be stored instead
     rate_scale = 1.0  # the encoder's learning rate as a share of the heads'
 
     def __init_subclass__(cls) -> None:
@@ -78,7 +80,12 @@ class Encoder(nn.Module):
         return self
 
     def trainable_copy(self) -> "Encoder":
-        return self
+        """Return an encoder with these weights that training may change. It may be this one."""
+        if not self.is_pooled:
+            return self
+        copy = deepcopy(self)
+        copy.is_pooled = False
+        return copy
 
     @property
     def device(self) -> torch.device:

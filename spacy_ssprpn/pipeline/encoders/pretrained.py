@@ -1,6 +1,7 @@
-"""Reading a Hugging Face checkpoint into our transformer."""
+"""Reads a Hugging Face checkpoint into our transformer."""
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,10 +13,23 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from ...errors import ModelError
-from .base import Words
+from .base import CASES, Words
 from .cutting import cut_vocabulary
 from .transformer import TransformerEncoder
 
+# This variable may name a folder with encoders that were downloaded by hand.
+FOLDER_VARIABLE = "SPACY_SSPRPN_ENCODERS"
+# The commits of the models that our configs name, for a config that gives no revision.
+PINNED = {
+    "FacebookAI/roberta-base": "e2da8e2f811d1448a5b465c236feacd80ffbac7b",
+    "FacebookAI/roberta-large": "722cf37b1afa9454edce342e7895e588b6ff1d59",
+    "FacebookAI/xlm-roberta-base": "e73636d4f797dec63c3081bb6ed5c7b0bb3f2089",
+    "sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "sentence-transformers/all-MiniLM-L12-v2": "a50ef00143b4d5391434df20ae11632588ac25be",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": (
+        "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
+    ),
+}
 _FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _SHARD_INDEX = "model.safetensors.index.json"
 _SHARDS = "model-*-of-*.safetensors"
@@ -38,11 +52,11 @@ def load_pretrained(
     sentences: Iterable[Words] = (),
     **settings: Any,
 ) -> TransformerEncoder:
-    """`name` is a folder or a hub model at `revision`. `depth` keeps only the lowest layers.
+    """Load the lowest `depth` layers of a folder, or of a hub model at `revision`.
 
     `vocabulary_size` keeps only that many word pieces, which suit the language of `sentences`.
     """
-    folder = Path(name) if Path(name).is_dir() else _download(name, revision)
+    folder = pretrained_folder(name, revision)
     try:
         config = json.loads((folder / "config.json").read_text(encoding="utf-8-sig"))
         tokenizer = json.loads((folder / "tokenizer.json").read_text(encoding="utf-8-sig"))
@@ -68,14 +82,17 @@ def load_pretrained(
         "pieces": len(state["pieces.weight"]),
         "positions": config["max_position_embeddings"] - first_position,
         "width": config["hidden_size"],
+        "attention_width": config["hidden_size"],
         "inner_width": config["intermediate_size"],
         "heads": config["num_attention_heads"],
         "depth": depth,
         "norm_epsilon": config["layer_norm_eps"],
     }
     compact = json.dumps(tokenizer, separators=(",", ":"))
-    encoder = TransformerEncoder(shape, compact, **settings)
-    encoder.load_state_dict(encoder.state_dict() | state)
+    with torch.device("meta"):  # random weights would take seconds to draw
+        encoder = TransformerEncoder(shape, compact, **settings)
+    state["cases.weight"] = torch.zeros(CASES, encoder.width)
+    encoder.load_state_dict({name: value.clone() for name, value in state.items()}, assign=True)
     return encoder
 
 
@@ -86,15 +103,25 @@ def _read_weights(folder: Path) -> dict[str, Tensor]:
     return {key: value for name in names for key, value in load_file(folder / name).items()}
 
 
-def _download(name: str, revision: str | None) -> Path:
-    try:
-        from huggingface_hub import snapshot_download
+def pretrained_folder(name: str, revision: str | None) -> Path:
+    """Return the folder with an encoder's files, after downloading them if they are not here."""
+    short_name, own = Path(name).name, os.environ.get(FOLDER_VARIABLE)
+    if Path(name).is_dir():
+        return Path(name)
+    if own and Path(own, short_name).is_dir():
+        return Path(own, short_name)
+    from huggingface_hub import snapshot_download
 
+    revision = revision or PINNED.get(name)
+    try:
         wanted = [*_FILES, _SHARD_INDEX, _SHARDS]
         return Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
-    except (ImportError, OSError, ValueError) as error:
+    except Exception as error:  # the hub passes on the errors of whichever client it uses
         raise ModelError(
-            f"{name} is not a folder, and could not be fetched from the Hugging Face hub: {error}"
+            f"{name} is not a folder, and could not be fetched from the Hugging Face hub. To do "
+            f"without a network, download {', '.join(_FILES)} from "
+            f"https://huggingface.co/{name}/tree/{revision or 'main'} into a folder such as "
+            f"encoders/{short_name}, and set {FOLDER_VARIABLE}=encoders. The hub said: {error}"
         ) from error
 
 

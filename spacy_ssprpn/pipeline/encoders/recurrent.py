@@ -87,7 +87,9 @@ class LstmEncoder(Encoder):
         lengths, ids, spellings, forms = prepared
         real = length_mask(lengths, ids.shape[1])  # [batch, words]
         if self.training:
-            hidden = torch.rand(ids.shape, device=ids.device) < self.word_dropout
+            hidden = (
+                torch.rand(ids.shape, device=ids.device) < self.word_dropout * self.dropout.scale
+            )
             ids = ids.masked_fill(hidden, UNKNOWN)
         spelled = nn.functional.embedding(forms, self.spelling(spellings).sum(dim=1))
         states = self.input_norm(self.embedding(ids) + spelled)

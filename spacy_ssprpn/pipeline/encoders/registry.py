@@ -1,4 +1,4 @@
-"""The encoders that a config can name. Each is built when training data arrives."""
+"""Registers the encoders that a config can name. Each is built when training data arrives."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,6 +6,8 @@ from typing import Any
 
 from spacy import registry
 
+from ...errors import SettingError
+from .adapters import load_with_adapters
 from .base import Encoder, Words
 from .convolution import ConvolutionEncoder
 from .pretrained import load_pretrained
@@ -64,12 +66,19 @@ def transformer_encoder(
     dropout: float = 0.1,
     word_dropout: float = 0.05,
     rate_scale: float = 0.1,
+    adapter_rank: int | None = None,
+    first_adapted_layer: int = 0,
 ) -> EncoderBuilder:
     settings: dict[str, Any] = {
         "dropout": dropout,
         "word_dropout": word_dropout,
         "rate_scale": rate_scale,
     }
+    if adapter_rank is not None:
+        if vocabulary_size:
+            raise SettingError("Adapters need the whole encoder, so leave vocabulary_size out.")
+        adapters = {"revision": revision, "rank": adapter_rank, "first_layer": first_adapted_layer}
+        return partial(_adapted, name, depth, settings | adapters)
     choices = {"revision": revision, "vocabulary_size": vocabulary_size}
     return partial(_pretrained, name, depth, settings | choices)
 
@@ -84,3 +93,9 @@ def _pretrained(
     name: str, depth: int | None, settings: dict[str, Any], sentences: Sequence[Words]
 ) -> Encoder:
     return load_pretrained(name, depth, sentences=sentences, **settings)
+
+
+def _adapted(
+    name: str, depth: int | None, settings: dict[str, Any], sentences: Sequence[Words]
+) -> Encoder:
+    return load_with_adapters(name, depth, **settings)

@@ -1,39 +1,45 @@
-"""`role_labeller`: the base labeller as a component of its own."""
+"""Adds `role_labeller`, the spaCy component that runs the base labeller without ADUT."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.training import Example
 
+from ...annotations.segmentation import DocSentence
 from ...annotations.store import read_tags, write_frames
 from ...errors import InputError
 from ...structures.frames import Frame, Query
 from ...structures.lexicon.frame_files import read_rolesets
-from ...structures.trees import Tree
 from ..components.examples import score_frames
-from ..components.runtime import guard_fork
-from ..components.sharing import sharing_in
+from ..components.sharing import Reading
 from ..components.trainable import ModelPipe
 from ..encoders.registry import EncoderBuilder
-from ..sentences.finding import find_sentences, model_words
-from .decode import KnownTags
+from ..sentences.finding import model_words
 from .model import Labeller
 
 
 @Language.factory(
     "role_labeller",
     assigns=["doc._.frames", "token.is_sent_start"],
-    default_config={"encoder": None, "device": "auto"},
+    default_config={"encoder": None, "weights": None, "device": "auto"},
     default_score_weights={"role_f": 1.0},
 )
 def make_labeller(
-    nlp: Language, name: str, encoder: EncoderBuilder | None, device: str
+    nlp: Language, name: str, encoder: EncoderBuilder | None, weights: str | None, device: str
 ) -> "LabellerPipe":
-    sharing_in(nlp).has_labeller = True
-    return LabellerPipe(nlp, name, encoder, device, score_frames)
+    pipe = LabellerPipe(nlp, name, encoder, weights, device, score_frames)
+    pipe.sharing.readers.append(name)
+    return pipe
+
+
+class Labelled(NamedTuple):
+    sentences: list[DocSentence]
+    queries: list[Query]
+    frames: list[tuple[Frame, ...]]
 
 
 class LabellerPipe(ModelPipe[Labeller]):
@@ -49,7 +55,7 @@ class LabellerPipe(ModelPipe[Labeller]):
         width: int = 128,
         dropout: float = 0.1,
     ) -> None:
-        """`encoder_from` names an earlier component whose encoder this one shares."""
+        """Make or extend the model. `encoder_from` names a component whose encoder it shares."""
         inventory = read_rolesets(frame_files) if frame_files else []
         create = partial(Labeller.create, inventory=inventory, width=width, dropout=dropout)
         source: Any = nlp.get_pipe(encoder_from) if nlp is not None and encoder_from else None
@@ -57,47 +63,40 @@ class LabellerPipe(ModelPipe[Labeller]):
 
     def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
         """Annotate `doc` for exactly the predicates at these token indices."""
-        guard_fork()
-        sentences = find_sentences(doc, self.splitter)
-        queries = given_queries(sentences, predicates)
-        for tokens, frames in zip(sentences, self.model.ready().frames(queries), strict=True):
-            write_frames(tokens, frames, all_predicates=False)
+        self.set_annotations([doc], self._label([doc], predicates))
         return doc
 
-    def _analyse(
-        self, docs: list[Doc], sentences: list[Sequence[Token]]
-    ) -> list[tuple[Frame, ...]]:
+    def predict(self, docs: Iterable[Doc]) -> Labelled:
+        return self._label(list(docs), None)
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Labelled) -> None:
+        for sentence, query, frames in zip(*scores, strict=True):
+            write_frames(sentence, frames, all_predicates=query.predicates is None)
+        self._pass_on(Reading(scores.sentences, [query.states for query in scores.queries]))
+
+    def _label(self, docs: list[Doc], predicates: Sequence[int] | None) -> Labelled:
+        reading = self._read(docs)
         labeller = self.model.ready()
-        known = self.sharing.take(docs, labeller.encoder)
-        queries = [Query(model_words(tokens)) for tokens in sentences]
-        return labeller.frames(queries, known, tags_of(sentences, queries))
-
-    def _write(self, tokens: Sequence[Token], analysis: tuple[Frame, ...]) -> None:
-        write_frames(tokens, analysis)
+        queries = labeller.with_states(make_queries(reading, predicates))
+        return Labelled(reading.sentences, queries, labeller.frames(queries))
 
 
-def tags_of(
-    sentences: Sequence[Sequence[Token]],
-    queries: Sequence[Query],
-    parsed: Mapping[int, Tree] | None = None,
-) -> KnownTags:
-    """Each sentence's tags by its query's words: from its tree in `parsed`, or else the Doc's."""
-    found = (
-        parsed[k].tags if parsed and k in parsed else read_tags(tokens)
-        for k, tokens in enumerate(sentences)
-    )
-    return {query.words: tags for query, tags in zip(queries, found, strict=True) if tags}
+def make_queries(reading: Reading, predicates: Iterable[int] | None = None) -> list[Query]:
+    """Return a query for each sentence, with the tags of its tree if it has one.
 
-
-def given_queries(sentences: Sequence[Sequence[Token]], predicates: Iterable[int]) -> list[Query]:
-    """A query for each sentence, with those of the token indices that lie in it."""
-    wanted = set(predicates)
-    if strays := wanted.difference(token.i for tokens in sentences for token in tokens):
-        raise InputError(f"Predicate {min(strays)} is not the index of a word of the Doc.")
-    return [
-        Query(
-            model_words(tokens),
-            tuple(position for position, token in enumerate(tokens) if token.i in wanted),
-        )
-        for tokens in sentences
+    `predicates` are indices of tokens in one Doc. Without them, the labeller finds the predicates.
+    """
+    queries = [
+        Query(model_words(sentence), None, read_tags(sentence) or (), states)
+        for sentence, states in zip(*reading, strict=True)
     ]
+    if predicates is None:
+        return queries
+    starts = [sentence[0].i for sentence in reading.sentences]
+    asked: list[set[int]] = [set() for _ in queries]
+    for index in sorted(predicates):
+        row = bisect_right(starts, index) - 1
+        if row < 0 or (position := reading.sentences[row].word_at(index)) is None:
+            raise InputError(f"Predicate {index} is not the index of a word of the Doc.")
+        asked[row].add(position)
+    return [q._replace(predicates=tuple(sorted(at))) for q, at in zip(queries, asked, strict=True)]

@@ -1,6 +1,6 @@
-"""From the labeller's scores to a role distribution for each candidate span."""
+"""Turns the labeller's scores into a role distribution for each candidate span."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from torch import Tensor
@@ -10,10 +10,7 @@ from ...structures.trees import Extent
 from ..encoders.base import Words
 from ..layers.basic import pad_ids
 from ..models.batching import batch_sizes
-from .scores import FrameScores, LabellerHead, Place
-
-# The words of a sentence -> their Penn tags
-KnownTags = Mapping[tuple[str, ...], Sequence[str]]
+from .network import FrameScores, LabellerHead, Place
 
 # Penn tags these as verbs, but PropBank treats them as prepositions.
 _PREPOSITIONS = frozenset({"according", "concerning", "following", "including", "regarding"})
@@ -22,10 +19,10 @@ _SCORE_DIGITS = 4
 
 
 def find_predicates(
-    head: LabellerHead, sentences: Sequence[Words], states: Tensor, tags: KnownTags
+    head: LabellerHead, sentences: Sequence[Words], states: Tensor, tags: Sequence[Sequence[str]]
 ) -> list[list[int]]:
-    """What the head detects, and every word that `tags` calls a verb."""
-    detected = [set(_verbs(words, tags.get(tuple(words), ()))) for words in sentences]
+    """Return the positions that the head detects, and those that `tags` calls verbs."""
+    detected = [set(_verbs(*pair)) for pair in zip(sentences, tags, strict=True)]
     rows, positions = np.nonzero(head.score_predicates(sentences, states).cpu().numpy() > 0)
     for row, position in zip(rows.tolist(), positions.tolist(), strict=True):
         detected[row].add(position)
@@ -48,7 +45,7 @@ def decode_frames(
     places: Sequence[Place],
     roles: Sequence[str],
 ) -> Iterator[tuple[int, ScoredFrame]]:
-    """The frame at each place, with its sentence's row. `places` are in the order of the rows."""
+    """Yield the frame at each place, with its sentence's row. `places` come in row order."""
     step = max(1, batch_sizes(states.device).frame_words // states.shape[1])
     for chunk in (places[k : k + step] for k in range(0, len(places), step)):
         scores = _score(head, sentences, states, chunk)
@@ -60,7 +57,7 @@ def decode_frames(
 def _score(
     head: LabellerHead, sentences: Sequence[Words], states: Tensor, places: Sequence[Place]
 ) -> FrameScores:
-    """The head works on every sentence that it is given, so it gets only those with a place."""
+    """Score the places. The head works on every sentence that it gets, so others are left out."""
     rows = {row: new for new, row in enumerate(dict(places))}
     if len(rows) < len(sentences):
         sentences = [sentences[row] for row in rows]

@@ -1,4 +1,4 @@
-"""Building the roleset index from training data and PropBank's frame files."""
+"""Builds the roleset index from training data and PropBank's frame files."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,7 +9,6 @@ from ...structures.frames import UNKNOWN_ROLESET
 from ...structures.lexicon.core_roles import core_role_table
 from ...structures.lexicon.frame_files import Roleset
 from ...structures.lexicon.lemmas import lemma_of
-from ...structures.lexicon.lookups import bundled_lexicon
 from ...structures.sentences import Sentence
 from .rolesets import MATCH_FEATURES, WORD_CLASSES, form_key, stem_of
 
@@ -17,7 +16,7 @@ _MIN_FEATURE_COUNT = 4
 
 
 def build_index(sentences: Iterable[Sentence], inventory: Sequence[Roleset]) -> dict[str, Any]:
-    """The arguments of a `RolesetIndex`."""
+    """Return the tables of a `RolesetIndex`."""
     uses = _uses(sentences)
     counts = Counter[str]()
     lemmas = defaultdict(set)
@@ -37,20 +36,15 @@ def build_index(sentences: Iterable[Sentence], inventory: Sequence[Roleset]) -> 
         "rolesets": {r: [ids[f] for f in names if f in ids] for r, names in described.items()},
         "aliases": _index_aliases(described, known),
         "lemmas": {form: sorted(found) for form, found in sorted(lemmas.items())},
-        "whole_verbs": True,
         "core": _core_numbers(described, inventory),
     }
 
 
 def extend_index(index: dict[str, Any], sentences: Sequence[Sentence]) -> dict[str, Any]:
-    """The index with the forms and rolesets of `sentences`. No feature moves."""
+    """Return the tables with the forms and rolesets of `sentences` added. No feature moves."""
     rolesets, aliases, lemmas, core = (
         dict(index[name]) for name in ("rolesets", "aliases", "lemmas", "core")
     )
-    if not index.get("whole_verbs"):
-        # Format 1 left the roles of a lemma's aliases out of its core roles.
-        table = bundled_lexicon().table("core_roles")
-        core = {stem: table.get(stem.partition("_")[0], numbers) for stem, numbers in core.items()}
     features = index["features"]
     owners = Counter(feature for ids in rolesets.values() for feature in ids)
     for form, roleset in _uses(sentences):
@@ -66,11 +60,11 @@ def extend_index(index: dict[str, Any], sentences: Sequence[Sentence]) -> dict[s
         if (has_rivals or not own) and all(owners[feature] > 1 for feature in own):
             rolesets[roleset], features = [*own, features], features + 1
     tables = {"rolesets": rolesets, "aliases": aliases, "lemmas": lemmas, "core": core}
-    return tables | {"features": features, "whole_verbs": True}
+    return tables | {"features": features}
 
 
 def _uses(sentences: Iterable[Sentence]) -> Counter[tuple[str, str]]:
-    """How often each form has each roleset."""
+    """Count how often each form has each roleset."""
     return Counter(
         (form_key(sentence.words[frame.predicate]), frame.roleset)
         for sentence in sentences
@@ -103,7 +97,7 @@ def _index_aliases(names: Iterable[str], known: dict[str, Roleset]) -> dict[str,
 
 
 def _core_numbers(names: Collection[str], inventory: Sequence[Roleset]) -> dict[str, str]:
-    """A lemma with a sense that no frame file describes is left out, and so has no limit."""
+    """Map each lemma to its role numbers. One with an undescribed sense gets no limit."""
     table = core_role_table(inventory)
     undescribed = set(map(stem_of, set(names) - {roleset.id for roleset in inventory}))
     return {stem_of(r): table[lemma_of(r)] for r in names if stem_of(r) not in undescribed}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...structures.frames import Frame, ScoredFrame
-from .scores import Place
+from .network import Place
 
 POINTER = "ARGM-PRR"
 _LIKELY = 0.4

@@ -7,8 +7,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from ..layers.basic import IGNORED
 from ..layers.spans import span_mask
 from ..models.spans import span_table
-from .heads import IMPOSSIBLE, ArgumentScores
-from .scores import LabellerHead
+from .arguments import IMPOSSIBLE, ArgumentScores
+from .network import LabellerHead
 from .targets import FrameTargets, LabellerTargets
 
 

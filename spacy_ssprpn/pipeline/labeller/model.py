@@ -1,4 +1,4 @@
-"""The labeller as a whole: an encoder, a head, and the roles and rolesets that it knows."""
+"""Puts the labeller together from an encoder, a head, and the roles and rolesets that it knows."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -12,23 +12,22 @@ from ...structures.frames import UNKNOWN_ROLESET, Frame, Query, ScoredFrame, pie
 from ...structures.lexicon.frame_files import Roleset
 from ...structures.sentences import Sentence
 from ..encoders.base import Encoder
-from ..models.base import Model
-from ..models.batching import MAX_WINDOW_WORDS, batch_sizes, length_batches, windows
-from ..models.states import KnownStates, encode
-from .decode import KnownTags, decode_frames, find_predicates
+from ..models.base import Model, Window
+from ..models.batching import MAX_WINDOW_WORDS
+from .decode import decode_frames, find_predicates
 from .ilp import decode_frame
 from .indexing import build_index, extend_index
 from .light_verbs import nouns_pointed_at, without_stray_pointers
 from .loss import labeller_loss
+from .network import LabellerHead
 from .rolesets import RolesetIndex
-from .scores import LabellerHead
 from .targets import LabellerTargets, labeller_targets
 
 _CATCH_UP = 6.0
 
 
 class Labeller(Model):
-    """A `RoleLabeller`. Where training sentences have trees, it also learns what a phrase is."""
+    """Finds predicates and their roles. From sentences with trees it also learns phrases."""
 
     file_stem = "labeller"
     head: LabellerHead
@@ -41,7 +40,7 @@ class Labeller(Model):
         width: int = 128,
         dropout: float = 0.1,
         calibration: Sequence[float] = (),
-        scorer: str = "lstm",
+        scorer: str = "path",
     ) -> None:
         settings = {"roles": list(roles), "rolesets": rolesets, "width": width, "dropout": dropout}
         super().__init__(encoder, settings | {"calibration": list(calibration), "scorer": scorer})
@@ -60,7 +59,7 @@ class Labeller(Model):
         inventory: Sequence[Roleset] = (),
         **settings: Any,
     ) -> "Labeller":
-        """An untrained labeller for the roles of `sentences`, and the rolesets of both."""
+        """Make an untrained labeller for the roles of `sentences`, and the rolesets of both."""
         sentences = list(sentences)
         if not (roles := _roles_of(sentences)):
             raise InputError("the training data has no role spans; see `spacy-ssprpn convert`")
@@ -80,8 +79,9 @@ class Labeller(Model):
 
     def extended(self, sentences: Sequence[Sentence]) -> "Labeller":
         model = super().extended(sentences)
-        # A new sense has few examples in which to catch up with the lemma's trained ones.
-        model.head.rolesets.features.rate_scale = _CATCH_UP
+        if model.rolesets.features > self.rolesets.features:
+            # A new sense has few examples in which to catch up with the lemma's trained ones.
+            model.head.rolesets.features.rate_scale = _CATCH_UP
         return model
 
     def _settings_for(self, sentences: Sequence[Sentence]) -> dict[str, Any]:
@@ -96,81 +96,65 @@ class Labeller(Model):
     def _loss(self, states: Tensor, targets: LabellerTargets) -> Tensor:
         return labeller_loss(self.head, states, targets)
 
-    def frames(
-        self,
-        queries: Sequence[Query],
-        known: KnownStates | None = None,
-        tags: KnownTags | None = None,
-    ) -> list[tuple[Frame, ...]]:
-        """The best valid frames of each query."""
+    def with_states(self, queries: Sequence[Query]) -> list[Query]:
+        """Return the queries, each with states from this model's encoder."""
+        states = self.encode([q.words for q in queries], [q.states for q in queries])
+        return [Query(*query[:3], each) for query, each in zip(queries, states, strict=True)]
+
+    def frames(self, queries: Sequence[Query]) -> list[tuple[Frame, ...]]:
+        """Return the best valid frames of each query."""
         core_roles = self.rolesets.core_roles
         return [
             self.finish(query, [decode_frame(frame, core_roles(frame.roleset)) for frame in scored])
-            for query, scored in zip(queries, self.label(queries, known, tags), strict=True)
+            for query, scored in zip(queries, self.label(queries), strict=True)
         ]
 
     def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
-        """What is left to do to a sentence's frames once their roles are chosen."""
-        if query.predicates is None and self.rolesets.whole_verbs:
+        """Tidy a sentence's frames and calibrate their scores, once their roles are chosen."""
+        if query.predicates is None:
             frames = without_stray_pointers(frames)
         calibration = self.settings["calibration"]
         return tuple(calibrated(frame, *calibration) if calibration else frame for frame in frames)
 
-    def label(
-        self,
-        queries: Sequence[Query],
-        known: KnownStates | None = None,
-        tags: KnownTags | None = None,
-    ) -> list[list[ScoredFrame]]:
-        """`known` holds states that this model's encoder has already given.
-
-        Where it finds the predicates itself, every verb of `tags` is one. Format 1 ignores them.
-        """
-        tags = tags if tags and self.rolesets.whole_verbs else {}
-        parts: list[Query] = []
-        origins: list[tuple[int, int]] = []  # for each part, its query and its first word
-        for index, (words, predicates) in enumerate(queries):
+    def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
+        """Score the roles of each query's predicates, after finding them if it names none."""
+        for words, predicates, *_ in queries:
             if predicates and not 0 <= min(predicates) <= max(predicates) < len(words):
                 raise InputError(f"predicates {predicates} lie outside the {len(words)} words")
-            for start, end in windows(words):
-                inside = predicates and tuple(k - start for k in predicates if start <= k < end)
-                if inside != ():
-                    parts.append(Query(words[start:end], inside))
-                    origins.append((index, start))
+        sentences = [() if query.predicates == () else query.words for query in queries]
         found: list[dict[int, ScoredFrame]] = [{} for _ in queries]
-        lengths = [len(part.words) for part in parts]
-        with self.inference(sum(lengths)):
-            for batch in length_batches(lengths, batch_sizes(self.encoder.device).words):
-                for row, frame in self._label_batch([parts[k] for k in batch], known, tags):
-                    index, start = origins[batch[row]]
+        with self.inference(sum(map(len, sentences))):
+            for batch, states in self._batches(sentences, [query.states for query in queries]):
+                parts = [_part_in(window, queries[window.sentence]) for window in batch]
+                for row, frame in self._label_batch(parts, states):
+                    index, start, _ = batch[row]
                     found[index][start + frame.predicate] = frame.shifted(start)
         return [
             [frames[k] for k in query.predicates or sorted(frames)]
             for query, frames in zip(queries, found, strict=True)
         ]
 
-    def _label_batch(
-        self, queries: Sequence[Query], known: KnownStates | None, tags: KnownTags
-    ) -> list[tuple[int, ScoredFrame]]:
-        sentences = [query.words for query in queries]
-        states = encode(self.encoder, sentences, known)
-        all_given = all(query.predicates for query in queries)
-        detected = [] if all_given else find_predicates(self.head, sentences, states, tags)
-        places = [
-            (row, position)
-            for row, query in enumerate(queries)
-            for position in query.predicates or detected[row]
-        ]
+    def _label_batch(self, queries: list[Query], states: Tensor) -> list[tuple[int, ScoredFrame]]:
+        sentences, predicates, tags, _ = map(list, zip(*queries, strict=True))
+        if None in predicates:
+            detected = find_predicates(self.head, sentences, states, tags)
+            predicates = [d if p is None else p for p, d in zip(predicates, detected, strict=True)]
+        places = [(row, at) for row, positions in enumerate(predicates) for at in positions]
         frames = list(decode_frames(self.head, sentences, states, places, self.labels))
-        if self.rolesets.whole_verbs:
-            free = [(row, frame) for row, frame in frames if queries[row].predicates is None]
-            frames += decode_frames(
-                self.head, sentences, states, nouns_pointed_at(free), self.labels
-            )
-        return frames
+        nouns = nouns_pointed_at([each for each in frames if queries[each[0]].predicates is None])
+        return [*frames, *decode_frames(self.head, sentences, states, nouns, self.labels)]
+
+
+def _part_in(window: Window, query: Query) -> Query:
+    """Cut a query down to one window of its sentence."""
+    if len(window.words) == len(query.words):
+        return query
+    start, end = window.start, window.start + len(window.words)
+    inside = query.predicates and tuple(k - start for k in query.predicates if start <= k < end)
+    return Query(tuple(window.words), inside, query.tags[start:end])
 
 
 def _roles_of(sentences: Iterable[Sentence]) -> list[str]:
-    """The commonest first."""
+    """List the roles that the sentences use, the commonest first."""
     frames = (frame for sentence in sentences for frame in sentence.frames or ())
     return list(dict(Counter(piece.label for f in frames for piece in pieces(f)).most_common()))

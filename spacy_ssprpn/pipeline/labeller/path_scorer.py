@@ -3,20 +3,10 @@
 import torch
 from torch import Tensor, nn
 
-from ..layers.basic import (
-    DISTANCE_BUCKETS,
-    Dropout,
-    Linear,
-    StateLinear,
-    distance_bucket,
-    gelu,
-    length_mask,
-    pick,
-)
-from ..layers.spans import SpanEdges, SpanScorer, span_mask
-from .heads import _ROLESET_WIDTH, IMPOSSIBLE, ArgumentScorer, ArgumentScores, _Competition
+from ..layers.basic import DISTANCE_BUCKETS, Linear, StateLinear, distance_bucket, gelu, pick
+from ..layers.spans import span_mask
+from .arguments import IMPOSSIBLE, ROLESET_WIDTH, ArgumentScorer, ArgumentScores
 
-CANDIDATES = 10
 _PAIR_WIDTH = 16
 _PATH_FEATURES = 8
 
@@ -27,26 +17,22 @@ def path_features(up: Tensor, down: Tensor) -> Tensor:
     return torch.stack([*near, (-down).exp(), (-2 * down).exp(), (-down / 3).exp(), down / 8], -1)
 
 
-class PathScorer(nn.Module):
+class PathScorer(ArgumentScorer):
+    most_candidates = 10
+
     def __init__(self, input_width: int, width: int, roles: int, dropout: float) -> None:
-        super().__init__()
+        super().__init__(input_width, width, roles, dropout)
         self.narrow = narrow = 3 * width // 4
-        role_width = 3 * width // 2
-        self.phrase_edges = SpanEdges(input_width, width)
-        self.phrases = SpanScorer(width)
+        role_width = self.role_width
         self.word = StateLinear(input_width, 3 * narrow)
-        self.predicate = Linear(input_width + _ROLESET_WIDTH, 2 * narrow + role_width)
+        self.predicate = Linear(input_width + ROLESET_WIDTH, 2 * narrow + role_width)
         self.offset = nn.Embedding(2 * DISTANCE_BUCKETS, narrow)
         nn.init.normal_(self.offset.weight, std=0.3)
         self.path = Linear(_PATH_FEATURES, narrow)
         self.bounds = Linear(narrow, 2 * (_PAIR_WIDTH + 1))
         self.depth_cost = nn.Parameter(torch.ones(1))
-        self.content = StateLinear(input_width, 2 * role_width)
         self.candidate = Linear(2 * narrow, role_width)
         self.evidence = Linear(2 + _PATH_FEATURES, role_width)
-        self.competition = _Competition(role_width, dropout)
-        self.output = Linear(role_width, roles)
-        self.dropout = Dropout(dropout)
 
     def forward(
         self,
@@ -60,7 +46,7 @@ class PathScorer(nn.Module):
         size, narrow, at = states.shape[1], self.narrow, predicates[:, None]
         words = torch.arange(size, device=states.device)
         frames = torch.arange(len(rows), device=states.device)[:, None]
-        phrases = self.phrases(*self.phrase_edges(states, length_mask(lengths, size))).float()
+        phrases = self._phrases(states, lengths)
         real = span_mask(lengths, size)
 
         # covering[batch, a, b] is the expected number of phrases that hold the words a to b.
@@ -92,8 +78,7 @@ class PathScorer(nn.Module):
         possible = real[rows] & (side[:, :, None] * side[:, None, :] > 0)
         arguments = (arguments - self.depth_cost * buried).masked_fill(~possible, IMPOSSIBLE)
 
-        ranking = arguments.detach() if favoured is None else arguments.detach() + 100 * favoured
-        candidates = ranking.flatten(1).topk(min(CANDIDATES, size * size)).indices
+        candidates = self._candidates(arguments, favoured)
         strength, phrase, common, buried = (
             table.flatten(1).gather(1, candidates) for table in (arguments, phrase, common, buried)
         )
@@ -103,10 +88,8 @@ class PathScorer(nn.Module):
         edges = torch.cat([pick(context, frames, first), pick(context, frames, last)], dim=-1)
         hidden = (
             self.candidate(edges)
-            + ArgumentScorer._content(self, states, rows[:, None], first, last)
+            + self._content(states, rows[:, None], first, last)
             + self.evidence(evidence.detach())
             + summary
         )
-        roles = self.output(self.competition(hidden, strength > IMPOSSIBLE)).float()
-        roles = torch.cat([roles[..., :1] - strength[..., None], roles[..., 1:]], dim=-1)
-        return ArgumentScores(phrases, arguments, candidates, roles)
+        return ArgumentScores(phrases, arguments, candidates, self._roles(hidden, strength))

@@ -1,6 +1,5 @@
-"""Which rolesets a word may evoke, and the features that describe each of them."""
+"""Tells which rolesets a word may evoke, and which features describe each of them."""
 
-import re
 from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
@@ -27,7 +26,7 @@ class Choice(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    """What a word is looked up as. Most words are no predicates, so choices are made later."""
+    """Says what a word is looked up as. Most words are no predicates, so choices come later."""
 
     key: str
     lemmas: tuple[str, ...]  # those of its possible lemmas that have rolesets
@@ -40,7 +39,7 @@ def form_key(word: str) -> str:
 
 
 def stem_of(roleset: str) -> str:
-    """A roleset without its sense: "give_up" for "give_up.07"."""
+    """Return a roleset without its sense, as "give_up" for "give_up.07"."""
     return roleset.rpartition(".")[0] or roleset
 
 
@@ -52,34 +51,31 @@ class RolesetIndex:
         aliases: dict[str, list[list[str]]],
         lemmas: dict[str, list[str]],
         core: dict[str, str],
-        whole_verbs: bool = False,
     ) -> None:
-        """Plain JSON values, as `build_index` makes them.
+        """Take the JSON tables that `build_index` makes.
 
         `aliases` maps a lemma to its [roleset, word classes, particle] entries, `lemmas` a form
-        seen in training to its lemmas, and `core` a lemma to the numbers of its roles. Models
-        of format 1 lack `whole_verbs`: they know a hyphenated verb by its parts, and an unlisted
-        one by its stem.
+        seen in training to its lemmas, and `core` a lemma to the numbers of its roles.
         """
         self.features, self.rolesets, self.aliases = features, rolesets, aliases
-        self.lemmas, self.core, self.whole_verbs = lemmas, core, whole_verbs
+        self.lemmas, self.core = lemmas, core
         self._entries, self._offered = Memo(self._entry), Memo(self._offer)
 
     def word_classes(self, words: Words) -> list[int]:
-        """For each word, a bit each for the verb, noun and adjective predicates with its form."""
+        """Return three bits a word: whether it can be a verb, noun or adjective predicate."""
         if not _HYPHENS.isdisjoint(words):
             words = [self._whole(words, k) for k in range(len(words))]
         return [self._entries[word].word_classes for word in words]
 
     def opens_compound(self, words: Words, position: int) -> bool:
-        """True on "re" and on the hyphen in "re - elected", whose frame is on the last part."""
+        """Tell whether the word is "re" or the hyphen in a verb such as "re - elected"."""
         if _HYPHENS.isdisjoint(words[position : position + 2]):
             return False
         lasts = range(position + 1, min(position + 3, len(words)))
         return any(self._whole(words, last) != words[last] for last in lasts)
 
     def choices(self, words: Words, position: int) -> list[Choice]:
-        """Never empty: a word that the index lacks gets a guessed lemma and sense 01."""
+        """List a predicate's possible rolesets. An unknown word gets its likely lemma and .01."""
         word, choices = self._whole(words, position), []
         following: list[str] = []
         for choice, particle in self._offered[word]:
@@ -95,19 +91,19 @@ class RolesetIndex:
         return choices or [Choice(f"{self._guess_lemma(word)}.01", (MATCH_FEATURES.index("any"),))]
 
     def offers(self, word: str, roleset: str) -> bool:
-        """Whether the word can have the roleset, given the right particle."""
+        """Tell whether the word can have the roleset, given the right particle."""
         return any(choice.roleset == roleset for choice, _ in self._offered[word])
 
     def core_roles(self, roleset: str) -> Collection[str] | None:
-        """The numbered roles of all senses of the lemma, as the sense may be wrong."""
+        """Return the numbered roles of all senses of the lemma, since the sense may be wrong."""
         return core_labels(self.core.get(stem_of(roleset)))
 
     def is_undescribed(self, roleset: str) -> bool:
-        """Whether training gave its lemma a sense that no frame file limits the roles of."""
-        return self.whole_verbs and roleset in self.rolesets and stem_of(roleset) not in self.core
+        """Tell whether training gave the lemma a sense whose roles no frame file lists."""
+        return roleset in self.rolesets and stem_of(roleset) not in self.core
 
     def _whole(self, words: Words, position: int) -> str:
-        """The word, with the tokens before it if they are the start of a hyphenated verb."""
+        """Return the word, joined to the tokens before it if they start a hyphenated verb."""
         if position > 1 and words[position - 1] in _HYPHENS:
             joined = f"{words[position - 2]}-{words[position]}"
             if self._entries[joined].is_whole_verb:
@@ -116,8 +112,6 @@ class RolesetIndex:
 
     def _guess_lemma(self, word: str) -> str:
         key = "_".join(form_key(word).split())
-        if not self.whole_verbs:
-            return re.sub(r"(?<=\w{3})(ing|ed|(?<![su])s)$", "", re.sub(r"ie[sd]$", "y", key))
         start, _, verb = key.rpartition("-")
         return start.replace("-", "") + self._lemmatise(verb) if verb else key
 
@@ -134,7 +128,7 @@ class RolesetIndex:
     def _hyphenated(self, key: str) -> _Entry:
         start, _, last = key.rpartition("-")
         listed, by_last_part = self._look_up(key), self._look_up(last)
-        if self.whole_verbs and start.isalpha() and last.isalpha():
+        if start.isalpha() and last.isalpha():
             for entry in (listed, self._look_up(start + last)):
                 if entry.word_classes & _VERB:
                     return entry._replace(is_whole_verb=True)
@@ -151,7 +145,7 @@ class RolesetIndex:
         return _Entry(key, lemmas, sum(bits))
 
     def _offer(self, word: str) -> list[tuple[Choice, str]]:
-        """The word's choices, each with the particle that it needs, if any."""
+        """List the word's choices, each with the particle that it needs, if any."""
         key, lemmas, *_ = self._entries[word]
         attested = self.lemmas.get(key, [])
         matches: dict[tuple[str, str], set[str]] = {}

@@ -9,7 +9,7 @@ from ...structures.frames import pieces
 from ...structures.sentences import Sentence
 from ..layers.basic import IGNORED, Array, padded
 from ..models.spans import span_cells
-from .scores import FrameInputs, LabellerHead
+from .network import FrameInputs, LabellerHead
 
 
 class FrameTargets(NamedTuple):

@@ -1,1 +1,1 @@
-"""Torch modules. Nothing here imports spaCy."""
+"""These torch layers are the parts that the encoders and heads are built of."""

@@ -1,4 +1,4 @@
-"""Choosing where torch runs, and what the processor is fast at."""
+"""Chooses the device that torch runs on, and tells what that device is fast at."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,11 +8,11 @@ import torch
 
 from ...errors import SettingError
 
-_narrow_types = {"cpu"}
+_processor_types = {"cpu"}
 
 
 def resolve_device(name: str) -> torch.device:
-    """`auto` is CUDA where torch sees a GPU. `cuda:1` names one of several.
+    """Return the device that a setting names. `auto` is CUDA where torch sees a GPU.
 
     Apple's `mps` has not been run, so it is taken only when it is named.
     """
@@ -23,7 +23,7 @@ def resolve_device(name: str) -> torch.device:
 
 
 def check_device(name: str) -> None:
-    """Counting GPUs does not start CUDA, whereas asking whether one is available does."""
+    """Refuse a device that this machine lacks, without starting CUDA."""
     kind, _, index = name.partition(":")
     if name not in ("auto", "cpu", "mps") and not (
         kind == "cuda" and (index.isdecimal() or name == "cuda")
@@ -40,20 +40,20 @@ def check_device(name: str) -> None:
         )
 
 
-def is_wide(device: torch.device) -> bool:
-    """Whether operator calls and waits for the host cost more than arithmetic, as on a GPU."""
-    return device.type not in _narrow_types
+def is_accelerator(device: torch.device) -> bool:
+    """Tell whether the device is a GPU, on which calling an operator costs more than its work."""
+    return device.type not in _processor_types
 
 
 @contextmanager
-def as_if_wide() -> Iterator[None]:
-    """Run the GPU's code on the CPU, to test it and to count its calls."""
-    before = set(_narrow_types)
-    _narrow_types.clear()
+def as_if_accelerator() -> Iterator[None]:
+    """Run the GPU's code on the CPU, so that it can be checked without a GPU."""
+    before = set(_processor_types)
+    _processor_types.clear()
     try:
         yield
     finally:
-        _narrow_types.update(before)
+        _processor_types.update(before)
 
 
 def has_fast_bfloat16(device: torch.device) -> bool:
@@ -63,13 +63,13 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 
 
 def has_fast_int8(device: torch.device) -> bool:
-    """Without AVX-512 VNNI, `torch._int_mm` is a slow reference loop."""
-    return not is_wide(device) and _has_vnni()
+    """Tell whether `torch._int_mm` is fast here. Without AVX-512 VNNI it is a reference loop."""
+    return not is_accelerator(device) and _has_vnni()
 
 
 @cache
 def _has_vnni() -> bool:
-    """A processor that is held to AVX2 still lists the feature."""
+    # A processor that is held to AVX2 still lists the feature.
     is_used = torch.backends.cpu.get_cpu_capability() != "AVX2"
     return is_used and _cpu_has("avx512_vnni", "_is_vnni_supported")
 

@@ -1,17 +1,15 @@
-"""Layers that multiply in int8, with one scale for each row of weights."""
+"""These layers keep their weights in int8, or multiply in it, with one scale for each row."""
 
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from .device import has_fast_int8
-from .kernels.mode import Derived, kernels_enabled
-from .kernels.products import Product, product_kind
+from .products import Multiply, choose_product
 
 
 def quantise_rows(values: Tensor, in_place: bool = False) -> tuple[Tensor, Tensor]:
-    """[rows, width] -> int8 [rows, width] and scales [rows, 1], whose product is near `values`."""
+    """Round [rows, width] to int8, and return it with the scales [rows, 1] that restore it."""
     # Memory traffic is the cost here, and two reads are cheaper than writing out `abs()`.
     largest = torch.maximum(values.amax(dim=1, keepdim=True), -values.amin(dim=1, keepdim=True))
     scales = largest.clamp_min_(1e-12).div_(127)
@@ -26,7 +24,7 @@ def _linear(
 
 
 def _product(left: Tensor, right: Tensor) -> Tensor:
-    """Of two int8 matrices. The sums become floats where they lie."""
+    """Multiply two int8 matrices. The sums become floats in their own memory."""
     sums = torch._int_mm(left, right)
     return sums.view(torch.float32).copy_(sums)
 
@@ -46,27 +44,37 @@ class QuantisedEmbedding(QuantisedRows):
         return self.weight.index_select(0, ids) * self.scale.index_select(0, ids)
 
 
-class QuantisedLinear(QuantisedRows):
-    """Inputs are scaled row by row and summed as integers, so no row depends on its batch."""
+class KeepsProduct(nn.Module):
+    """Keeps a layer's product, which suits one device, until the layer moves or may change."""
+
+    product: Multiply | None = None
+
+    def train(self, mode: bool = True) -> Any:
+        self.product = None
+        return super().train(mode)
+
+    def _apply(self, *given: Any, **named: Any) -> Any:
+        self.product = None
+        return super()._apply(*given, **named)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the product out, since oneDNN's packed weights cannot be copied."""
+        return vars(self) | {"product": None}
+
+
+class QuantisedLinear(QuantisedRows, KeepsProduct):
+    """Maps [rows, input width] to [rows, width] with fixed int8 weights."""
 
     bias: Tensor
 
     def __init__(self, input_width: int, width: int) -> None:
         super().__init__(width, input_width)
         self.register_buffer("bias", torch.empty(width))
-        self._product, self._float_weight = Derived[Product](), Derived[Tensor]()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        """[rows, input_width] -> [rows, width]"""
-        weight = self.weight
-        if kernels_enabled() and (kind := product_kind()):
-            return self._product.get(lambda: kind(weight, self.scale, self.bias), [weight])(inputs)
-        scale, bias = self.scale, self.bias
-        with torch.no_grad():
-            if has_fast_int8(inputs.device):
-                return _linear(*quantise_rows(inputs), weight, scale, bias)
-            floats = self._float_weight.get(lambda: weight * scale, [weight])
-            return nn.functional.linear(inputs, floats, bias)
+        if self.product is None:
+            self.product = choose_product(self.weight, self.scale, self.bias)
+        return self.product(inputs)
 
 
 def quantise_state(state: dict[str, Tensor], target: nn.Module) -> dict[str, Tensor]:
@@ -87,7 +95,7 @@ def dequantise_state(source: nn.Module) -> dict[str, Tensor]:
 
 
 class _Int8Product(torch.autograd.Function):
-    """inputs · weightᵀ + bias, with this product and both of its gradients summed in int8."""
+    """Computes inputs · weightᵀ + bias and both of its gradients with int8 products."""
 
     @staticmethod
     def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
@@ -96,23 +104,24 @@ class _Int8Product(torch.autograd.Function):
         return _linear(*quantise_rows(inputs), weights, scales, bias)
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         (gradient,), (inputs, weights, scales) = gradients, context.saved_tensors
         # A scale cannot leave a sum that runs over it, so it moves into the other factor.
         errors, error_scales = quantise_rows(gradient * scales.t(), in_place=True)
-        columns, column_scales = quantise_rows((inputs * error_scales).t(), in_place=True)
         of_inputs = _product(errors, weights).mul_(error_scales)
+        if not context.needs_input_grad[1]:
+            return of_inputs, None, None
+        columns, column_scales = quantise_rows((inputs * error_scales).t(), in_place=True)
         of_weight = _product(errors.t(), columns.t()).mul_(column_scales.t()).div_(scales)
         return of_inputs, of_weight, gradient.sum(dim=0)
 
 
 class TrainableLinear(nn.Linear):
-    """Float weights. With `int8` set, training multiplies in int8, as `QuantisedLinear` will."""
+    """Keeps float weights, and trains them with int8 products if `int8` is set."""
 
     int8 = False
 
     def forward(self, inputs: Tensor) -> Tensor:
-        """[rows, input_width] -> [rows, width]"""
         if self.int8 and self.training:
             return _Int8Product.apply(inputs, self.weight, self.bias)
         return super().forward(inputs)

@@ -1,4 +1,4 @@
-"""What the parser and the labeller have in common: an encoder under a head."""
+"""Defines what the parser and the labeller have in common: an encoder under a head."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -9,12 +9,13 @@ import torch
 from torch import Tensor, nn
 
 from ...structures.sentences import Sentence
-from ..encoders.base import Encoder
-from ..layers.basic import Array, Dropout, to_device
-from ..layers.device import is_wide, resolve_device
-from ..layers.kernels.mode import use_kernels
-from ..layers.kernels.threads import one_thread
+from ..encoders.base import Encoder, Words
+from ..layers.basic import Array, Dropout, StateLinear, to_device
+from ..layers.device import is_accelerator, resolve_device
+from ..layers.threads import one_thread
 from . import storage
+from .batching import batch_sizes, length_batches, stretches, windows
+from .states import States, encode, padded_states
 
 M = TypeVar("M", bound="Model")
 
@@ -28,35 +29,68 @@ class Targets(NamedTuple):
     values: Any
 
 
+class Window(NamedTuple):
+    """Stands for a sentence, or for one part of a sentence that is too long for the networks."""
+
+    sentence: int
+    start: int
+    words: Words
+
+
 class Model(nn.Module):
     file_stem: ClassVar[str]
     head: nn.Module
     labels: tuple[str, ...]
 
     def __init__(self, encoder: Encoder, settings: dict[str, Any]) -> None:
-        """`settings` are the other arguments of the subclass's constructor, as JSON values."""
+        """Keep the encoder, and the subclass's other arguments as JSON `settings`."""
         super().__init__()
         self.encoder, self.settings = encoder, settings
         self.dropout = Dropout(settings["dropout"])
 
+    def train(self: M, mode: bool = True) -> M:
+        """Switch between training and inference. Over an int8 encoder, the head reads in int8."""
+        for layer in self.modules():
+            if isinstance(layer, StateLinear):
+                layer.int8 = self.encoder.frozen
+        return super().train(mode)
+
     @contextmanager
     def inference(self, words: int) -> Iterator[None]:
-        """How to run on this many words. The kernels share out their work themselves."""
-        on_processor = not is_wide(self.encoder.device)
-        kernels = on_processor and self.encoder.suits_kernels
-        alone = kernels or (on_processor and words < _FEW_WORDS)
-        # The kernels take float32, whatever autocast the caller is under.
-        precision = torch.autocast("cpu", enabled=False) if kernels else nullcontext()
-        threads = one_thread() if alone else nullcontext()
-        with torch.inference_mode(), use_kernels(kernels), precision, threads:
+        """Set torch up for running on this many words."""
+        on_processor = not is_accelerator(self.encoder.device)
+        in_int8 = on_processor and self.encoder.frozen
+        # The int8 products take float32, whatever autocast the caller is under.
+        precision = torch.autocast("cpu", enabled=False) if in_int8 else nullcontext()
+        # An int8 encoder shares its work among the threads itself.
+        alone = in_int8 or (on_processor and words < _FEW_WORDS)
+        with torch.inference_mode(), precision, one_thread() if alone else nullcontext():
             yield
+
+    def encode(self, sentences: Sequence[Words], known: Sequence[object] = ()) -> list[States]:
+        """Return the sentences' states, which any model on this encoder can be given."""
+        with self.inference(sum(map(len, sentences))):
+            return encode(self.encoder, sentences, known)
+
+    def _batches(
+        self, sentences: Sequence[Words], known: Sequence[object]
+    ) -> Iterator[tuple[list[Window], Tensor]]:
+        """Yield windows of like length with their states, [batch, words, width]."""
+        sizes = batch_sizes(self.encoder.device)
+        for part in stretches(list(map(len, sentences)), sizes.tokens):
+            encoded = enumerate(encode(self.encoder, sentences[part], known[part]), part.start)
+            cut = [(k, s, each.window(s, e)) for k, each in encoded for s, e in windows(each.words)]
+            for indices in length_batches([len(each.words) for *_, each in cut], sizes.words):
+                batch = [cut[index] for index in indices]
+                states = padded_states([each for *_, each in batch])
+                yield [Window(k, start, each.words) for k, start, each in batch], states
 
     def loss(self, sentences: Sequence[Sentence]) -> Tensor:
         states = self.encoder([sentence.words for sentence in sentences])
         return self.loss_against(self.targets(sentences), states)
 
     def targets(self, sentences: Sequence[Sentence]) -> Targets | None:
-        """The part of `loss` that needs no weights, which training does in the background."""
+        """Work out the part of `loss` that needs no weights, as training does in the background."""
         rows = [row for row, sentence in enumerate(sentences) if self.learns_from(sentence)]
         if not rows:
             return None
@@ -64,7 +98,7 @@ class Model(nn.Module):
         return Targets(np.array(rows), max(map(len, annotated)), self._targets(annotated))
 
     def loss_against(self, targets: Targets | None, states: Tensor) -> Tensor:
-        """The rest of `loss`, from the encoder's output. It never waits for the device."""
+        """Return the loss from the encoder's output, without waiting for the device."""
         if targets is None:
             return 0 * states.sum()
         rows, size, values = to_device(targets, states.device)
@@ -75,11 +109,11 @@ class Model(nn.Module):
         raise NotImplementedError
 
     def can_learn(self, sentences: Sequence[Sentence]) -> bool:
-        """Whether the model has every label, tag and roleset of `sentences`."""
+        """Tell whether the model has every label, tag and roleset of `sentences`."""
         raise NotImplementedError
 
     def extended(self: M, sentences: Sequence[Sentence]) -> M:
-        """A model that can also give the labels of `sentences`, and keeps what this one learnt.
+        """Return a model that can also give the labels of `sentences`, and keeps what it learnt.
 
         It has the same encoder. Where nothing is new, it is this model.
         """
@@ -93,7 +127,7 @@ class Model(nn.Module):
         return model.train(self.training)
 
     def _settings_for(self, sentences: Sequence[Sentence]) -> dict[str, Any]:
-        """The settings that list labels, with those of `sentences` added at the end."""
+        """Return the settings that list labels, with those of `sentences` added at the end."""
         raise NotImplementedError
 
     def _targets(self, sentences: Sequence[Sentence]) -> Any:
@@ -112,7 +146,7 @@ class Model(nn.Module):
         device: str = "cpu",
         pool: storage.EncoderPool | None = None,
     ) -> M:
-        """Models read with the same `pool` share their encoder, if it is frozen and the same."""
+        """Read a model. Models that are read with the same `pool` share equal encoders."""
         target = resolve_device(device)
         with storage.unpack(cls.file_stem, files, pool) as (settings, encoder, weights):
             model = cls(encoder, **settings)

@@ -1,4 +1,4 @@
-"""How much is done at once on each device, windows of long sentences, and batches by length."""
+"""Decides how much is done at once: batch sizes, and windows of long sentences."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,9 +7,11 @@ import torch
 
 from ...structures.trees import Extent
 from ..encoders.base import Words
-from ..layers.device import is_wide
+from ..layers.device import is_accelerator
 
 MAX_WINDOW_WORDS = 160
+# The words in a training batch on a processor, unless a config says otherwise.
+TRAINING_WORDS = 700
 
 _CUT_AFTER = {".": 3, "!": 3, "?": 3, "。": 3, ";": 2, ":": 2, ",": 1, "，": 1}
 
@@ -23,12 +25,12 @@ class BatchSizes(NamedTuple):
 
 # On a processor, larger calls gain little and swell the heap. An accelerator waits for the host's
 # next call.
-NARROW = BatchSizes(characters=20_000, tokens=16_384, words=1024, frame_words=2048)
-WIDE = BatchSizes(characters=300_000, tokens=65_536, words=32_768, frame_words=131_072)
+PROCESSOR = BatchSizes(characters=20_000, tokens=16_384, words=1024, frame_words=2048)
+ACCELERATOR = BatchSizes(characters=300_000, tokens=65_536, words=32_768, frame_words=131_072)
 
 
 def batch_sizes(device: torch.device) -> BatchSizes:
-    return WIDE if is_wide(device) else NARROW
+    return ACCELERATOR if is_accelerator(device) else PROCESSOR
 
 
 def windows(words: Words) -> list[Extent]:
@@ -44,7 +46,7 @@ def windows(words: Words) -> list[Extent]:
 
 
 def length_batches(lengths: Sequence[float], budget: int) -> Iterator[list[int]]:
-    """Indices in batches of like length, each within `budget` words, padding included."""
+    """Yield indices in batches of like length, each within `budget` words with its padding."""
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         if batch and (len(batch) + 1) * lengths[index] > budget:
@@ -53,3 +55,13 @@ def length_batches(lengths: Sequence[float], budget: int) -> Iterator[list[int]]
         batch.append(index)
     if batch:
         yield batch
+
+
+def stretches(lengths: Sequence[int], budget: int) -> Iterator[slice]:
+    """Cut a list into consecutive parts, each of which ends once it has `budget` words."""
+    start = words = 0
+    for end, length in enumerate(lengths, 1):
+        words += length
+        if words >= budget or end == len(lengths):
+            yield slice(start, end)
+            start, words = end, 0

@@ -1,15 +1,11 @@
-"""AdamW with a slower rate for pretrained encoders, and what else shapes a training step."""
+"""Takes training steps with AdamW, in the precision that the hardware is fastest at."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable
 
 import torch
 from torch import Tensor, nn
-from torch.nn.utils import parametrize
 
 from ...errors import SettingError
-from ..encoders.base import Encoder
-from ..labeller.heads import RolesetFeatures
 from ..layers.basic import Dropout
 from ..layers.device import has_fast_bfloat16, has_fast_int8
 from ..layers.quantised import TrainableLinear
@@ -18,10 +14,11 @@ from ..layers.quantised import TrainableLinear
 def make_optimiser(
     module: nn.Module, weight_decay: float = 0.01, betas: tuple[float, float] = (0.9, 0.98)
 ) -> torch.optim.Optimizer:
+    """Return AdamW for the module. A part with a `rate_scale` learns that much faster."""
     scales = {
-        parameter: part.rate_scale
+        parameter: scale
         for part in module.modules()
-        if isinstance(part, Encoder | RolesetFeatures)
+        if (scale := getattr(part, "rate_scale", None)) is not None
         for parameter in part.parameters()
     }
     groups: dict[tuple[float, bool], list[nn.Parameter]] = {}
@@ -69,7 +66,7 @@ def check_finite(norm: Tensor, rate: float) -> None:
 
 
 def mixed_precision(module: nn.Module, wanted: bool = True) -> torch.autocast:
-    """Matrix products in bfloat16, where the hardware is faster at it."""
+    """Return a context with products in bfloat16, where the hardware is faster at it."""
     device = next(module.parameters()).device
     return torch.autocast(device.type, torch.bfloat16, enabled=wanted and has_fast_bfloat16(device))
 
@@ -82,47 +79,8 @@ def multiply_in_int8(module: nn.Module) -> None:
             layer.int8 = has_fast_int8(device) and not has_fast_bfloat16(device)
 
 
-@contextmanager
-def scale_dropout(models: Iterable[nn.Module], scale: float) -> Iterator[None]:
-    """For one run. A model that sees each sentence once has little to overfit."""
-    parts = {part for model in models for part in model.modules()}
-    rates = {(part, "cut"): part.cut for part in parts if isinstance(part, Dropout)}
-    shares = {
-        (p, "word_dropout"): vars(p)["word_dropout"] for p in parts if "word_dropout" in vars(p)
-    }
-    for (part, name), value in (rates | shares).items():
-        setattr(part, name, type(value)(scale * value))
-    try:
-        yield
-    finally:
-        for (part, name), value in (rates | shares).items():
-            setattr(part, name, value)
-
-
-class _ScaledRows(nn.Module):
-    def __init__(self, scales: Tensor) -> None:
-        super().__init__()
-        self.scales = scales  # [rows, 1]
-
-    def forward(self, stored: Tensor) -> Tensor:
-        return stored * self.scales
-
-    def right_inverse(self, weight: Tensor) -> Tensor:
-        return weight / self.scales
-
-
-@contextmanager
-def hasten_rows(first_rows: Mapping[nn.Linear, int], factor: float) -> Iterator[None]:
-    """Train each layer's rows from its `first_rows` on at `factor` times the rate.
-
-    AdamW's steps have the same size at any scale, so storing a row smaller makes it move faster.
-    """
-    for layer, first in first_rows.items():
-        scales = torch.ones_like(layer.weight[:, :1])
-        scales[first:] = factor
-        parametrize.register_parametrization(layer, "weight", _ScaledRows(scales))
-    try:
-        yield
-    finally:
-        for layer in first_rows:
-            parametrize.remove_parametrizations(layer, "weight")
+def scale_dropout(models: Iterable[nn.Module], scale: float) -> None:
+    """Scale the dropout rates for this run. A model that sees a sentence once cannot overfit it."""
+    for part in nn.ModuleList(models).modules():
+        if isinstance(part, Dropout):
+            part.scale = scale

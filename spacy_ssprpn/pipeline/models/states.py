@@ -1,59 +1,82 @@
-"""An encoder's output, which the caller may pass from one model to another on that encoder."""
+"""Encodes sentences once, into states that the caller passes from one model to the next."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
 
+import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..encoders.base import Encoder, Words
 from ..encoders.transformer import TransformerEncoder
-from ..layers.basic import pad_ids
+from ..layers.basic import to_device
+from .batching import batch_sizes, length_batches, windows
 
-# A batch's states, [batch, words, width], and a row of it. Cutting the row out would cost a GPU
-# several calls for each sentence.
-Row = tuple[Tensor, int]
-# The words of a sentence or window -> where its states are
-States = dict[tuple[str, ...], Row]
-KnownStates = Mapping[tuple[str, ...], Row]
+
+@dataclass(eq=False, repr=False, slots=True)
+class States:
+    """Holds an encoder's vectors for one sentence, as a run of rows in a table that many share.
+
+    Cutting the rows out would cost a GPU a call for each sentence.
+    """
+
+    encoder: Encoder
+    words: Words
+    table: Tensor  # [1 + the words of many sentences, width]; row 0 is zero, and stands for padding
+    start: int
+
+    @property
+    def vectors(self) -> Tensor:
+        """Return the sentence's own rows, [words, width]."""
+        return self.table[self.start : self.start + len(self.words)]
+
+    def window(self, start: int, end: int) -> "States":
+        if end - start == len(self.words):
+            return self
+        return States(self.encoder, self.words[start:end], self.table, self.start + start)
 
 
 def encode(
-    encoder: Encoder, sentences: Sequence[Words], known: KnownStates | None = None
-) -> Tensor:
-    """[batch, words, width]. The encoder runs only on the sentences that `known` lacks."""
-    if not known:
-        return _run(encoder, sentences)
-    missing = [words for words in sentences if tuple(words) not in known]
-    fresh = by_sentence(missing, _run(encoder, missing)) if missing else {}
-    rows = [known.get(words) or fresh[words] for words in map(tuple, sentences)]
-    return _gather(rows, max(map(len, sentences)))
+    encoder: Encoder, sentences: Sequence[Words], known: Sequence[object] = ()
+) -> list[States]:
+    """Return each sentence's states. Those in `known` are reused if they fit encoder and words."""
+    found = {
+        index: states
+        for index, (states, words) in enumerate(zip(known, sentences, strict=False))
+        if isinstance(states, States) and states.encoder is encoder and states.words == words
+    }
+    if missing := [index for index in range(len(sentences)) if index not in found]:
+        found.update(zip(missing, _run(encoder, [sentences[k] for k in missing]), strict=True))
+    return [found[index] for index in range(len(sentences))]
 
 
-def by_sentence(sentences: Sequence[Words], states: Tensor) -> States:
-    return {tuple(words): (states, row) for row, words in enumerate(sentences)}
+def padded_states(batch: Sequence[States]) -> Tensor:
+    """Return the states as [batch, words, width], with zeros on padding."""
+    table = batch[0].table
+    if any(states.table is not table for states in batch):
+        return nn.utils.rnn.pad_sequence([states.vectors for states in batch], batch_first=True)
+    return nn.functional.embedding(_rows(batch), table)
 
 
-def _run(encoder: Encoder, sentences: Sequence[Words]) -> Tensor:
-    """Under CUDA the transformer multiplies in float16.
+def _run(encoder: Encoder, sentences: Sequence[Words]) -> list[States]:
+    device, starts = encoder.device, np.cumsum([1, *map(len, sentences)]).tolist()
+    table = torch.empty(starts.pop(), encoder.width, device=device)
+    found = [States(encoder, w, table, at) for w, at in zip(sentences, starts, strict=True)]
+    parts = [states.window(*extent) for states in found for extent in windows(states.words)]
+    # The heads and other encoders gain nothing by float16, and a user's own might overflow.
+    halved = device.type == "cuda" and isinstance(encoder, TransformerEncoder)
+    for indices in length_batches([len(part.words) for part in parts], batch_sizes(device).words):
+        batch = [parts[index] for index in indices]
+        with torch.autocast("cuda", torch.float16) if halved else nullcontext():
+            vectors = encoder([part.words for part in batch])
+        table.index_copy_(0, _rows(batch).flatten(), vectors.flatten(0, 1).float())
+    table[0].zero_()
+    return found
 
-    The heads and other encoders are too small to gain by it, and a user's own might overflow.
-    """
-    if not isinstance(encoder, TransformerEncoder) or encoder.device.type != "cuda":
-        return encoder(sentences)
-    with torch.autocast("cuda", torch.float16):
-        return encoder(sentences).float()
 
-
-def _gather(rows: Sequence[Row], size: int) -> Tensor:
-    moves: dict[Tensor, list[tuple[int, int]]] = {}
-    for place, (batch, row) in enumerate(rows):
-        moves.setdefault(batch, []).append((place, row))
-    first = rows[0][0]
-    if moves[first] == [(row, row) for row in range(len(rows))]:
-        return first[: len(rows), :size]
-    states = first.new_zeros(len(rows), size, first.shape[2])
-    for batch, pairs in moves.items():
-        places, sources = pad_ids(list(zip(*pairs, strict=True)), batch.device)
-        words = min(size, batch.shape[1])
-        states[:, :words].index_copy_(0, places, batch[:, :words].index_select(0, sources))
-    return states
+def _rows(batch: Sequence[States]) -> Tensor:
+    """Return each word's row in the table, as [batch, words]."""
+    starts, lengths = np.array([(each.start, len(each.words)) for each in batch]).T[..., None]
+    steps = np.arange(lengths.max())
+    return to_device((starts + steps) * (steps < lengths), batch[0].table.device)

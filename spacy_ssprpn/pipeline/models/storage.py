@@ -1,4 +1,4 @@
-"""Models as named files: JSON and safetensors, with a format version and checksums."""
+"""Stores a model as named files: JSON and safetensors, with a format version and checksums."""
 
 import hashlib
 import json
@@ -14,12 +14,14 @@ from torch import nn
 
 from ...errors import ModelError
 from ...files import atomic_folder
+from ...structures.lexicon.lookups import bundled_lexicon
+from ..encoders.adapters import Adapters
 from ..encoders.base import Encoder
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 Files = Mapping[str, bytes]
-# Frozen encoders by the checksums of their files.
-EncoderPool = MutableMapping[tuple[str | bool, ...], Encoder]
+# Encoders by the checksums of their files.
+EncoderPool = MutableMapping[tuple[str, ...], Encoder]
 
 _ENCODER_FILES = ("encoder.json", "encoder.safetensors")
 _REMEDY = "Copy the model again, or reinstall the package that holds it."
@@ -28,7 +30,7 @@ _loading = threading.Lock()
 
 
 class Folder(Mapping[str, bytes]):
-    """The files of a folder, read when asked for."""
+    """Reads the files of a folder when they are asked for."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
@@ -52,13 +54,13 @@ def write_folder(path: str | Path, files: Files) -> None:
 
 
 def pack(
-    name: str, settings: dict[str, Any], encoder: Encoder, head: nn.Module
+    name: str, settings: dict[str, Any], encoder: Encoder | Adapters, head: nn.Module
 ) -> dict[str, bytes]:
-    """`name.json` holds the settings, and the checksums of the other three files."""
+    """Return a model's four files. `name`.json has its settings and the others' checksums."""
     files = {
         "encoder.json": _json_bytes({"kind": encoder.kind, "settings": encoder.settings()}),
-        "encoder.safetensors": _weight_bytes(encoder),
-        f"{name}.safetensors": _weight_bytes(head),
+        "encoder.safetensors": _weight_bytes(encoder.state_dict()),
+        f"{name}.safetensors": _weight_bytes(head.state_dict()),
     }
     digests = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
     manifest = {"format": FORMAT_VERSION, "sha256": digests, "settings": settings}
@@ -78,42 +80,56 @@ def unpack(
                 f"{where} has format {manifest['format']}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade spacy-ssprpn."
             )
-        digests = manifest["sha256"]
+        settings, digests = manifest["settings"], manifest["sha256"]
         weights = safetensors.torch.load(_read_checked(files, f"{name}.safetensors", digests))
+        description = json.loads(_read_checked(files, "encoder.json", digests))
+        if manifest["format"] < FORMAT_VERSION:
+            upgrade(settings, description)
         # Building a network draws random numbers, which must not disturb the caller's.
         with _loading, torch.random.fork_rng(devices=[]):
-            yield (
-                manifest["settings"],
-                _load_encoder(files, manifest, {} if pool is None else pool),
-                weights,
-            )
+            yield settings, _load_encoder(files, description, digests, pool), weights
     except (ModelError, MemoryError, torch.OutOfMemoryError):
         raise
     except (ValueError, KeyError, TypeError, RuntimeError) as error:
         raise ModelError(f"{where} is corrupt ({error}). {_REMEDY}") from error
 
 
-def _load_encoder(files: Files, manifest: dict[str, Any], pool: EncoderPool) -> Encoder:
-    digests, is_first_format = manifest["sha256"], manifest["format"] == 1
-    description, weights = (_read_checked(files, name, digests) for name in _ENCODER_FILES)
-    key = (*(digests[name] for name in _ENCODER_FILES), is_first_format)
-    encoder = pool.get(key)
-    if encoder is None:
-        stored = json.loads(description)
-        if stored["kind"] not in Encoder.kinds:
-            raise ModelError(
-                f"{_locate(files, 'encoder.json')} needs the encoder class {stored['kind']}. "
-                "Import the code that defines it before loading the model."
-            )
-        if is_first_format and stored["kind"] == "transformer":
-            # The kernels round differently, and these models keep their results to the last digit.
-            stored["settings"]["kernels"] = False
-        encoder = Encoder.kinds[stored["kind"]](**stored["settings"])
-        encoder.load_state_dict(safetensors.torch.load(weights))
-        encoder.eval()
-        if encoder.frozen:
-            pool[key] = encoder
-    return encoder
+def upgrade(settings: dict[str, Any], encoder: dict[str, Any]) -> None:
+    """Rewrite the settings of a model of format 1 or 2, and of its encoder, as today's."""
+    if encoder["kind"] == "transformer":
+        shape = encoder["settings"]["shape"]
+        shape.setdefault("attention_width", shape["width"])
+        encoder["settings"].pop("kernels", None)
+    if index := settings.get("rolesets"):
+        settings.setdefault("scorer", "recurrent")
+        # Labellers first trained in format 1 left the roles of a lemma's aliases out of `core`.
+        if not index.pop("whole_verbs", False):
+            table = bundled_lexicon().table("core_roles")
+            stems = index["core"].items()
+            index["core"] = {stem: table.get(stem.partition("_")[0], old) for stem, old in stems}
+
+
+def _load_encoder(
+    files: Files, description: dict[str, Any], digests: dict[str, str], pool: EncoderPool | None
+) -> Encoder:
+    key = tuple(digests[name] for name in _ENCODER_FILES)
+    if pool is not None and (encoder := pool.get(key)) is not None:
+        return encoder
+    kind, settings = description["kind"], description["settings"]
+    weights = safetensors.torch.load(_read_checked(files, "encoder.safetensors", digests))
+    if kind == Adapters.kind:
+        encoder = Adapters(weights, **settings).load_encoder("".join(digest[:16] for digest in key))
+    elif kind in Encoder.kinds:
+        encoder = Encoder.kinds[kind](**settings)
+        encoder.load_state_dict(weights)
+    else:
+        raise ModelError(
+            f"{_locate(files, 'encoder.json')} needs the encoder class {kind}. "
+            "Import the code that defines it before loading the model."
+        )
+    if pool is not None:
+        pool[key], encoder.is_pooled = encoder, True
+    return encoder.eval()
 
 
 def _locate(files: Files, name: str) -> str:
@@ -139,13 +155,12 @@ def _json_bytes(value: Any) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode()
 
 
-def _weight_bytes(module: nn.Module) -> bytes:
+def _weight_bytes(state: Mapping[str, torch.Tensor]) -> bytes:
     def smallest_exact(tensor: torch.Tensor) -> torch.Tensor:
         halved = tensor.half() if tensor.is_floating_point() else tensor
         return halved if torch.equal(halved.to(tensor.dtype), tensor) else tensor
 
     # Cloned, as safetensors refuses tied weights.
-    state = module.state_dict()
     return safetensors.torch.save(
         {k: smallest_exact(v.cpu()).contiguous().clone() for k, v in state.items()}
     )

@@ -1,19 +1,19 @@
-"""`ss_prpn_parser`"""
+"""Adds `ss_prpn_parser`, the spaCy component that gives each sentence a tree."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from spacy.language import Language
-from spacy.tokens import Doc, Token
+from spacy.tokens import Doc
 from spacy.training import Example
 
 from ...annotations.store import write_tree
 from ...structures.trees import Tree
 from ..components.examples import score_trees
 from ..components.runtime import InEveryProcess
+from ..components.sharing import Reading
 from ..components.trainable import ModelPipe
 from ..encoders.registry import EncoderBuilder
-from ..models.states import States
 from ..sentences.finding import model_words
 from .decode import check_decoder_name
 from .model import Parser
@@ -24,6 +24,7 @@ from .model import Parser
     assigns=["doc._.constituents", "doc._.trees", "token.is_sent_start"],
     default_config={
         "encoder": None,
+        "weights": None,
         "decoder": None,
         "device": "auto",
         "benepar_extensions": False,
@@ -34,11 +35,12 @@ def make_parser(
     nlp: Language,
     name: str,
     encoder: EncoderBuilder | None,
+    weights: str | None,
     decoder: str | None,
     device: str,
     benepar_extensions: bool,
 ) -> "ParserPipe":
-    pipe = ParserPipe(nlp, name, encoder, decoder, device)
+    pipe = ParserPipe(nlp, name, encoder, weights, decoder, device)
     if benepar_extensions:
         from ...compat.benepar import register_benepar_extensions
 
@@ -54,12 +56,13 @@ class ParserPipe(ModelPipe[Parser]):
         nlp: Language,
         name: str,
         encoder: EncoderBuilder | None,
+        weights: str | None,
         decoder: str | None,
         device: str,
     ) -> None:
         if decoder is not None:
             check_decoder_name(decoder)
-        super().__init__(nlp, name, encoder, device, score_trees)
+        super().__init__(nlp, name, encoder, weights, device, score_trees)
         self.decoder = decoder
 
     def initialize(
@@ -84,14 +87,16 @@ class ParserPipe(ModelPipe[Parser]):
         )
         self._initialize(get_examples, create, nlp)
 
-    def _analyse(self, docs: list[Doc], sentences: list[Sequence[Token]]) -> list[Tree]:
+    def predict(self, docs: Iterable[Doc]) -> tuple[Reading, list[Tree]]:
+        sentences, states = self._read(list(docs))
         parser, words = self.model.ready(), list(map(model_words, sentences))
-        if not (self.sharing.has_labeller and parser.encoder.frozen):
-            return parser.parse(words, self.decoder)
-        states: States = {}
-        trees = parser.parse(words, self.decoder, keep=states)
-        self.sharing.leave(docs, parser.encoder, states)
-        return trees
+        # With no later reader, the parser need not hold the states of a huge Doc all at once.
+        if self.sharing.is_read_after(self.name):
+            states = parser.encode(words, states)
+        return Reading(sentences, states), parser.parse(words, self.decoder, states)
 
-    def _write(self, tokens: Sequence[Token], analysis: Tree) -> None:
-        write_tree(tokens, analysis)
+    def set_annotations(self, docs: Iterable[Doc], scores: tuple[Reading, list[Tree]]) -> None:
+        reading, trees = scores
+        for sentence, tree in zip(reading.sentences, trees, strict=True):
+            write_tree(sentence, tree)
+        self._pass_on(reading)

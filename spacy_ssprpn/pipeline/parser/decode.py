@@ -13,7 +13,7 @@ from ..layers.basic import to_device
 from .chart import best_trees
 from .distances import split_latent, split_unbiased
 from .labels import TreeLabels
-from .scores import ParserHead, ParserScores
+from .network import ParserHead, ParserScores
 
 DECODERS = ("chart", "gap", "latent", "latent_unbiased")
 _KEEP_PROBABILITY = 0.45

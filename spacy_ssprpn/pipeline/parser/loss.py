@@ -9,7 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from ..layers.spans import span_mask
 from ..models.spans import span_table, spans_at
 from .distance_head import rank_loss
-from .scores import ParserHead, ParserScores
+from .network import ParserHead, ParserScores
 from .targets import DistanceTargets, ParserTargets
 
 

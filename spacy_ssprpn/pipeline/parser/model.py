@@ -1,4 +1,4 @@
-"""The parser as a whole: an encoder, a head, and the labels that it knows."""
+"""Puts the parser together from an encoder, a head, and the labels that it knows."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -10,19 +10,19 @@ from ...structures.sentences import Sentence
 from ...structures.trees import UNLABELLED, Tree
 from ..encoders.base import Encoder, Words
 from ..models.base import Model
-from ..models.batching import MAX_WINDOW_WORDS, batch_sizes, length_batches, windows
-from ..models.states import States, by_sentence, encode
+from ..models.batching import MAX_WINDOW_WORDS
 from .decode import check_decoder_name, decode_trees, join_windows
 from .labels import TreeLabels
 from .loss import LossWeights, parser_loss
-from .scores import ParserHead
+from .network import ParserHead
 from .targets import ParserTargets, parser_targets
 
 
 class Parser(Model):
-    """`chains` are the unary label chains it knows. With none, trees are binary, of `X` nodes.
+    """Parses sentences into trees, and gives the loss from which it learns to.
 
-    `decoder` is how it parses unless told otherwise. The weights are those of its loss.
+    `chains` are the unary label chains that it knows. With none, its trees are binary and have only
+    `X` nodes. `decoder` is its default way to build a tree. The weights are those of its loss.
     """
 
     file_stem = "parser"
@@ -58,7 +58,7 @@ class Parser(Model):
 
     @classmethod
     def create(cls, encoder: Encoder, sentences: Iterable[Sentence], **settings: Any) -> "Parser":
-        """An untrained parser for the labels and tags of `sentences`."""
+        """Make an untrained parser for the labels and tags of `sentences`."""
         trees = [sentence.tree for sentence in sentences if sentence.tree]
         if not trees:
             raise InputError("the training data has no trees; see `spacy-ssprpn convert`")
@@ -92,23 +92,16 @@ class Parser(Model):
         return parser_loss(self.head, states, targets, self.labelled, self.weights)
 
     def parse(
-        self, sentences: Sequence[Words], decoder: str | None = None, keep: States | None = None
+        self, sentences: Sequence[Words], decoder: str | None = None, states: Sequence[object] = ()
     ) -> list[Tree]:
-        """The encoder's states are added to `keep`, for another model on the same encoder."""
+        """Return a tree for each sentence. Their `states`, from `encode`, save encoding again."""
         decoder = decoder or self.settings["decoder"]
         self.check_decoder(decoder)
-        cuts = [windows(words) for words in sentences]
-        parts = [words[s:e] for words, cut in zip(sentences, cuts, strict=True) for s, e in cut]
-        trees: dict[int, Tree] = {}
-        lengths = list(map(len, parts))
-        with self.inference(sum(lengths)):
-            for batch in length_batches(lengths, batch_sizes(self.encoder.device).words):
-                words = [parts[index] for index in batch]
-                states = encode(self.encoder, words)
-                if keep is not None:
-                    keep.update(by_sentence(words, states))
-                scores = self.head(states, list(map(len, words)))
-                parsed = decode_trees(self.head, scores, self.known, decoder)
-                trees.update(zip(batch, parsed, strict=True))
-        in_order = (trees[index] for index in range(len(parts)))
-        return [join_windows([next(in_order) for _ in cut]) for cut in cuts]
+        parts: list[dict[int, Tree]] = [{} for _ in sentences]
+        with self.inference(sum(map(len, sentences))):
+            for batch, vectors in self._batches(sentences, states):
+                scores = self.head(vectors, [len(window.words) for window in batch])
+                trees = decode_trees(self.head, scores, self.known, decoder)
+                for window, tree in zip(batch, trees, strict=True):
+                    parts[window.sentence][window.start] = tree
+        return [join_windows([trees[start] for start in sorted(trees)]) for trees in parts]

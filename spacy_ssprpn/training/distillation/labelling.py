@@ -1,4 +1,4 @@
-"""Giving sentences the tree and frames that they lack. What they have stays as it is."""
+"""Gives sentences the tree and frames that they lack. What they have stays as it is."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +6,6 @@ from dataclasses import replace
 from ...pipeline.labeller.ilp import decode_frame
 from ...pipeline.labeller.light_verbs import without_stray_pointers
 from ...pipeline.labeller.model import Labeller
-from ...pipeline.models.states import States
 from ...pipeline.parser.model import Parser
 from ...structures.frames import UNKNOWN_ROLESET, Frame, Query, ScoredFrame
 from ...structures.sentences import Sentence
@@ -18,17 +17,15 @@ _PHRASE_ODDS = 10.0
 
 
 def complete(sentences: Sequence[Sentence], parser: Parser, labeller: Labeller) -> list[Sentence]:
-    """Every word that the tree tags as a verb gets a frame, whatever the labeller thinks."""
-    states: States = {}
-    keep = states if parser.encoder is labeller.encoder else None
-    parsed = parser.parse([sentence.words for sentence in sentences], keep=keep)
+    """Return the sentences with trees and frames. Every word tagged as a verb gets a frame."""
+    states = parser.encode([sentence.words for sentence in sentences])
+    lacking = [states[k] for k, sentence in enumerate(sentences) if not sentence.tree]
+    parsed = iter(parser.parse([each.words for each in lacking], states=lacking))
     given_trees = [sentence.tree for sentence in sentences]
-    sentences = [
-        sentence if sentence.tree else replace(sentence, tree=replace(tree, probabilities=None))
-        for sentence, tree in zip(sentences, parsed, strict=True)
-    ]
-    tags = {sentence.words: sentence.tree.tags for sentence in sentences if sentence.tree}
-    found = labeller.label([Query(sentence.words) for sentence in sentences], states, tags)
+    trees = [given or replace(next(parsed), probabilities=None) for given in given_trees]
+    sentences = [replace(each, tree=tree) for each, tree in zip(sentences, trees, strict=True)]
+    asked = zip(sentences, trees, states, strict=True)
+    found = labeller.label([Query(s.words, None, tree.tags, known) for s, tree, known in asked])
     completed = []
     for sentence, given, frames in zip(sentences, given_trees, found, strict=True):
         scored = [_favouring_phrases(each, given) if given else each for each in frames]

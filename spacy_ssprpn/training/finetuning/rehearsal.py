@@ -14,13 +14,13 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ...pipeline.encoders.base import Words
-from ...pipeline.labeller.heads import IMPOSSIBLE, ArgumentScores
+from ...pipeline.labeller.arguments import IMPOSSIBLE, ArgumentScores
 from ...pipeline.labeller.model import Labeller
 from ...pipeline.labeller.targets import FrameTargets
 from ...pipeline.layers.basic import IGNORED
 from ...pipeline.models.base import Model, Targets
 from ...pipeline.models.spans import span_table
-from ...pipeline.models.states import encode
+from ...pipeline.models.states import padded_states
 from ...structures.sentences import Sentence
 
 # For each word. That of the labeller's own loss is 1.5.
@@ -74,8 +74,7 @@ class RehearsingLabeller(Model):
         """Summed divergences, with the terms and weights of the labeller's loss."""
         (start,), head, (rows, size, values) = self._start, self.learner.head, targets
         states = states.index_select(0, rows)[:, :size]
-        with start.inference(values.words):
-            first_states = encode(start.encoder, words)
+        first_states = padded_states(start.encode(words)).clone()
         with torch.no_grad():
             wanted = start.head.predicates(first_states, values.word_classes)
         loss = _binary(head.predicates(states, values.word_classes), wanted, values.is_known)

@@ -16,7 +16,7 @@ from ...errors import InputError
 from ...pipeline.labeller.model import Labeller
 from ...pipeline.loading import load_pipeline
 from ...pipeline.models.base import Model
-from ...pipeline.models.optimiser import hasten_rows, scale_dropout
+from ...pipeline.models.optimiser import scale_dropout
 from ...pipeline.models.states import States
 from ...pipeline.parser.model import Parser
 from ...structures.frames import Query
@@ -26,7 +26,7 @@ from ..models import CHECKPOINT, check_model_output, extend_models, save_trained
 from ..reporting import describe_scores
 from ..sources import cycled
 from ..supervised import fitting_batch_words, train_models
-from .anchoring import drawn_back, lower_layers_fixed
+from .anchoring import InitialWeights, fix_lower_layers, raise_rate_of_new_labels
 from .novelty import PHRASE, ROLE, ROLESET, TAG, Novelty
 from .rehearsal import Rehearsed, RehearsingLabeller
 
@@ -85,17 +85,16 @@ def fine_tune(
     extended = [weights.get() for weights in weights_in(nlp)]
     new_rows = _new_rows(models, extended)
     had = {new: len(old.labels) for old, new in zip(models, extended, strict=True)}
-    with (
-        thawed(nlp, corrected + rehearsed) as models,
-        scale_dropout(models, 0.0),
-        lower_layers_fixed(models),
-        drawn_back(models, UNDONE_SHARE, new_rows),
-        hasten_rows(new_rows, NEW_LABEL_RATE / RATE),
-    ):
+    with thawed(nlp, corrected + rehearsed) as models:
+        scale_dropout(models, 0.0)
+        fix_lower_layers(models)
+        initial = InitialWeights(models, new_rows)
         schedule = Schedule(EPOCHS, RATE, warm_up=0.15, weight_decay=0.0)
         learners = [RehearsingLabeller(m, had[m]) if isinstance(m, Labeller) else m for m in models]
         size = fitting_batch_words(learners, sources, schedule, fewest=BATCH_WORDS)
-        train_models(learners, sources, schedule, size, output / CHECKPOINT)
+        with raise_rate_of_new_labels(new_rows, NEW_LABEL_RATE / RATE):
+            train_models(learners, sources, schedule, size, output / CHECKPOINT)
+        initial.interpolate(UNDONE_SHARE)
     report(f"after, on {name}: {describe_scores(models, scored)}")
     save_trained(nlp, output)
 
@@ -153,12 +152,15 @@ def _analysed(models: Sequence[Model], sentences: Sequence[Sentence]) -> list[Se
         for s in sentences
     ]
     found = list(map(Sentence, words))
-    states: dict[object, States] = {model.encoder: {} for model in models}
+    states: Sequence[States] = ()
     for model in models:
+        states = model.encode(words, states)
         if isinstance(model, Parser):
-            trees = model.parse(words, keep=states[model.encoder])
+            trees = model.parse(words, states=states)
             found = [replace(s, tree=tree) for s, tree in zip(found, trees, strict=True)]
         elif isinstance(model, Labeller):
-            frames = model.frames(queries, states[model.encoder])
+            frames = model.frames(
+                [q._replace(states=s) for q, s in zip(queries, states, strict=True)]
+            )
             found = [replace(s, frames=each) for s, each in zip(found, frames, strict=True)]
     return found

@@ -71,7 +71,7 @@ def test_fine_tuning_leaves_other_pipelines_alone(nlp, toy_treebank):
     tuned = pipeline("ss_prpn_parser", "role_labeller")
     examples = [make_example(tuned, sentence) for sentence in toy_treebank]
     optimiser = tuned.resume_training()
-    optimiser.learn_rate = 1e-4
+    optimiser.learn_rate = 1e-3
     tuned.update(examples, sgd=optimiser)
     assert read_sentences(tuned(TEXT)) != before
     assert read_sentences(nlp(TEXT)) == before

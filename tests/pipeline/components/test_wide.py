@@ -7,9 +7,9 @@ import torch
 
 import spacy_ssprpn
 from spacy_ssprpn.annotations.store import read_sentences
-from spacy_ssprpn.pipeline.layers.device import as_if_wide
+from spacy_ssprpn.pipeline.layers.device import as_if_accelerator
 from spacy_ssprpn.pipeline.models import batching
-from spacy_ssprpn.pipeline.models.states import by_sentence, encode
+from spacy_ssprpn.pipeline.models.states import encode, padded_states
 
 TEXTS = [
     "Ann took a nap, and then she gave the old book back to Bob. Why?",
@@ -24,11 +24,11 @@ TEXTS = [
 def nlp():
     """Float weights, since int8 rounding turns a difference in the last digit into a larger one."""
     nlp = spacy_ssprpn.load(device="cpu")
-    models = [nlp.get_pipe("ss_prpn_parser").network, nlp.get_pipe("adut_srl").labellers[0].get()]
+    models = [nlp.get_pipe("ss_prpn_parser").network, nlp.get_pipe("adut_srl").base.get()]
     encoder = models[0].encoder.trainable_copy().eval()
-    encoder.frozen = True
     for model in models:
         model.encoder = encoder
+        model.eval()
     return nlp
 
 
@@ -43,13 +43,13 @@ def analyse(nlp):
 
 
 def test_one_padded_batch_gives_what_many_packed_ones_do(nlp, monkeypatch):
-    monkeypatch.setattr(batching, "NARROW", batching.NARROW._replace(words=20))
+    monkeypatch.setattr(batching, "PROCESSOR", batching.PROCESSOR._replace(words=20))
     batches = []
     encoder = nlp.get_pipe("ss_prpn_parser").network.encoder
     encoder.register_forward_pre_hook(lambda _, inputs: batches.append(inputs[0]))
     trees, frames, scores = analyse(nlp)
     narrow_batches = len(batches)
-    with as_if_wide():
+    with as_if_accelerator():
         assert analyse(nlp) == (trees, frames, pytest.approx(scores, abs=2e-3))
     # One for the sentences, and one for ADUT's variants.
     assert len(batches) - narrow_batches <= 2 < narrow_batches
@@ -60,9 +60,7 @@ def test_states_are_gathered_from_several_batches(nlp, asked):
     encoder = nlp.get_pipe("ss_prpn_parser").network.encoder
     sentences = [tuple(text.split()) for text in ("a b", "c d e", "f", "g h i j k", "l m")]
     with torch.inference_mode():
-        known = by_sentence(sentences[:2], encoder(sentences[:2]))
-        known |= by_sentence(sentences[2:4], encoder(sentences[2:4]))
+        known = [*encode(encoder, sentences[:2]), *encode(encoder, sentences[2:4]), None]
         wanted = [sentences[k] for k in asked]
-        torch.testing.assert_close(
-            encode(encoder, wanted, known), encoder(wanted), atol=1e-4, rtol=0
-        )
+        found = padded_states(encode(encoder, wanted, [known[k] for k in asked]))
+        torch.testing.assert_close(found, encoder(wanted), atol=1e-4, rtol=0)

@@ -3,6 +3,7 @@ import pytest
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.pipeline.labeller.indexing import build_index
 from spacy_ssprpn.pipeline.labeller.light_verbs import nouns_pointed_at, without_stray_pointers
+from spacy_ssprpn.pipeline.labeller.model import Labeller
 from spacy_ssprpn.pipeline.labeller.rolesets import RolesetIndex
 from spacy_ssprpn.structures.frames import Argument, Frame, Query, ScoredFrame
 from spacy_ssprpn.structures.lexicon.frame_files import Alias, Role, Roleset
@@ -41,13 +42,21 @@ def test_a_predicate_outside_the_sentence_is_refused(overfitted):
 
 def test_the_parsers_states_spare_the_labeller_an_encoder_pass(overfitted):
     parser, labeller = overfitted
-    words, states = ("Ann", "fed", "the", "cat", "."), {}
+    words = ("Ann", "fed", "the", "cat", ".")
     alone = labeller.label([Query(words)])
     passes = []
     with parser.encoder.register_forward_hook(lambda *_: passes.append(1)):
-        parser.parse([words], keep=states)
-        assert labeller.label([Query(words)], states) == alone
+        (states,) = parser.encode([words])
+        parser.parse([words], states=[states])
+        assert labeller.label([Query(words, states=states)]) == alone
     assert len(passes) == 1
+
+
+def test_states_of_other_words_are_not_used(overfitted):
+    parser, labeller = overfitted
+    query = Query(("The", "dog", "slept", "today"))
+    (others,) = parser.encode([("Ann", "fed", "the", "cat")])
+    assert labeller.label([query._replace(states=others)]) == labeller.label([query])
 
 
 @pytest.fixture
@@ -117,7 +126,21 @@ def test_extending_a_model_changes_none_of_its_answers(overfitted, toy_treebank)
 
 def test_a_word_tagged_as_a_verb_is_a_predicate(overfitted, toy_treebank):
     words = toy_treebank[0].words
-    tags = {words: ("NNP", "VBD", "DT", "VBN", "NN", ".")}
-    for known_tags, predicates in ((None, [1]), (tags, [1, 3])):
-        (frames,) = overfitted[1].frames([Query(words)], tags=known_tags)
+    tags = ("NNP", "VBD", "DT", "VBN", "NN", ".")
+    for known_tags, predicates in (((), [1]), (tags, [1, 3])):
+        (frames,) = overfitted[1].frames([Query(words, tags=known_tags)])
         assert [frame.predicate for frame in frames] == predicates
+
+
+def test_tagged_verbs_are_predicates_in_every_window(overfitted, toy_treebank):
+    words, tags = 60 * toy_treebank[0].words, 60 * ("NNP", "VBD", "DT", "VBN", "NN", ".")
+    (frames,) = overfitted[1].frames([Query(words, tags=tags)])
+    assert {frame.predicate for frame in frames} >= set(range(3, len(words), 6))
+
+
+def test_only_a_new_sense_raises_the_rate_of_the_rolesets(overfitted, toy_treebank):
+    labeller = Labeller.from_files(overfitted[1].extended(toy_treebank).to_files())
+    assert labeller.extended(toy_treebank).head.rolesets.features.rate_scale == 1
+    new = Sentence(toy_treebank[0].words, frames=(Frame(1, "feed.77", ()),))
+    assert labeller.extended([new]).head.rolesets.features.rate_scale > 1
+    assert labeller.head.rolesets.features.rate_scale == 1

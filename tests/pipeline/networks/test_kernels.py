@@ -12,13 +12,12 @@ import torch
 from scripts.benchmark.probes import HELD_TO_AVX2, can_hold_to_avx2
 from spacy_ssprpn.pipeline.encoders.attention import Packed
 from spacy_ssprpn.pipeline.encoders.transformer import TransformerEncoder
+from spacy_ssprpn.pipeline.layers import products
 from spacy_ssprpn.pipeline.layers.basic import BiLstm, StateLinear, gelu
-from spacy_ssprpn.pipeline.layers.kernels import products
-from spacy_ssprpn.pipeline.layers.kernels.mode import use_kernels
-from spacy_ssprpn.pipeline.layers.kernels.products import PrepackedProduct, product_kind
-from spacy_ssprpn.pipeline.layers.kernels.shapes import filler, gelu_in_place
-from spacy_ssprpn.pipeline.layers.kernels.threads import one_thread, spread
+from spacy_ssprpn.pipeline.layers.products import PrepackedProduct, product_kind
 from spacy_ssprpn.pipeline.layers.quantised import quantise_rows
+from spacy_ssprpn.pipeline.layers.shapes import bucket_padding, gelu_in_place
+from spacy_ssprpn.pipeline.layers.threads import one_thread, spread
 from spacy_ssprpn.pipeline.models.bundled import ENGLISH
 from spacy_ssprpn.pipeline.models.storage import Folder
 from spacy_ssprpn.pipeline.parser.model import Parser
@@ -90,13 +89,10 @@ def test_narrowed_weights_cannot_overflow_and_others_stay():
     assert ((narrow * new_scales - weight * scales).abs() <= 0.501 * new_scales).all()
 
 
-@pytest.mark.parametrize("lengths", [[1], [9], [3, 7, 1, 7, 5]])
-def test_the_stepped_lstm_and_gelu_equal_torchs(lengths):
-    layer, lengths = BiLstm(5, 6), torch.tensor(lengths)
-    values = 4 * torch.randn(len(lengths), 9, 5)
-    expected = gelu(layer(values, lengths))
-    with use_kernels():
-        torch.testing.assert_close(gelu(layer(values, lengths)), expected)
+def test_gelu_equals_torchs_with_and_without_gradients():
+    values = 4 * torch.randn(3, 9, 5)
+    for found in gelu(values), gelu(values.clone().requires_grad_()):
+        torch.testing.assert_close(found, torch.nn.functional.gelu(values))
 
 
 @pytest.mark.parametrize("rows", [1, 32, 33, 64, 95])
@@ -107,15 +103,20 @@ def test_gelu_in_two_parts_reaches_every_row_once(rows):
 
 @pytest.mark.parametrize("sizes", [4, 8, 16])
 def test_filling_leaves_so_many_sizes_in_a_doubling(sizes):
-    filled = {count + filler(count, sizes, least_step=1) for count in range(257, 513)}
+    filled = {count + bucket_padding(count, sizes, least_step=1) for count in range(257, 513)}
     assert sorted(filled) == list(range(256, 513, 256 // sizes))[1:]
 
 
-def test_a_width_that_the_products_cannot_take_stays_off_the_kernels(parser):
+def test_a_width_that_the_products_cannot_take_multiplies_in_float(parser):
     settings = parser.encoder.settings()
-    shape = settings["shape"] | {"width": 6, "inner_width": 8, "heads": 2, "depth": 1}
+    shape = settings["shape"] | {
+        "width": 6,
+        "attention_width": 6,
+        "inner_width": 8,
+        "heads": 2,
+        "depth": 1,
+    }
     small = Parser(TransformerEncoder(shape, settings["tokenizer"]).frozen_copy()).eval()
-    assert not small.encoder.suits_kernels
     assert list(map(len, small.parse(SENTENCES))) == list(map(len, SENTENCES))
 
 
@@ -125,7 +126,6 @@ def test_training_repeats_its_shapes_and_keeps_its_values():
     for batch, size in (17, 33), (19, 38):
         values, lengths = torch.randn(batch, size, 4), torch.randint(1, size + 1, (batch,))
         expected = torch.nn.functional.gelu(layer(values, lengths))
-        shapes.discard(values.shape)
         with torch.enable_grad():
             found = gelu(layer(values.requires_grad_(), lengths))
         torch.testing.assert_close(found, expected)
@@ -139,7 +139,7 @@ def test_blocks_hold_whole_sentences():
 
 
 def test_states_ignore_the_batch_and_the_threads(parser, two_threads):
-    plain = parser.encoder(SENTENCES)
+    plain = parser.encoder.trainable_copy().eval()(SENTENCES)
     with parser.inference(1000):
         together = parser.encoder(SENTENCES * 3)
         alone = [parser.encoder([words])[0] for words in SENTENCES]
@@ -151,9 +151,10 @@ def test_states_ignore_the_batch_and_the_threads(parser, two_threads):
 @needs_int8
 def test_packed_weights_follow_changes_and_stay_out_of_pickles():
     layer, inputs = StateLinear(32, 8), torch.randn(2, 3, 32)
-    for change in (lambda: None, layer.weight.neg_, lambda: layer.half().float().bias.add_(1)):
+    layer.int8 = True
+    for change in (lambda: layer.train().weight.neg_(), lambda: layer.half().float().bias.add_(1)):
         change()
-        with use_kernels():
+        with torch.inference_mode():
             outputs = layer(inputs)
             assert pickle.loads(pickle.dumps(layer))(inputs).equal(outputs)
         torch.testing.assert_close(outputs, layer(inputs), atol=0.03, rtol=0)
@@ -164,16 +165,6 @@ def test_the_callers_autocast_changes_nothing(parser):
     with torch.autocast("cpu", torch.bfloat16):
         trees = parser.parse(SENTENCES)
     assert trees == parser.parse(SENTENCES)
-
-
-def test_format_1_stays_off_the_kernels_when_saved_again(parser):
-    files = dict(Folder(ENGLISH))
-    files["parser.json"] = files["parser.json"].replace(b'"format":2', b'"format":1')
-    pool = {}
-    assert Parser.from_files(parser.to_files(), pool=pool).encoder.suits_kernels
-    old = Parser.from_files(files, pool=pool)
-    assert not old.encoder.suits_kernels
-    assert not Parser.from_files(old.to_files()).encoder.suits_kernels
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other builds of torch have other pools")

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from spacy_ssprpn.errors import SettingError
-from spacy_ssprpn.pipeline.layers import quantised
+from spacy_ssprpn.pipeline.layers import products, quantised
 from spacy_ssprpn.pipeline.layers.basic import BiLstm, Dropout, Linear, length_mask
 from spacy_ssprpn.pipeline.layers.device import resolve_device
 from spacy_ssprpn.pipeline.layers.quantised import TrainableLinear
@@ -43,7 +43,8 @@ def test_filler_rows_do_not_reach_the_output():
 
 @pytest.mark.parametrize("integer_product", [True, False])
 def test_a_quantised_layer_stays_close_to_its_source(monkeypatch, integer_product):
-    monkeypatch.setattr(quantised, "has_fast_int8", lambda device: integer_product)
+    if not integer_product:
+        monkeypatch.setattr(products, "product_kind", lambda: None)
     source, layer = torch.nn.Linear(64, 32), quantised.QuantisedLinear(64, 32)
     weight, scale = quantised.quantise_rows(source.weight.detach())
     layer.load_state_dict({"weight": weight, "scale": scale, "bias": source.bias})

@@ -1,4 +1,4 @@
-"""The labeller's head, and the scores that it gives to predicates, rolesets and roles."""
+"""Puts the labeller's head together, which scores predicates, rolesets and roles."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,10 +8,13 @@ from torch import Tensor, nn
 
 from ..encoders.base import Words
 from ..layers.basic import Array, pad_ids, padded, pick, to_device
-from .heads import ArgumentScorer, ArgumentScores, PredicateFinder, RolesetChooser
+from .arguments import ArgumentScores
 from .path_scorer import PathScorer
+from .predicates import PredicateFinder, RolesetChooser
+from .recurrent_scorer import RecurrentScorer
 from .rolesets import Choice, RolesetIndex
 
+_SCORERS = {"path": PathScorer, "recurrent": RecurrentScorer}
 Place = tuple[int, int]  # a sentence of the batch, and a word of that sentence
 
 
@@ -36,11 +39,10 @@ class LabellerHead(nn.Module):
         self.index = index
         self.predicates = PredicateFinder(inputs, width)
         self.rolesets = RolesetChooser(inputs, index.features)
-        kind = {"lstm": ArgumentScorer, "path": PathScorer}[scorer]
-        self.arguments = kind(inputs, width, roles, dropout)
+        self.arguments = _SCORERS[scorer](inputs, width, roles, dropout)
 
     def score_predicates(self, sentences: Sequence[Words], states: Tensor) -> Tensor:
-        """Logits, [batch, words]."""
+        """Return the logit that each word is a predicate, [batch, words]."""
         classes = [self.index.word_classes(words) for words in sentences]
         return self.predicates(states, pad_ids(classes, states.device))
 
@@ -62,7 +64,7 @@ class LabellerHead(nn.Module):
     def forward(
         self, states: Tensor, inputs: FrameInputs, favoured: Tensor | None = None
     ) -> tuple[Tensor, ArgumentScores]:
-        """`favoured`, [frames, first, last], marks spans that must be among the candidates."""
+        """Score rolesets and arguments. `favoured` marks spans that must be candidates."""
         rows, positions = inputs.places.unbind(1)
         predicates = pick(states, rows, positions)
         logits, vectors = self.rolesets(predicates, inputs.features, inputs.choices)

@@ -1,4 +1,4 @@
-"""oneDNN's int8 matrix products, on activations that are scaled row by row."""
+"""Multiplies float inputs by int8 weights, in the fastest way that the device has."""
 
 import timeit
 from collections.abc import Callable
@@ -7,8 +7,8 @@ from functools import cache, partial
 import torch
 from torch import Tensor, nn
 
-from ..device import has_fast_int8
-from .shapes import filler
+from .device import has_fast_int8, is_accelerator
+from .shapes import bucket_padding
 from .threads import one_thread
 
 # Far from both a real kernel and a reference loop, so that noise cannot change the choice.
@@ -17,22 +17,33 @@ _REFERENCE_SLOWDOWN = 4
 _TRAILER = 8
 
 
-class Product:
-    """A linear layer in int8. Its sums are exact, so no row depends on its batch.
+# A linear layer's function, from [rows, input width] to [rows, width].
+Multiply = Callable[[Tensor], Tensor]
 
-    This kind needs AVX-512 VNNI. It takes any shape, and no copy of the weights.
+
+def choose_product(weight: Tensor, scales: Tensor, bias: Tensor) -> Multiply:
+    """Return the fastest product for these int8 weights on the device that holds them."""
+    is_aligned = weight.shape[1] % 4 == 0
+    if is_aligned and not is_accelerator(weight.device) and (kind := product_kind()):
+        return kind(weight, scales, bias)
+    return partial(nn.functional.linear, weight=weight * scales, bias=bias)
+
+
+class Product:
+    """Multiplies in int8 with AVX-512 VNNI, after scaling each row of the input by itself.
+
+    The sums are exact, so no row depends on its batch.
     """
 
     name = "VNNI"
 
     def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor) -> None:
-        """`weight` is int8 [width, input width: a multiple of 4], and `scales` is [width, 1]."""
+        """Take int8 weights [width, input width], their scales [width, 1], and the bias."""
         self._weight, self._scales, self._bias = weight.t(), scales.flatten(), bias
         self._floats = weight.shape[1] // 4, 1, 1
         self._totals = weight.sum(dim=1) * self._scales
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        """[rows, input width] -> [rows, width]"""
         # Made for embedding tables, this is torch's only operator that quantises rows in one call:
         # row ≈ least + step · levels, with levels from 0 to 255.
         levels = torch.ops.quantized.embedding_bag_byte_prepack.default(inputs)
@@ -41,13 +52,13 @@ class Product:
         return torch.addcmul(self._bias, sums, step, out=sums).addcmul_(least, self._totals)
 
     def _multiply(self, levels: Tensor) -> Tensor:
-        """uint8 [rows, input width + trailer] -> float32 [rows, width], but for the steps."""
+        """Multiply uint8 [rows, input width + trailer], leaving out each row's step."""
         sums = torch._int_mm(levels[:, :-_TRAILER], self._weight)
         return sums.view(torch.float32).copy_(sums).mul_(self._scales)
 
 
 class PrepackedProduct(Product):
-    """For other processors, and for older versions of torch, whose `_int_mm` takes no uint8."""
+    """Multiplies in int8 on other processors, and where torch's `_int_mm` takes no uint8."""
 
     name = "prepacked weights"
 
@@ -58,14 +69,14 @@ class PrepackedProduct(Product):
         self._packed = _prepacked(nn.functional.pad(weight, (0, _TRAILER)), self._scales)
 
     def _multiply(self, levels: Tensor) -> Tensor:
-        if spare := filler(len(levels), sizes=8, least_step=1):
+        if spare := bucket_padding(len(levels), sizes=8, least_step=1):
             return self._packed(nn.functional.pad(levels, (0, 0, 0, spare)))[:-spare]
         return self._packed(levels)
 
 
 @cache
 def product_kind() -> type[Product] | None:
-    """The first kind that is right and fast here, or None if torch has none for this processor."""
+    """Return the first kind of int8 product that is right and fast here, if there is one."""
     kinds = [Product] if has_fast_int8(torch.device("cpu")) else []
     return next(filter(_works, [*kinds, PrepackedProduct]), None)
 
@@ -92,7 +103,7 @@ def _works(kind: type[Product]) -> bool:
 
 
 def _prepacked(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
-    """uint8 [rows, input width] -> float32 [rows, width]"""
+    """Return oneDNN's product from uint8 [rows, input width] to float32 [rows, width]."""
     packed = torch.ops.onednn.qlinear_prepack(weight, None)
     zero_points = torch.zeros_like(scales, dtype=torch.int64)
     rest = 1.0, 0, packed, scales.float(), zero_points, None, 1.0, 0, torch.float32, "none", (), ""
@@ -101,7 +112,7 @@ def _prepacked(weight: Tensor, scales: Tensor) -> Callable[[Tensor], Tensor]:
 
 @cache
 def _saturates() -> bool:
-    """Whether neighbouring products are first added in 16 bits, as AVX2 does."""
+    """Tell whether neighbouring products are first added in 16 bits, as AVX2 does."""
     weight = torch.full((64, 64), 127, dtype=torch.int8, device="cpu")
     multiply = _prepacked(weight, torch.ones_like(weight[0]))
     return bool((multiply(torch.full_like(weight, 255, dtype=torch.uint8)) != 64 * 127 * 255).any())

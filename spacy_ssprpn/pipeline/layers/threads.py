@@ -1,4 +1,4 @@
-"""Using the cores without torch's thread pool, and without changing the program's settings.
+"""Shares work among the cores without torch's thread pool, and without changing its settings.
 
 That pool meets at the end of every operator. On a busy machine, each of a call's hundreds of small
 operators then waits for a thread that has lost its core.
@@ -14,8 +14,6 @@ from typing import TypeVar
 
 import torch
 
-from .mode import use_kernels
-
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -24,13 +22,13 @@ _local = threading.local()
 
 @cache
 def _setter(name: str) -> Callable[[int], int]:
-    """A function of a library that torch links to. A build without the library has no such pool."""
+    """Find a function in the libraries that torch links to. A missing one does nothing."""
     return getattr(ctypes.CDLL(torch._C.__file__), name, lambda count: 0)
 
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """For the calling thread alone. `torch.set_num_threads` would reach others that start now."""
+    """Make torch's operators run on one thread, for the calling thread alone."""
     threads = torch.get_num_threads()
     if threads == 1:
         yield
@@ -47,7 +45,7 @@ def one_thread() -> Iterator[None]:
 
 
 def allowed_threads() -> int:
-    """The program's setting for torch, also within `one_thread`."""
+    """Return the program's setting for torch's threads, even within `one_thread`."""
     return getattr(_local, "allowed", None) or torch.get_num_threads()
 
 
@@ -58,7 +56,7 @@ def spread(function: Callable[[T], R], jobs: Sequence[T]) -> list[R]:
     """
 
     def run(job: T) -> R:
-        with torch.inference_mode(), use_kernels(), one_thread():
+        with torch.inference_mode(), one_thread():
             return function(job)
 
     threads = min(len(jobs), allowed_threads())

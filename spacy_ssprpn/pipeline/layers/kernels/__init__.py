@@ -1,1 +1,0 @@
-"""Inference of quantised models on a processor: int8 products and threads."""
