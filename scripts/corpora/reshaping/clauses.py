@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from spacy_ssprpn.structures.sentences import Sentence
 
-from .drafts import Draft, DraftFrame, Node, leaf
+from .drafts import Draft, DraftFrame, DraftNode, leaf
 
 MAX_CLAUSE_WORDS = 13
 MAX_NAME_WORDS = 4
@@ -19,16 +19,16 @@ _PLAIN_SUBJECTS = {"i", "you", "he", "she", "we", "they"}
 class Clause(Draft):
     """`root` is an S of a subject and a finite VP. `spine` runs from that VP to the verb's own."""
 
-    subject: Node
-    spine: list[Node]
+    subject: DraftNode
+    spine: list[DraftNode]
     main: DraftFrame
 
     @property
-    def verb(self) -> Node:
+    def verb(self) -> DraftNode:
         return self.main.predicate
 
     @property
-    def finite(self) -> Node:
+    def finite(self) -> DraftNode:
         return self.spine[0].children[0]
 
     @property
@@ -36,7 +36,7 @@ class Clause(Draft):
         return self.subject.child_labels() == ["PRP"]
 
 
-def find_clause(draft: Draft, node: Node) -> Clause | None:
+def find_clause(draft: Draft, node: DraftNode) -> Clause | None:
     """`node` as a clause of its own, if it is short, plain and holds all of its arguments."""
     if node.label != "S" or node.child_labels() not in (["NP", "VP"], ["NP", "VP", "."]):
         return None
@@ -64,7 +64,7 @@ def find_clause(draft: Draft, node: Node) -> Clause | None:
         return None
     if not words[0].label.startswith("NNP") and words[0].word != "I":
         words[0].word = words[0].word.lower()
-    return Clause(Node("S", node.children[:2]), frames, subject, spine, main)
+    return Clause(DraftNode("S", node.children[:2]), frames, subject, spine, main)
 
 
 class ClausePool:
@@ -89,11 +89,11 @@ class ClausePool:
         assert clause is not None
         return clause
 
-    def agent(self) -> Node:
+    def agent(self) -> DraftNode:
         """A singular noun phrase that some sentence has as an ARG0."""
         pairs = self.chance.choice(self._agents)
         words = [leaf(tag, word if tag == "NNP" else word.lower()) for tag, word in pairs]
-        return Node("NP", words)
+        return DraftNode("NP", words)
 
     def clause_with_noun_subject(self) -> Clause:
         """Most gold subjects are pronouns, so those that a singular noun can replace are."""
@@ -110,7 +110,7 @@ class ClausePool:
                 return clause
 
 
-def _names_an_agent(draft: Draft, node: Node) -> bool:
+def _names_an_agent(draft: Draft, node: DraftNode) -> bool:
     words = node.children
     return (
         len(words) <= MAX_NAME_WORDS

@@ -9,7 +9,7 @@ from spacy_ssprpn.structures.lexicon.lemmas import lemma_of
 from spacy_ssprpn.structures.sentences import Sentence
 
 from .clauses import Clause, ClausePool
-from .drafts import DraftFrame, Node, leaf
+from .drafts import DraftFrame, DraftNode, leaf
 from .verbs import Verb, VerbStock
 
 _ARTICLES = {"a", "an", "the"}
@@ -77,16 +77,16 @@ class Reshaper:
                 return None
             acts = clause.main.label_of(clause.subject) == "ARG0"
             _become(clause.subject, "WHNP", leaf("WP", "who" if acts else "what"))
-            clause.root = Node("SBARQ", [clause.subject, Node("SQ", [clause.spine[0]])])
+            clause.root = DraftNode("SBARQ", [clause.subject, DraftNode("SQ", [clause.spine[0]])])
         else:
             asked = self._take_asked(clause) if kind == "other" else None
             inverted = self._inverted(clause)
             if inverted is None or (kind == "other" and asked is None):
                 return None
-            clause.root = Node("SBARQ", [asked, inverted]) if asked else inverted
+            clause.root = DraftNode("SBARQ", [asked, inverted]) if asked else inverted
         return self._closed(clause, "?", bare_share=0.35)
 
-    def _take_asked(self, clause: Clause) -> Node | None:
+    def _take_asked(self, clause: Clause) -> DraftNode | None:
         """Remove one argument from the verb's phrase, and turn it into a question word."""
         phrase = clause.spine[-1]
         node = self.chance.choice(phrase.children)
@@ -105,13 +105,15 @@ class Reshaper:
         phrase.children.remove(node)
         return node
 
-    def _inverted(self, clause: Clause) -> Node | None:
+    def _inverted(self, clause: Clause) -> DraftNode | None:
         top, finite = clause.spine[0], clause.finite
         if len(clause.spine) > 1 or clause.main.roleset.startswith("be."):
-            return Node("SQ", [finite, clause.subject, *top.children[1:]])
+            return DraftNode("SQ", [finite, clause.subject, *top.children[1:]])
         support = leaf(finite.label, {"VBD": "did", "VBZ": "does"}.get(finite.label, "do"))
         clause.frames.append(DraftFrame(support, "do.01"))
-        return Node("SQ", [support, clause.subject, top]) if self._set_tag(clause, "VB") else None
+        return (
+            DraftNode("SQ", [support, clause.subject, top]) if self._set_tag(clause, "VB") else None
+        )
 
     def headline(self) -> Clause | None:
         clause = self.pool.clause_with_noun_subject()
@@ -169,7 +171,7 @@ class Reshaper:
             self._restrict(clause, words)
         return self._closed(clause)
 
-    def _restrict(self, clause: Clause, verbs: list[Node]) -> None:
+    def _restrict(self, clause: Clause, verbs: list[DraftNode]) -> None:
         """Word it as a contract would: "shall not", "may not"."""
         clause.finite.word = self.chance.choice(["may", "shall", "must", "will"])
         if self.chance.random() < 0.6:
@@ -187,7 +189,7 @@ class Reshaper:
             self._swap(clause, self.chance.choice(self.verbs.transitive))
         if not self._set_tag(clause, "VB"):
             return None
-        clause.root = Node("S", [clause.spine[-1]])
+        clause.root = DraftNode("S", [clause.spine[-1]])
         if self.chance.random() < 0.4:
             _drop_articles(clause)
         if self.chance.random() < 0.25:
@@ -210,9 +212,9 @@ class Reshaper:
             control = self.chance.choice(_CONTROLS)
             tag = "VB" if left else "VBD"
             verb = leaf(tag, inflect(lemma_of(control.roleset), tag))
-            infinitive = Node("S", [Node("VP", [leaf("TO", "to"), phrase])])
+            infinitive = DraftNode("S", [DraftNode("VP", [leaf("TO", "to"), phrase])])
             roles = [(control.infinitive, [infinitive])]
-            phrase = Node("VP", [verb, infinitive])
+            phrase = DraftNode("VP", [verb, infinitive])
             if control.object:
                 other = self.pool.agent()
                 if control.object_acts:
@@ -232,7 +234,7 @@ class Reshaper:
         noun = nouns[-1] if nouns and self.chance.random() < 0.35 else host.subject
         if not noun.children[-1].label.startswith("NN"):
             return None
-        gap, relative = donor.subject, Node("S", [donor.spine[0]])
+        gap, relative = donor.subject, DraftNode("S", [donor.spine[0]])
         pronoun = self.chance.choice(["who", "which", "that"])
         if self.chance.random() < 0.25:
             if donor.finite.label in ("VBP", "VBZ") or donor.finite.word == "were":
@@ -242,13 +244,15 @@ class Reshaper:
             pronoun = self.chance.choice(["which", "that", "", ""])
         else:
             return None
-        head = Node("NP", noun.children)
-        link = [Node("WHNP", [leaf("WP" if pronoun == "who" else "WDT", pronoun)])] * bool(pronoun)
+        head = DraftNode("NP", noun.children)
+        link = [DraftNode("WHNP", [leaf("WP" if pronoun == "who" else "WDT", pronoun)])] * bool(
+            pronoun
+        )
         for frame in donor.frames:
             if label := frame.label_of(gap):
                 frame.roles.remove((label, [gap]))
                 frame.roles += [(label, [head]), (f"R-{label}", link)]
-        noun.children = [head, Node("SBAR", [*link, relative])]
+        noun.children = [head, DraftNode("SBAR", [*link, relative])]
         if pronoun in ("who", "which") and noun is host.subject and self.chance.random() < 0.7:
             noun.children[1:] = [leaf(",", ","), noun.children[1], leaf(",", ",")]
         host.frames += donor.frames
@@ -291,7 +295,7 @@ def _is_transitive(clause: Clause) -> bool:
     return is_passive and clause.verb.label == "VBN" and main.label_of(clause.subject) == "ARG1"
 
 
-def _become(node: Node, label: str, word: Node) -> None:
+def _become(node: DraftNode, label: str, word: DraftNode) -> None:
     """Change the node itself, so that it keeps its roles."""
     node.label, node.children, node.word = label, [word], ""
 

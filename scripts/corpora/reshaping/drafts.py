@@ -10,40 +10,40 @@ from spacy_ssprpn.structures.trees import Bracket, Tree
 
 
 @dataclass(eq=False)
-class Node:
+class DraftNode:
     """A phrase, or a word labelled with its tag."""
 
     label: str
-    children: list["Node"] = field(default_factory=list)
+    children: list["DraftNode"] = field(default_factory=list)
     word: str = ""
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["DraftNode"]:
         yield self
         for child in self.children:
             yield from child.walk()
 
-    def leaves(self) -> list["Node"]:
+    def leaves(self) -> list["DraftNode"]:
         return [node for node in self.walk() if node.word]
 
     def child_labels(self) -> list[str]:
         return [child.label for child in self.children]
 
 
-def leaf(tag: str, word: str) -> Node:
-    return Node(tag, word=word)
+def leaf(tag: str, word: str) -> DraftNode:
+    return DraftNode(tag, word=word)
 
 
-Role = tuple[str, list[Node]]
+Role = tuple[str, list[DraftNode]]
 
 
 @dataclass(eq=False)
 class DraftFrame:
-    predicate: Node
+    predicate: DraftNode
     roleset: str
     roles: list[Role] = field(default_factory=list)
-    particles: list[Node] = field(default_factory=list)
+    particles: list[DraftNode] = field(default_factory=list)
 
-    def label_of(self, node: Node) -> str | None:
+    def label_of(self, node: DraftNode) -> str | None:
         return next((label for label, nodes in self.roles if nodes == [node]), None)
 
     def core_labels(self) -> set[str]:
@@ -54,7 +54,7 @@ class DraftFrame:
 class Draft:
     """Words that are no longer under `root` take their frames and roles with them."""
 
-    root: Node
+    root: DraftNode
     frames: list[DraftFrame]
 
     @classmethod
@@ -64,7 +64,7 @@ class Draft:
         # Each start's nodes, innermost first, with their ends.
         starting = [[(node, k + 1)] for k, node in enumerate(leaves)]
 
-        def cover(start: int, end: int) -> list[Node]:
+        def cover(start: int, end: int) -> list[DraftNode]:
             nodes = []
             while start < end:
                 node, start = next(each for each in reversed(starting[start]) if each[1] <= end)
@@ -72,7 +72,7 @@ class Draft:
             return nodes
 
         for start, end, label in reversed(sentence.tree.brackets):
-            starting[start].append((Node(label, cover(start, end)), end))
+            starting[start].append((DraftNode(label, cover(start, end)), end))
         frames = [
             DraftFrame(
                 leaves[frame.predicate],
@@ -82,9 +82,9 @@ class Draft:
             )
             for frame in sentence.frames
         ]
-        return cls(Node("X", cover(0, len(leaves))), frames)
+        return cls(DraftNode("X", cover(0, len(leaves))), frames)
 
-    def frame_on(self, word: Node) -> DraftFrame | None:
+    def frame_on(self, word: DraftNode) -> DraftFrame | None:
         return next((frame for frame in self.frames if frame.predicate is word), None)
 
     def finish(self) -> Sentence | None:

@@ -1,1 +1,1 @@
-"""Tregex patterns over trees. Importing NLTK is slow, so this package is imported on first use."""
+"""This package searches trees with Tregex patterns."""

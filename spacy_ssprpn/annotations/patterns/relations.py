@@ -1,89 +1,91 @@
-"""Tregex's relations, each as a function from a node to the nodes that it is related to.
-
-Most are `nltk.tgrep`'s under another spelling. Those of heads and chains, which it lacks, are here.
-"""
+"""This module defines Tregex's relations, as functions from a node to the nodes related to it."""
 
 import re
-import warnings
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator
 
-from nltk.tgrep import ancestors, tgrep_compile
+from ...structures.nodes import Node
+from .heads import head_child
+from .trees import SearchTree
 
-from .nodes import SearchNode, head_child
+Relation = Callable[[SearchTree, Node], Iterable[Node]]
+NodeTest = Callable[[SearchTree, Node], bool]
 
-Relation = Callable[[SearchNode], list[SearchNode]]
-NodeTest = Callable[[SearchNode], bool]
-
-_IN_TGREP = re.compile(r"<<?[,:]?|>[,:]?|>>:?|[<>]-?[1-9]\d*|[<>]-|\$(\.\.?|,,?)?|\.\.?|,,?")
-_SPELLINGS = {"$+": "$.", "$++": "$..", "$-": "$,", "$--": "$,,", "<`": "<-", ">`": ">-"}
-_SPELLINGS |= {"<'": "<-", ">'": ">-", "<<'": "<<-", "<<`": "<<-", ">>'": ">>-", ">>`": ">>-"}
-# tgrep's own take equal subtrees for the same node.
-_INVERSES = {">>,": "<<,", ">>-": "<<-", ">#": "<#", ">>#": "<<#"}
+_NUMBERED = re.compile(r"(<|>|<<<)(-?)([1-9][0-9]*)")
 
 
-@lru_cache(maxsize=256)
-def relation(operator: str) -> Relation | None:
-    """None if there is no such operator."""
-    operator = _SPELLINGS.get(operator, operator)
-    if operator in _INVERSES:
-        downward = relation(_INVERSES[operator])
-        return downward and _inverse(downward)
-    if operator in _OWN:
-        return _OWN[operator]
-    if operator == "<<-":
-        return _from_tgrep("<<'")
-    return _from_tgrep(operator) if _IN_TGREP.fullmatch(operator) else None
+def find_relation(operator: str) -> Relation | None:
+    """Return the relation that an operator stands for, or None if there is none."""
+    if not (numbered := _NUMBERED.fullmatch(operator)):
+        return _RELATIONS.get(operator)
+    symbol, minus, digits = numbered.groups()
+    index = -int(digits[:9]) if minus else int(digits[:9]) - 1
+    if symbol == "<<<":
+        return lambda tree, node: _item(tree.words[node.start : node.end], index)
+    return _child(index) if symbol == "<" else _upward(_child(index))
 
 
-def chain(step: Relation, passable: NodeTest) -> Relation:
-    """`A <+(VP) B`: one step or more, through nodes that pass the test."""
+def chain(step: Relation, passable: NodeTest = lambda tree, node: True) -> Relation:
+    """Return the relation that takes one step or more, through nodes that pass a test."""
 
-    def related(node: SearchNode) -> list[SearchNode]:
-        found = {id(other): other for other in step(node)}
-        pending = list(found.values())
+    def related(tree: SearchTree, node: Node) -> Iterator[Node]:
+        seen, pending = set(), [node]
         while pending:
-            if passable(middle := pending.pop()):
-                new = [other for other in step(middle) if id(other) not in found]
-                found.update((id(other), other) for other in new)
-                pending += new
-        return list(found.values())
+            for other in step(tree, pending.pop()):
+                if other not in seen:
+                    seen.add(other)
+                    yield other
+                    if passable(tree, other):
+                        pending.append(other)
 
     return related
 
 
-def whole_tree(node: SearchNode) -> list[SearchNode]:
-    return list(node.root().subtrees())
+def _item(nodes: list[Node], index: int) -> list[Node]:
+    return [nodes[index]] if -len(nodes) <= index < len(nodes) else []
 
 
-def _from_tgrep(operator: str) -> Relation:
-    """tgrep asks a macro about each related node, and this one notes them all and accepts none."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)  # NLTK uses pyparsing's old names
-        holds = tgrep_compile(f"@ other *; * {operator} @other")
-
-    def related(node: SearchNode) -> list[SearchNode]:
-        found: list[SearchNode] = []
-        holds(node, {"other": lambda other, *_: found.append(other)})
-        return found
-
-    return related
+def _child(index: int) -> Relation:
+    return lambda tree, node: _item(node.children, index)
 
 
-def _inverse(downward: Relation) -> Relation:
-    return lambda node: [
-        above for above in ancestors(node) if any(below is node for below in downward(above))
-    ]
+def _upward(step: Relation) -> Relation:
+    """Return the converse of a relation between a node and some of its children."""
+    return lambda tree, node: [up] if (up := node.parent) and node in step(tree, up) else []
 
 
-def _heads(node: SearchNode) -> Iterator[SearchNode]:
-    while (head := head_child(node)) is not None:
-        yield (node := head)
+def _ending_before(tree: SearchTree, node: Node) -> Iterator[Node]:
+    """Yield the nodes that end where this one starts."""
+    other = tree.words[node.start - 1] if node.start else None
+    while other and other.end == node.start:
+        yield other
+        other = other.parent
 
 
-_OWN: dict[str, Relation] = {
-    "<#": lambda node: [head for head in [head_child(node)] if head is not None],
-    "<<#": lambda node: list(_heads(node)),
-    "==": lambda node: [node],
-    "<=": lambda node: [node, *node],
+# The ways to choose among a node's children, by the mark that follows the angle brackets.
+_CHILDREN: dict[str, Relation] = {
+    "": lambda tree, node: node.children,
+    ",": _child(0),
+    "-": _child(-1),
+    "`": _child(-1),
+    ":": lambda tree, node: node.children if len(node.children) == 1 else [],
+    "#": lambda tree, node: head_child(node),
+}
+_RELATIONS: dict[str, Relation] = {
+    **{f"<{mark}": step for mark, step in _CHILDREN.items()},
+    **{f">{mark}": _upward(step) for mark, step in _CHILDREN.items()},
+    **{f"<<{mark}": chain(step) for mark, step in _CHILDREN.items()},
+    **{f">>{mark}": chain(_upward(step)) for mark, step in _CHILDREN.items()},
+    "<<<": lambda tree, node: tree.words[node.start : node.end] if node.children else [],
+    "$": lambda tree, node: node.before() + node.after(),
+    **dict.fromkeys(["$+", "$."], lambda tree, node: node.after()[:1]),
+    **dict.fromkeys(["$-", "$,"], lambda tree, node: node.before()[:1]),
+    **dict.fromkeys(["$++", "$.."], lambda tree, node: node.after()),
+    **dict.fromkeys(["$--", "$,,"], lambda tree, node: node.before()),
+    ".": lambda tree, node: tree.starting_in(node.end, node.end + 1),
+    "..": lambda tree, node: tree.starting_in(node.end, len(tree.words)),
+    ",": _ending_before,
+    ",,": lambda tree, node: (n for n in tree.starting_in(0, node.start) if n.end <= node.start),
+    "==": lambda tree, node: [node],
+    "<=": lambda tree, node: [node, *node.children],
+    ":": lambda tree, node: tree.nodes,
 }

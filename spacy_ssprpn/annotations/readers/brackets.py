@@ -7,7 +7,7 @@ from ...errors import InputError
 from ...structures.sentences import Sentence
 from .dialects import Dialect
 from .lines import numbered_lines
-from .nesting import Node, NodeReader
+from .nesting import Group, GroupReader
 from .penn import Malformed, TreeBuilder, is_phrase_label, plain_tag
 
 _WORD_FORM = "write each word as (TAG word)"
@@ -20,7 +20,7 @@ def read_trees(path: str | Path) -> Iterator[Sentence]:
 
 def numbered_trees(path: str | Path) -> Iterator[tuple[int, Sentence]]:
     """Yield each tree's first line and sentence. A failed parse such as `(())` has no words."""
-    reader, dialect = NodeReader(), Dialect(Path(path).suffix.lower() == ".psd")
+    reader, dialect = GroupReader(), Dialect(Path(path).suffix.lower() == ".psd")
     number = 0
     try:
         for number, line in numbered_lines(path):
@@ -37,11 +37,11 @@ def numbered_trees(path: str | Path) -> Iterator[tuple[int, Sentence]]:
         raise InputError.at(path, problem.line or number, f"{problem}{where}") from None
 
 
-def build_sentence(root: Node) -> Sentence:
+def build_sentence(root: Group) -> Sentence:
     """Return the sentence of one tree, taking the text of each group as a word."""
     builder = TreeBuilder()
     words = []
-    pending: list[Node | None] = [root]
+    pending: list[Group | None] = [root]
     while pending:
         node = pending.pop()
         if node is None:
@@ -57,7 +57,7 @@ def build_sentence(root: Node) -> Sentence:
     return Sentence(tuple(words), builder.finish())
 
 
-def _check(node: Node) -> None:
+def _check(node: Group) -> None:
     """Refuse whatever could be a word without a tag, which would be lost."""
     untagged = node.stray or (node.children and node.text)
     if not (node.text or node.children or is_phrase_label(node.label)):

@@ -2,7 +2,7 @@
 
 import re
 
-from .nesting import Node
+from .nesting import Group
 from .penn import EMPTY_TAG, is_phrase_label, unescape
 
 _ABOUT_A_WORD = re.compile(r"lemma|exp_\w+")  # Greynir
@@ -25,7 +25,7 @@ class Dialect:
         self._historical = historical
         self._has_lemmas = False
 
-    def clean(self, root: Node) -> None:
+    def clean(self, root: Group) -> None:
         """Afterwards the nodes with text are the sentence's words, as in running text."""
         historical = self._historical or _looks_historical(root)
         nodes = []
@@ -47,7 +47,7 @@ class Dialect:
         for leaf in leaves:
             leaf.text = unescape(leaf.text.replace("\\&#", "&#"))
 
-    def _drop_lemmas(self, leaves: list[Node]) -> None:
+    def _drop_lemmas(self, leaves: list[Group]) -> None:
         """IcePaHC writes `word-lemma`. A few hyphenated words do not look like that."""
         pairs = [(leaf, pair) for leaf in leaves if (pair := _WITH_LEMMA.fullmatch(leaf.text))]
         if 2 * len(pairs) > len(leaves):
@@ -62,12 +62,12 @@ class Dialect:
                 leaf.text = _DASH.sub("-", leaf.text)
 
 
-def _looks_historical(root: Node) -> bool:
+def _looks_historical(root: Group) -> bool:
     has_id = not root.label and any(child.label == "ID" for child in root.children)
     return has_id or any(_HISTORICAL_CLAUSE.match(node.label) for node in root.walk())
 
 
-def _is_note(parent: Node, node: Node, historical: bool) -> bool:
+def _is_note(parent: Group, node: Group, historical: bool) -> bool:
     if parent.text:
         return bool(_ABOUT_A_WORD.fullmatch(node.label))
     if node.label == "META":  # in IcePaHC it holds real words, such as headings
@@ -75,7 +75,7 @@ def _is_note(parent: Node, node: Node, historical: bool) -> bool:
     return historical and bool(_HISTORICAL_NOTE.fullmatch(node.label))
 
 
-def _lift_bracketed_words(nodes: list[Node]) -> None:
+def _lift_bracketed_words(nodes: list[Group]) -> None:
     """`(NN (word))` becomes `(NN word)`. Where that is the rule, so does `(NNP (two words))`."""
     words = sum(bool(node.text) for node in nodes)
     holders = [
@@ -95,7 +95,7 @@ def _lift_bracketed_words(nodes: list[Node]) -> None:
             node.text, node.children = f"{child.label} {child.text}".rstrip(), []
 
 
-def _is_empty(leaf: Node, historical: bool) -> bool:
+def _is_empty(leaf: Group, historical: bool) -> bool:
     tag, word = leaf.label, leaf.text
     if tag.upper() == EMPTY_TAG or word == EMPTY_TAG or _INDEXED_TRACE.fullmatch(word):
         return True

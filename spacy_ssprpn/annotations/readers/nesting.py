@@ -25,32 +25,32 @@ _ESCAPING_TAGS = {"-RRB-", "grm", "lemma"}
 
 
 @dataclass(slots=True)
-class Node:
+class Group:
     """`text` stands between the label and the first child. `stray` is any that comes later."""
 
     line: int
     label: str = ""
     text: str = ""
     stray: str = ""
-    children: list["Node"] = field(default_factory=list)
+    children: list["Group"] = field(default_factory=list)
 
-    def walk(self) -> Iterator["Node"]:
+    def walk(self) -> Iterator["Group"]:
         pending = [self]
         while pending:
             yield (node := pending.pop())
             pending += reversed(node.children)
 
 
-class NodeReader:
+class GroupReader:
     """Takes a file line by line, and gives each outermost node once it is closed."""
 
     def __init__(self) -> None:
-        self.open: list[Node] = []
+        self.open: list[Group] = []
         self.comment_end = ""
         self._nodes = 0
         self._escapes_brackets = False
 
-    def feed(self, number: int, line: str) -> Iterator[Node]:
+    def feed(self, number: int, line: str) -> Iterator[Group]:
         line = _BRACKET_WORD.sub(self._spell_out, line.replace("($( ", "($-LRB- "))
         at = 0
         while at < len(line):
@@ -84,7 +84,7 @@ class NodeReader:
         return match.end() if match else at
 
     def _open(self, number: int) -> None:
-        node = Node(number)
+        node = Group(number)
         self._nodes = self._nodes + 1 if self.open else 1
         if len(self.open) > MAX_DEPTH:
             raise Malformed(f"brackets nest deeper than the limit of {MAX_DEPTH:,}")

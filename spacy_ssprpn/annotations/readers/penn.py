@@ -1,4 +1,4 @@
-"""Penn Treebank conventions, shared by the bracket and column readers."""
+"""This module holds the Penn Treebank's labels and conventions, which several readers share."""
 
 import re
 from functools import lru_cache
@@ -8,6 +8,27 @@ from .lines import MAX_DEPTH, MAX_SENTENCE_WORDS
 
 EMPTY_TAG = "-NONE-"
 MAX_PHRASES = 10 * MAX_SENTENCE_WORDS
+
+# The labels of the Penn Treebank, with those that OntoNotes, EWT, MASC and CRAFT add.
+PHRASES = frozenset(
+    """
+    ADJP ADVP CONJP EDITED FRAG INTJ LST META NAC NML NP NX PP PRN PRT QP RRC S SBAR SBARQ SINV SQ
+    UCP VP WHADJP WHADVP WHNP WHPP X
+    """.split()
+)
+TAGS = frozenset(
+    """
+    # $ '' , -LRB- -RRB- -LSB- -RSB- . : `` ADD AFX CC CD CODE DT EX FW GW HYPH IN JJ JJR JJS LS MD
+    NFP NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS RP SU SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP
+    WP$ WRB XX
+    """.split()
+)
+FUNCTIONS = frozenset(
+    """
+    ADV BNF CLF CLR DIR DTV ETC EXT FRM HLN IMP LGS LOC MNR NOM PRD PRP PUT SBJ SEZ TMP TPC TTL UNF
+    VOC
+    """.split()
+)
 
 # CRAFT's kinds of text. Other treebanks have a phrase TITLE, so that one goes only at the top.
 _KINDS_OF_TEXT = {"HEADING", "CAPTION", "CIT"}
@@ -35,7 +56,7 @@ _FUNCTION_MARK = re.compile(r"(?<=.)[-=*]")
 
 
 class Malformed(ValueError):
-    """A problem in a sentence. The reader adds the file, and the line unless it is given."""
+    """This error names a fault in a sentence. Its reader adds the file and line."""
 
     def __init__(self, problem: str, line: int | None = None) -> None:
         super().__init__(problem)
@@ -43,20 +64,20 @@ class Malformed(ValueError):
 
 
 def unescape(word: str) -> str:
-    """The word as it stands in running text."""
+    """Return a treebank's word as it stands in running text."""
     return _QUOTES.get(word) or _ESCAPE.sub(lambda match: _ESCAPES[match[0].upper()], word)
 
 
 @lru_cache(maxsize=4096)
 def split_label(label: str) -> tuple[str, tuple[str, ...]]:
-    """A phrase's category and function tags, without indices or features."""
+    """Return a phrase's category and function tags, without indices or features."""
     category, *suffixes = _FUNCTION_MARK.split(_FEATURES.sub("", label))
     return category or UNLABELLED, tuple(tag for tag in suffixes if tag and not tag.isdigit())
 
 
 @lru_cache(maxsize=4096)
 def plain_tag(tag: str) -> str:
-    """Hyphens belong to a tag, except in SPMRL, which adds the word's function to it."""
+    """Return a POS tag without features. It keeps its hyphens, except in SPMRL's treebanks."""
     if "##" in tag[1:] and not tag.startswith("-"):
         return split_label(tag)[0]
     return _FEATURES.sub("", tag)
@@ -64,13 +85,13 @@ def plain_tag(tag: str) -> str:
 
 @lru_cache(maxsize=4096)
 def is_phrase_label(label: str) -> bool:
-    """Whether treebanks in general use this label for phrases. Many others exist."""
+    """Tell whether a label is one of those that most treebanks use for phrases."""
     category = split_label(label)[0]
     return category.upper() in _WRAPPERS or bool(_PHRASE_LABEL.fullmatch(category))
 
 
 class TreeBuilder:
-    """Takes brackets and tags in reading order; drops wrappers, empty nodes and indices."""
+    """This builds a tree from brackets and tags in order, and drops wrappers and empty phrases."""
 
     def __init__(self) -> None:
         self._tags: list[str] = []

@@ -14,7 +14,7 @@ from ..notation import bracket_string, escape, rooted
 from .brackets import build_sentence
 from .json_values import MAX_JSON_CHARACTERS, json_objects
 from .lines import MAX_SENTENCE_WORDS, numbered_lines
-from .nesting import NodeReader
+from .nesting import GroupReader
 from .penn import Malformed, split_label
 
 # Version 2 adds what is derived from trees and frames, such as events, which is not read back.
@@ -160,7 +160,7 @@ class _SentenceReader:
         return bracket_string(self._words, Tree(tree.tags, tree.brackets))
 
     def _printed_tree(self) -> Tree:
-        reader = NodeReader()
+        reader = GroupReader()
         roots = list(reader.feed(1, _field(self._record, "tree", str).replace("\n", " ")))
         if len(roots) != 1 or reader.open:
             raise Malformed('"tree" must be one tree, with every bracket closed')

@@ -90,7 +90,7 @@ def test_spans_are_labelled_and_limited_to_the_span(doc):
 
 @pytest.mark.parametrize(
     ("pattern", "at"),
-    [("NP < (NN", 8), ("NP <<< NN", 3), ("NP NN", 3), ("NP <", 4), ("/a(/", 2), ("S < =x", 5)]
+    [("NP < (NN", 8), ("NP >>> NN", 3), ("NP NN", 3), ("NP <", 4), ("/a(/", 3), ("S < =x", 5)]
     + [("", 0), ("NP < /NN", 5), ("NP [< NN", 8), ("NP <0 NN", 3), ("(" * 60 + "S", 51)],
 )
 def test_a_bad_pattern_is_pointed_at(doc, pattern, at):
