@@ -39,7 +39,7 @@ def run(nlp, tmp_path, monkeypatch):
     """Gives standard output and standard error. A batch has about two paragraphs."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(corpus_runs, "PROCESSOR", PROCESSOR._replace(characters=40))
-    monkeypatch.setattr(Analyser, "nlp", nlp)
+    monkeypatch.setattr(annotation, "load_pipeline", lambda *_: nlp)
     handler = signal.getsignal(signal.SIGTERM)
     write({"in/a.txt": TEXT, "in/deep/b.txt": "Dogs bark.", "in/empty.txt": "", "in/.hidden": "x"})
 
@@ -118,12 +118,13 @@ def test_a_killed_worker_is_named_and_leaves_no_file(run, monkeypatch):
     assert os.listdir() == ["in"] and not multiprocessing.active_children()
 
 
-def test_a_process_keeps_its_pipeline_until_its_vocabulary_is_large(monkeypatch):
+def test_a_process_keeps_its_pipeline_until_its_vocabulary_is_large():
     sent = pickle.dumps(Analyser(Analysing(device="cpu", trees_only=True)))
     analyser, passages = pickle.loads(sent), [Passage("in.txt", 1, "Dogs bark.")]
     (result,), first = analyser(passages), analyser.nlp
     assert pickle.loads(sent).nlp is first
-    monkeypatch.setattr(annotation, "MOST_STRINGS", 0)
+    for number in range(annotation.MOST_STRINGS):
+        first.vocab.strings.add(f"word{number}")
     assert analyser(passages)[0].doc._.trees == result.doc._.trees and analyser.nlp is not first
 
 

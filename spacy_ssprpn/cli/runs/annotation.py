@@ -18,8 +18,8 @@ from ...pipeline.inputs.passages import Passage
 from ...pipeline.inputs.sources import say_once
 from ...pipeline.loading import ADUT, keep_only_trees, load_pipeline, pipes_made_by
 
-# spaCy remembers every word that it meets, so a pipeline is loaded anew after this many.
-MOST_STRINGS = 1_000_000
+# spaCy remembers every word that it meets, so a pipeline is loaded anew after this many new ones.
+MOST_STRINGS = 100_000
 _ANEW = "pass --text-column text to analyse it anew"
 
 
@@ -74,6 +74,7 @@ class Analyser:
     @cached_property
     def nlp(self) -> Language:
         nlp = load_pipeline(self.settings.model, self.settings.device)
+        self._most_strings = len(nlp.vocab.strings) + MOST_STRINGS
         if self.settings.explain and not pipes_made_by(nlp, ADUT):
             raise SettingError(f"--explain needs a pipeline with {ADUT}")
         return keep_only_trees(nlp) if self.settings.trees_only else nlp
@@ -97,11 +98,12 @@ class Analyser:
         return _analyser_of_this_process, (self.settings,)
 
     def _analyse(self, passages: Sequence[Passage]) -> list[tuple[Doc, Explain | None]]:
+        if len(self.nlp.vocab.strings) > self._most_strings:
+            del self.nlp
+            gc.collect()
         release_free_memory()
         nlp = self.nlp
         docs = list(nlp.pipe([each.make_doc(nlp) for each in passages], batch_size=len(passages)))
-        if len(nlp.vocab.strings) > MOST_STRINGS:
-            del self.nlp
         return [(doc, _explainer(nlp, doc) if self.settings.explain else None) for doc in docs]
 
 

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from datetime import date, time, timedelta
-from itertools import chain, islice, tee
+from itertools import chain, islice
 from typing import Any, BinaryIO, NamedTuple
 from zipfile import BadZipFile
 
@@ -20,11 +20,8 @@ from .passages import Lines, Passage, ends_sentence
 # The separator, the header and the text column are chosen by this many rows at the top.
 _SAMPLE_ROWS = 100
 _SEPARATORS = ",;\t|"
-# Scripts often write tab-separated text without quoting it, so that quotation marks are text.
-_DIALECTS: list[dict[str, Any]] = [
-    *({"delimiter": separator} for separator in _SEPARATORS),
-    {"delimiter": "\t", "quoting": csv.QUOTE_NONE},
-]
+# Scripts often write tab-separated text without quoting it, as in: "Good" is too kind.
+_BARE_QUOTATION = re.compile(r'(^|\t)"[^"\t]+" *[^"\t ]')
 
 
 class _Row(NamedTuple):
@@ -43,10 +40,13 @@ class _NoTextColumn(InputError):
 def read_table(file: str, lines: Lines, text_column: str | None = None) -> Iterator[Passage]:
     """Read a table of separated values, with the separator that fits its first rows best."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
-    lines, *copies = tee(lines, 1 + len(_DIALECTS))
-    # Each copy is dropped after its trial, or it would hold on to the whole file.
-    dialect = max(_DIALECTS, key=lambda each: _fit(copies.pop(), each, text_column))
-    yield from _passages(file, _split(file, lines, dialect), text_column)
+    lines = iter(lines)
+    head = list(islice(lines, 10 * _SAMPLE_ROWS))
+    dialects: dict[str, dict[str, Any]] = {each: {"delimiter": each} for each in _SEPARATORS}
+    if any(_BARE_QUOTATION.search(line) for _, line in head):
+        dialects["\t"]["quoting"] = csv.QUOTE_NONE
+    dialect = max(dialects.values(), key=lambda each: _fit(head, each, text_column))
+    yield from _passages(file, _split(file, chain(head, lines), dialect), text_column)
 
 
 def read_workbook(file: str, stream: BinaryIO, text_column: str | None) -> Iterator[Passage]:

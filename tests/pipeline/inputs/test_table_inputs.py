@@ -45,6 +45,7 @@ def test_a_table_as_people_save_it_gives_the_clean_rows(write, content, column):
         ('review\n\n"Good, but slow."\nBad\n', ["Good, but slow.", "Bad"]),
         ('id\ttext\n1\t"Good" is too kind.\n', ['"Good" is too kind.']),
         ("No.,What did you like?\n1,I liked it.\n", ["I liked it."]),
+        ('id\ttext\tstars\n1\t"Good,\nbut slow."\t3\n', ["Good,\nbut slow."]),
         ("id,text\n", []),
         ("", []),
     ],
@@ -66,6 +67,7 @@ def test_the_only_column_of_text_is_found(write, content, texts):
         ("We liked it.\nIt broke.\n", None, ":1: found no row of column names"),
         ("id,body\n1,Good, but slow.\n2,It was fine.\n", None, ":2: a cell has no column name"),
         ("id,body\n1,Good, but slow.\n", "body", ":2: a cell has no column name"),
+        (CLEAN.encode() + b"3,Zo\xeb,Fine.\n", "body", ":4: not UTF-8"),
         (CLEAN + '3,Cy,"Never closed\n4,Di,Fine.\n', None, ":4: .*quotation marks"),
     ],
 )
@@ -105,9 +107,9 @@ def test_a_false_workbook_is_named(write):
 
 
 def test_rows_are_not_kept_in_memory(write):
-    path = write("id,body\n" + f"1,{'Dogs bark. ' * 100}\n" * 3000, "in.csv")
+    path = write("id,body\n" + f"1,{'Dogs bark. ' * 100}\n" * 9000, "in.csv")
     tracemalloc.start()
     count = sum(1 for _ in Inputs([path]))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert count == 3000 and peak < path.stat().st_size / 4
+    assert count == 9000 and peak < path.stat().st_size / 4
