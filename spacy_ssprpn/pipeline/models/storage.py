@@ -1,5 +1,6 @@
 """Stores a model as named files: JSON and safetensors, with a format version and checksums."""
 
+import gzip
 import hashlib
 import json
 import threading
@@ -56,14 +57,15 @@ def write_folder(path: str | Path, files: Files) -> None:
 def pack(
     name: str, settings: dict[str, Any], encoder: Encoder | Adapters, head: nn.Module
 ) -> dict[str, bytes]:
-    """Return a model's four files. `name`.json has its settings and the others' checksums."""
+    """Return a model's files. `name`.json has the format and the other files' checksums."""
     files = {
         "encoder.json": _json_bytes({"kind": encoder.kind, "settings": encoder.settings()}),
         "encoder.safetensors": _weight_bytes(encoder.state_dict()),
         f"{name}.safetensors": _weight_bytes(head.state_dict()),
+        f"{name}.settings.json.gz": gzip.compress(_json_bytes(settings), 6, mtime=0),
     }
     digests = {file: hashlib.sha256(content).hexdigest() for file, content in files.items()}
-    manifest = {"format": FORMAT_VERSION, "sha256": digests, "settings": settings}
+    manifest = {"format": FORMAT_VERSION, "sha256": digests}
     return files | {f"{name}.json": _json_bytes(manifest)}
 
 
@@ -80,7 +82,10 @@ def unpack(
                 f"{where} has format {manifest['format']}, and this release reads up to "
                 f"{FORMAT_VERSION}. Upgrade spacy-ssprpn."
             )
-        settings, digests = manifest["settings"], manifest["sha256"]
+        digests = manifest["sha256"]
+        settings = manifest.get("settings") or json.loads(  # formats 1 and 2 have them in place
+            gzip.decompress(_read_checked(files, f"{name}.settings.json.gz", digests))
+        )
         weights = safetensors.torch.load(_read_checked(files, f"{name}.safetensors", digests))
         description = json.loads(_read_checked(files, "encoder.json", digests))
         if manifest["format"] < FORMAT_VERSION:
