@@ -67,8 +67,14 @@ class Adut:
             self.pooling = LogOddsPool(tuning["pooling"])
         self.max_variants = max_variants
         self.filtered = filtered
+        self._core_roles = Memo(self._allowed_core_roles)
 
     def label(self, queries: Sequence[Query], analyse: Analyser) -> list[tuple[Frame, ...]]:
+        if not self.transformations:
+            scored = zip(queries, self._originals(queries), strict=True)
+            return [
+                self.base.finish(query, [*map(self.decode, frames)]) for query, frames in scored
+            ]
         polls = self.poll(queries, analyse)
         frames = iter(self.decide([poll for of_query in polls for poll in of_query]))
         return [
@@ -86,8 +92,10 @@ class Adut:
         return [next(pooled) if poll.votes else self.decode(poll.original) for poll in polls]
 
     def decode(self, frame: ScoredFrame, bar: float | None = None) -> Frame:
-        is_free = self.base.is_undescribed(frame.roleset)
-        return decode_frame(frame, None if is_free else self.lexicon.core_roles(frame.roleset), bar)
+        return decode_frame(frame, self._core_roles[frame.roleset], bar)
+
+    def _allowed_core_roles(self, roleset: str) -> frozenset[str] | None:
+        return None if self.base.is_undescribed(roleset) else self.lexicon.core_roles(roleset)
 
     def doubt(self, frame: ScoredFrame) -> float:
         return doubt(frame) if self.base.gives_probabilities else float("inf")

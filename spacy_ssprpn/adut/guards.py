@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..errors import SsprpnError
+from ..pipeline.components.weights import Weights
 from ..structures.frames import Query, ScoredFrame
 from .protocol import Base
 from .variants import Target, Transformation, Variant
@@ -54,6 +55,8 @@ def ask_base(
 
 def _checked_answers(base: Base, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
     answers = base.label(queries)
+    if isinstance(base, Weights):
+        return answers
     if len(answers) != len(queries):
         raise ValueError(f"{len(queries)} queries got {len(answers)} answers")
     for query, frames in zip(queries, answers, strict=True):

@@ -30,7 +30,7 @@ class ScriptedBase:
     def label(self, queries):
         self.calls.append(list(queries))
         answers = []
-        for words, predicates in queries:
+        for words, predicates, *_ in queries:
             known = self.script.get(" ".join(words), {})
             wanted = known if predicates is None else predicates
             answers.append([ScoredFrame(k, self.roleset, known[k]) for k in wanted if k in known])

@@ -36,7 +36,7 @@ ENTITLED = "(S (NP (NNP {})) (VP (VBD was) (VP (VBN entitled) ({} (NP (DT a) (NN
 
 class SubjectsAreAgents:
     def label(self, queries):
-        return [[ScoredFrame(at, "x.01", {(0, at): {"ARG0": 0.9}})] for _, (at,) in queries]
+        return [[ScoredFrame(at, "x.01", {(0, at): {"ARG0": 0.9}})] for _, (at,), *_ in queries]
 
 
 def test_rules_generalise_as_far_as_they_stay_right(read, target):
