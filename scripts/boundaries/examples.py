@@ -46,7 +46,7 @@ class PassageReader:
             for token in ([chunk] if chunk.isspace() else self._split(chunk))
         ]
         offsets = [0, *accumulate(map(len, tokens))]
-        for paragraph in paragraphs_of((token, False) for token in tokens):
+        for paragraph in paragraphs_of(tokens, [0] * len(tokens)):
             yield Labelled(paragraph, [offsets[place] in starts for place in paragraph.places])
 
 

@@ -1,25 +1,25 @@
 """Cuts a Doc into its sentences, and ties each sentence's words to the Doc's tokens."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from copy import copy
-from itertools import pairwise
+from functools import lru_cache
+from itertools import compress, pairwise
 from operator import add
 from typing import Any, TypeVar
 
-from spacy.attrs import ORTH, SENT_START
+from spacy.attrs import IDX, ORTH, SENT_START
 from spacy.tokens import Doc, Span, Token
 
 from ..structures.merging import Merge
 from ..structures.words import Words, normalised
-from .storage.layers import FRAMES, SPELLING, TREE, WORDS, Layer
+from .storage.layers import FRAMES, PLAIN_TEXT, SPELLING, TREE, WORDS, Layer
 from .storage.records import Record
 from .storage.upgrade import upgrade
 
 T = TypeVar("T")
 
-_TAG = re.compile(r"<(?!br\b)[^<>]*>", re.IGNORECASE)
+_find_words = lru_cache(maxsize=16)(Words.found_in)
 
 
 class DocSentence(Sequence[Token]):
@@ -126,16 +126,11 @@ class DocSentence(Sequence[Token]):
 
     def text(self, start: int, end: int) -> str:
         """Return the words from `start` up to `end` with their spacing, and without markup."""
-        text = self.locate(start, end)["text"]
-        if self.words is self.tokens.texts:
-            return text
-        origin, parts = self.starts[start], [self.words[start]]
-        for at in range(start + 1, end):
-            gap = text[self.ends[at - 1] - origin : self.starts[at] - origin]
-            if gap.strip():
-                gap = " " if re.search(r"\s|<|&", _TAG.sub("", gap)) else ""
-            parts += gap, self.words[at]
-        return "".join(parts)
+        plain = self.read(PLAIN_TEXT)
+        if plain is None:
+            return self.locate(start, end)["text"]
+        places = _find_words(plain, self.words)
+        return plain[places.starts[start] : places.ends[end - 1]]
 
     def by_token(self) -> "DocSentence":
         """Return a view for reading only, in which words that share a token are one word."""
@@ -156,6 +151,7 @@ class DocSentence(Sequence[Token]):
         view._merge, view._known = (
             merge,
             {
+                PLAIN_TEXT.name: self.read(PLAIN_TEXT),
                 TREE.name: tree and merge.tree(tree),
                 FRAMES.name: found and found._replace(frames=merge.frames(found.frames)),
             },
@@ -183,18 +179,32 @@ def cut_sentences(span: Span) -> list[DocSentence]:
         start -= 1
     while end < len(doc) and not doc[end].is_sent_start:
         end += 1
-    tokens = list(doc[start:end])
-    firsts = [at for at, token in enumerate(tokens) if not at or token.is_sent_start]
+    if end - start == len(doc):  # in bulk, which costs a fraction
+        texts, offsets = token_texts(doc), doc.to_array(IDX).tolist()
+        marks = doc.to_array(SENT_START).tolist()
+    else:
+        tokens = list(doc[start:end])
+        texts, offsets = [token.text for token in tokens], [token.idx for token in tokens]
+        marks = [token.is_sent_start for token in tokens]
+    firsts = [at for at, mark in enumerate(marks) if mark == 1 or not at]
     sentences = []
-    for first, last in pairwise([*firsts, len(tokens)]):
-        rows = [(t.i, text, t.idx) for t in tokens[first:last] if not (text := t.text).isspace()]
-        if rows:
-            indices, texts, starts = zip(*rows, strict=True)
-            ends = tuple(map(add, starts, map(len, texts)))
-            sentences.append(DocSentence(doc, indices, Words(texts, starts, ends)))
+    for first, last in pairwise([*firsts, end - start]):
+        indices: Sequence[int] = range(start + first, start + last)
+        words, starts = tuple(texts[first:last]), tuple(offsets[first:last])
+        if any(map(str.isspace, words)):
+            kept = [not word.isspace() for word in words]
+            indices, words, starts = (tuple(compress(c, kept)) for c in (indices, words, starts))
+        if words:
+            ends = tuple(map(add, starts, map(len, words)))
+            sentences.append(DocSentence(doc, indices, Words(words, starts, ends)))
     if doc.user_data and not all(each.is_stored for each in sentences) and upgrade(doc):
         return cut_sentences(span)
     return sentences
+
+
+def token_texts(doc: Doc) -> list[str]:
+    """Return the text of every token, without the cost of making Token objects."""
+    return list(map(doc.vocab.strings.__getitem__, doc.to_array(ORTH).tolist()))
 
 
 def layout_of(doc: Doc) -> bytes:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,6 +10,8 @@ from typing import NamedTuple
 _SPOKEN = frozenset("%‰&@#§％＆＠＃")
 # Alone between two words, these join them more often than they part them.
 JOINERS = frozenset("-‐‑/־・")
+APOSTROPHES = "'’‘´`ʼ′"
+_ODD_CONTRACTION = re.compile(r"(?i)^(n(?=.t$)|(?=.(?:s|d|m|ll|re|ve)$))[‘´`ʼ′]")
 SOFT_HYPHEN = "\u00ad"
 # Where a word really was broken, the line break after the hyphen belongs to the word too.
 BREAK_POINT = re.compile(r"(?<=[^\s\xad])\xad+(?:[ \t]*(?:\r\n?|\n)[ \t]*(?=\w))?")
@@ -35,11 +36,6 @@ class Words(NamedTuple):
             ends.append(starts[-1] + len(word))
         return cls(tuple(texts), tuple(starts), tuple(ends[1:]))
 
-    def between(self, start: int, end: int) -> "Words":
-        """Return the words that begin at the offsets from `start` up to `end`."""
-        part = slice(bisect_left(self.starts, start), bisect_left(self.starts, end))
-        return Words(self.texts[part], self.starts[part], self.ends[part])
-
     def shifted(self, by: int) -> "Words":
         starts, ends = [at + by for at in self.starts], [at + by for at in self.ends]
         return Words(self.texts, tuple(starts), tuple(ends))
@@ -60,7 +56,16 @@ def without_soft_hyphens(word: str) -> str:
 
 
 def normalised(words: tuple[str, ...]) -> tuple[str, ...]:
-    """Return the words as models and lexicons read them: composed, and without soft hyphens."""
-    if "".join(words).isascii():
+    """Return the words as models and lexicons read them.
+
+    Accents are composed, soft hyphens go, and a contraction such as "n´t" gets a real apostrophe.
+    """
+    joined = "".join(words)
+    if joined.isascii() and "`" not in joined:
         return words
-    return tuple([composed(without_soft_hyphens(word)) for word in words])
+    return tuple([word if word.isascii() and "`" not in word else _normal(word) for word in words])
+
+
+@lru_cache(maxsize=20_000)
+def _normal(word: str) -> str:
+    return _ODD_CONTRACTION.sub(r"\1'", composed(without_soft_hyphens(word)))

@@ -32,7 +32,7 @@ def test_each_sentence_of_a_layout_gets_a_start(material, layout):
         assert sum(sum(starts) for _, starts in reader.read(passage)) == len(passage), passage
 
 
-def test_numpy_on_one_paragraph_agrees_with_torch_on_a_batch(material):
+def test_numpy_agrees_with_torch(material):
     reader = PassageReader(TOKENIZER)
     passages = [lay_out(material) for _ in range(20)] + [["Ann fed the cat.\n"] * 300]
     examples = [example for passage in passages for example in reader.read(passage)]
@@ -42,7 +42,7 @@ def test_numpy_on_one_paragraph_agrees_with_torch_on_a_batch(material):
     batch = make_batch(examples, FeatureRows(features), {})
     states = trainable(torch.from_numpy(batch.spelt), torch.from_numpy(batch.context))
     network = Network(features, {k: v.numpy() for k, v in trainable.state_dict().items()})
-    found = np.concatenate([network.scores(paragraph)[1:] for paragraph, _ in examples])
+    found = np.concatenate([scores[1:] for scores in network.scores([p for p, _ in examples])])
     np.testing.assert_allclose(found, trainable.start(states)[batch.starts >= 0, 0], atol=1e-5)
 
 

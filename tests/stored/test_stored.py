@@ -57,7 +57,7 @@ def test_adut_of_format_1_keeps_its_own_parts_also_when_saved_again(tmp_path):
 def test_a_boundary_model_of_format_1():
     """Its weights were set to start a sentence at a "then" that opens a line."""
     splitter = read_splitter(Folder(HERE / "boundaries-1"), "boundaries-1")
-    assert list(splitter.starts(spacy.blank("en")("Go. Stay then\nrest\nthen go"))) == [7]
+    assert splitter.starts([spacy.blank("en")("Go. Stay then\nrest\nthen go")]) == [[7]]
 
 
 def test_a_pipeline_and_docs_of_format_2():

@@ -58,5 +58,7 @@ def _unpack_frames(data: Sequence[Any]) -> FrameSet:
 WORDS: Layer[Words] = Layer("words", "ss_prpn_parser", tuple, Words._make)
 TREE: Layer[Tree] = Layer("tree", "ss_prpn_parser", _pack_tree, _unpack_tree)
 FRAMES: Layer[FrameSet] = Layer("frames", "adut_srl", _pack_frames, _unpack_frames)
+# For a sentence with markup, its text without that.
+PLAIN_TEXT: Layer[str] = Layer("text", "ss_prpn_parser", str, str)
 # For a misspelt sentence, what each word was meant to be.
 SPELLING: Layer[tuple[str, ...]] = Layer("spelling", "adut_srl", tuple, tuple)

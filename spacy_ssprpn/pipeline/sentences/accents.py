@@ -1,4 +1,4 @@
-"""Tokenising text whose accents stand apart from their letters."""
+"""Tokenises text whose accents stand apart from their letters."""
 
 import unicodedata
 from bisect import bisect_left
@@ -8,10 +8,11 @@ from itertools import accumulate
 from spacy.tokens import Doc
 
 from ...structures.words import composed
+from .edits import tokens_over
 
 
 def as_if_composed(tokenise: Callable[[str], Doc], text: str) -> Doc:
-    """The tokens that `text` has with composed accents. spaCy's rules miss the other spelling."""
+    """Return the tokens that `text` has with composed accents, which spaCy's rules expect."""
     plain = composed(text)
     doc = tokenise(plain)
     if plain == text:
@@ -21,17 +22,8 @@ def as_if_composed(tokenise: Callable[[str], Doc], text: str) -> Doc:
         list(accumulate((len(unicodedata.normalize("NFD", c)) for c in each), initial=0))
         for each in (text, plain)
     )
-    words, spaces, norms = [], [], []
-    for token in doc:
-        edges = (token.idx, token.idx + len(token))
-        start, end = (bisect_left(offsets, plain_offsets[edge]) for edge in edges)
-        if start < end:
-            words.append(text[start:end])
-            spaces.append(bool(token.whitespace_))
-            norms.append(token.norm_)
-        elif token.whitespace_:
-            spaces[-1] = True
-    doc = Doc(doc.vocab, words=words, spaces=spaces)
-    for token, norm in zip(doc, norms, strict=True):
-        token.norm_ = norm
-    return doc
+
+    def origin(offset: int) -> int:
+        return bisect_left(offsets, plain_offsets[offset])
+
+    return tokens_over(text, doc, [(origin(t.idx), origin(t.idx + len(t))) for t in doc])

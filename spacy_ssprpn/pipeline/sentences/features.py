@@ -33,7 +33,7 @@ _LONGEST_ASIDE = 60
 _NEAR_LINES = 3
 _CLOSERS = {"(": ")", "[": "]", "“": "”", '"': '"'}
 _PAIRED = {*_CLOSERS, *_CLOSERS.values()}
-_NEXT_LABEL = {
+NEXT_LABEL = {
     label: following
     for series in (map(str, range(1, 30)), "abcdefgh", ("i", "ii", "iii", "iv", "v", "vi", "vii"))
     for label, following in pairwise(series)
@@ -152,8 +152,8 @@ def _enclosures(words: Sequence[str], ends: list[int]) -> list[str]:
         earlier = awaited.pop(label, None)
         if earlier:
             column[earlier] = column[at] = "in series"
-        if label in _NEXT_LABEL and (earlier or label in ("1", "a", "i")):
-            awaited[_NEXT_LABEL[label]] = at
+        if label in NEXT_LABEL and (earlier or label in ("1", "a", "i")):
+            awaited[NEXT_LABEL[label]] = at
     return column
 
 

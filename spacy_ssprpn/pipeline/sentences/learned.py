@@ -1,49 +1,51 @@
 """From the network's scores to sentence starts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, pairwise
 from math import inf
 
-from spacy.attrs import ORTH, SENT_START, SPACY
-from spacy.lang.en.stop_words import STOP_WORDS
+from spacy.attrs import SENT_START, SPACY
 from spacy.tokens import Doc
 
+from ...annotations.segmentation import token_texts
+from ...structures.memo import Memo
+from .conventions import IN_PROSE, apply_conventions
 from .features import is_stop
 from .network import Network
 from .paragraphs import BREAKS, NONE, SPACE, Paragraph, paragraphs_of
-from .rules import STOPS
 
 # A paragraph of one line is one sentence up to this many words, if it has no stop inside,
 SHORT_WORDS = 16
 # and up to this many if it has no punctuation at all.
 SHORT_BARE_WORDS = 22
-# Shifts of the log-odds. Between two words with no mark, a needless cut spoils good prose. In a
-# run too long for prose, or a fairly long one that nothing closes, a missed cut costs more.
-_IN_PROSE, _IN_SPEECH, _AFTER_MARK = -0.7, 0.7, 0.6
-_MIDDLE_INITIAL, _AFTER_CITATION = -5.0, 5.0
-_LEADING_MARKS = frozenset({":", "--", "—"})
-_QUOTED_STOPS = frozenset({'?"', '!"', "?”", "!”"})
-# "The" or "She" after these is no name, so its capital opens a sentence.
-_CLOSING_MARKS, _TELLING_CAPITAL = frozenset("?!\"”'’]"), 2.0
+# In a run too long for prose, or a fairly long one that nothing closes, a missed cut costs more
+# than a needless one, so the log-odds are shifted up.
+_IN_SPEECH = 0.7
 _LONG_OPEN_RUN, _LONG_RUN = 20, 40
 # What is still longer than this is cut at its likeliest places.
 LONGEST_RUN = 50
 _SHORTEST_CLAUSE = 3
-# Other scripts' full stops end no abbreviations.
-_SURE_STOPS = frozenset(STOPS) - frozenset(".?!…？！．․")
-_OPENERS = frozenset(word.title() for word in STOP_WORDS) - {"I"}
 _WORDLIKE = frozenset("-%$&/")
+_is_mark = Memo[str, bool](lambda word: not (word[-1].isalnum() or word in _WORDLIKE)).__getitem__
 
 
-def learned_starts(network: Network, doc: Doc) -> Iterator[int]:
-    """The indices of tokens that open a sentence, in line with every mark already set."""
-    orths, spaces, marks = doc.to_array([ORTH, SPACY, SENT_START]).T.tolist()
+def learned_starts(network: Network, docs: Sequence[Doc]) -> list[list[int]]:
+    """Return the indices of each Doc's tokens that open a sentence, in line with its marks."""
+    texts = [list(paragraphs_of(token_texts(doc), doc.to_array(SPACY).tolist())) for doc in docs]
+    paragraphs = [paragraph for each in texts for paragraph in each]
+    scores = iter(_scores(network, paragraphs))
+    return [
+        list(_starts(doc, zip(each, scores, strict=False)))
+        for doc, each in zip(docs, texts, strict=True)
+    ]
+
+
+def _starts(doc: Doc, paragraphs: Iterable[tuple[Paragraph, list[float]]]) -> Iterator[int]:
+    marks = doc.to_array(SENT_START).tolist()
     has_marks = any(marks[1:])
-    strings = doc.vocab.strings
-    texts = [strings[orth] for orth in orths]
     last = -1
-    for paragraph in paragraphs_of(zip(texts, spaces, strict=True)):
-        places, scores = paragraph.places, _scores(network, paragraph)
+    for paragraph, scores in paragraphs:
+        places = paragraph.places
         scores[0] = inf if last >= 0 else -inf
         given = set()
         for at, (before, place) in enumerate(pairwise([last, *places]) if has_marks else ()):
@@ -59,49 +61,29 @@ def learned_starts(network: Network, doc: Doc) -> Iterator[int]:
         last = places[-1]
 
 
-def _scores(network: Network, paragraph: Paragraph) -> list[float]:
-    words, gaps = paragraph.words, paragraph.gaps
-    if _is_plainly_one_sentence(paragraph):
-        return [-inf] * len(words)
-    scores = network.scores(paragraph).tolist()
-    for at in range(1, len(words)):
-        if _is_mark(words[at - 1]):
-            scores[at] += _shift_after_mark(paragraph, scores, at)
-        elif gaps[at] == NONE:  # as in "do|n't" and "well-|known"
-            scores[at] = -inf
-    return scores
-
-
-def _shift_after_mark(paragraph: Paragraph, scores: list[float], at: int) -> float:
-    """What English spelling settles, or nearly, whatever the network makes of the words."""
-    words, gaps, _ = paragraph
-    earlier, mark, word = words[at - 2] if at > 1 else "", words[at - 1], words[at]
-    if mark in _SURE_STOPS and word[0].isalnum():
-        return inf
-    follows_citation = mark == "]" and at > 3 and words[at - 4 : at - 2] == [".", "["]
-    if follows_citation and scores[at - 3] <= 0 and word[0].isupper():
-        return _AFTER_CITATION
-    if mark in _CLOSING_MARKS and gaps[at] != NONE and word in _OPENERS:
-        return _TELLING_CAPITAL
-    if gaps[at] == SPACE:
-        is_abbreviation = mark[-1] == "." and mark[0].isupper()
-        if word.islower() and (is_abbreviation or earlier + mark in _QUOTED_STOPS):
-            return -inf
-        is_initial = is_abbreviation and len(mark) == 2 and earlier.istitle()
-        if is_initial and word[0].isupper() and word not in _OPENERS:
-            return _MIDDLE_INITIAL
-    return _IN_PROSE if mark in _LEADING_MARKS and gaps[at] not in BREAKS else _AFTER_MARK
+def _scores(network: Network, paragraphs: Sequence[Paragraph]) -> list[list[float]]:
+    """Return each word's log-odds of opening a sentence, with one run of the network for all."""
+    found = [[-inf] * len(paragraph.words) for paragraph in paragraphs]
+    doubtful = [k for k, each in enumerate(paragraphs) if not _is_plainly_one_sentence(each)]
+    scored = network.scores([paragraphs[k] for k in doubtful]) if doubtful else []
+    for k, scores in zip(doubtful, scored, strict=True):
+        words, gaps, _ = paragraph = paragraphs[k]
+        is_mark = list(map(_is_mark, words))
+        for at in compress(range(1, len(words)), map(NONE.__eq__, gaps[1:])):
+            if not is_mark[at - 1]:  # as in "do|n't" and "well-|known"
+                scores[at] = -inf
+        apply_conventions(paragraph, scores, list(compress(range(1, len(words)), is_mark)))
+        found[k] = scores
+    return found
 
 
 def _is_plainly_one_sentence(paragraph: Paragraph) -> bool:
     words, gaps, _ = paragraph
     if len(words) > SHORT_BARE_WORDS or any(gap in BREAKS for gap in gaps):
         return False
-    return not any(map(is_stop, words[:-1]) if len(words) <= SHORT_WORDS else map(_is_mark, words))
-
-
-def _is_mark(word: str) -> bool:
-    return not (word[-1].isalnum() or word in _WORDLIKE)
+    if len(words) > SHORT_WORDS:
+        return not any(map(_is_mark, words))
+    return not any(map(is_stop, words[:-1])) and ")" not in words[:3]
 
 
 def _weigh_unpunctuated_runs(paragraph: Paragraph, scores: list[float]) -> None:
@@ -112,7 +94,7 @@ def _weigh_unpunctuated_runs(paragraph: Paragraph, scores: list[float]) -> None:
     for before, end in pairwise([-1, *marks, len(words)]):
         first = before + 1
         is_speech = end - first > (_LONG_RUN if end < len(words) else _LONG_OPEN_RUN)
-        shift = _IN_SPEECH if is_speech else _IN_PROSE
+        shift = _IN_SPEECH if is_speech else IN_PROSE
         inner = range(first + 1, end)
         for at in [at for at in inner if scores[at] > -_IN_SPEECH and gaps[at] not in BREAKS]:
             scores[at] += shift

@@ -1,8 +1,8 @@
-"""The boundary network in NumPy: summed feature vectors under a few dilated convolutions."""
+"""Runs the boundary network in NumPy: summed feature vectors under dilated convolutions."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import accumulate, chain, pairwise, repeat
 
 import numpy as np
 
@@ -17,7 +17,7 @@ _BLOCK = 16
 
 
 class FeatureRows(dict[str, int]):
-    """Row 0 holds zeros, and stands for every feature that training did not keep."""
+    """Maps features to rows of the network's table. Row 0 holds zeros, for unknown features."""
 
     def __init__(self, features: Sequence[str]) -> None:
         super().__init__(zip(features, range(1, len(features) + 1), strict=True))
@@ -29,7 +29,7 @@ class FeatureRows(dict[str, int]):
         return Spelling(*spelt[:-1], features=()), rows.tobytes()
 
     def of(self, paragraph: Paragraph) -> tuple[np.ndarray, np.ndarray]:
-        """The rows of the spelling and of the context, each [features, words]."""
+        """Return the rows of the spelling and those of the context, each [features, words]."""
         words, spelt = zip(*map(self._word, paragraph.words), strict=True)
         context = chain.from_iterable(context_features(paragraph.gaps, words))
         return (
@@ -39,6 +39,8 @@ class FeatureRows(dict[str, int]):
 
 
 class Network:
+    """Scores each word of a paragraph as the start of a sentence."""
+
     def __init__(self, features: Sequence[str], weights: Mapping[str, np.ndarray]) -> None:
         def linear(name: str) -> tuple[np.ndarray, np.ndarray]:
             matrix = np.ascontiguousarray(weights[f"{name}.weight"].T, np.float32)
@@ -52,18 +54,29 @@ class Network:
         places = np.arange(_WORDS_AT_ONCE + 2 * _REACH + _BLOCK)[:, None] + _PADDING
         self._windows = [places + (-step, 0, step) for step in DILATIONS]
 
-    def scores(self, paragraph: Paragraph) -> np.ndarray:
-        """The log-odds that a sentence starts at each word."""
-        spelt, context = self._rows.of(paragraph)
-        scores = []
-        for start in range(0, len(paragraph.words), _WORDS_AT_ONCE):
+    def scores(self, paragraphs: Sequence[Paragraph]) -> list[list[float]]:
+        """Return, for each word of each paragraph, the log-odds that a sentence starts there."""
+        found = list(map(self._rows.of, paragraphs))
+        # The paragraphs lie end to end, with enough padding that no convolution spans two.
+        starts = list(accumulate((len(each.words) + _PADDING for each in paragraphs), initial=0))
+        spelt = np.zeros((len(found[0][0]), starts[-1]), np.int32)
+        context = np.zeros((max(len(rows) for _, rows in found), starts[-1]), np.int32)
+        is_padding = np.ones(starts[-1], bool)
+        for start, (spelt_rows, context_rows) in zip(starts, found, strict=False):
+            words = slice(start, start + spelt_rows.shape[1])
+            spelt[:, words], context[: len(context_rows), words] = spelt_rows, context_rows
+            is_padding[words] = False
+        scores: list[float] = []
+        for start in range(0, starts[-1] - _PADDING, _WORDS_AT_ONCE):
             margin = min(start, _REACH)
             window = slice(start - margin, start + _WORDS_AT_ONCE + _REACH)
-            found = self._forward(spelt[:, window], context[:, window])
-            scores.append(found[margin : margin + _WORDS_AT_ONCE])
-        return np.concatenate(scores)
+            part = self._forward(
+                spelt[:, window], context[:, window], is_padding[window].nonzero()[0]
+            )
+            scores += part[margin : margin + _WORDS_AT_ONCE].tolist()
+        return [scores[start : end - _PADDING] for start, end in pairwise(starts)]
 
-    def _forward(self, spelt: np.ndarray, context: np.ndarray) -> np.ndarray:
+    def _forward(self, spelt: np.ndarray, context: np.ndarray, padding: np.ndarray) -> np.ndarray:
         words = spelt.shape[1]
         rows = words + -words % _BLOCK
         vectors = np.zeros((rows, 2, self._table.shape[1]), np.float32)
@@ -73,6 +86,7 @@ class Network:
         state = padded[_PADDING : _PADDING + words]  # [words, width]
         state += _apply(self._entry, vectors, words)
         for layer, windows in zip(self._layers, self._windows, strict=True):
+            state[padding] = 0
             update = _apply(layer, padded.take(windows[:rows], 0), words)
             state += np.maximum(update, 0, out=update)
         return (state @ self._start[0] + self._start[1])[:, 0]

@@ -1,8 +1,9 @@
-"""Text as the boundary model reads it: paragraphs of words, with the kind of space before each."""
+"""Groups tokens into paragraphs of words, and tells the kind of space before each word."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 NONE, SPACE, WIDE, TAB, LINE, INDENT = "none", "space", "wide", "tab", "line", "indent"
@@ -12,30 +13,32 @@ _PAGE_BREAK = re.compile("[\f\u2029]")
 
 
 class Paragraph(NamedTuple):
-    """`places` are the words' indices among all the tokens, white space included."""
+    """Holds a paragraph's words, the gap before each, and their indices among all the tokens."""
 
     words: list[str]
     gaps: list[str]
     places: list[int]
 
 
-def paragraphs_of(tokens: Iterable[tuple[str, bool]]) -> Iterator[Paragraph]:
-    """Each token comes as its text and whether a space follows it."""
-    words, gaps, places = paragraph = Paragraph([], [], [])
-    space = ""
-    for place, (text, spaced) in enumerate(tokens):
-        if text.isspace():
-            space += text + " " * spaced
-            continue
-        gap = SPACE if space == " " else _gap_kind(space)
-        if gap == _BLANK_LINE and words:
-            yield paragraph
-            words, gaps, places = paragraph = Paragraph([], [], [])
-        gaps.append(gap if words else NONE)
-        words.append(text)
-        places.append(place)
-        space = " " if spaced else ""
-    if words:
+def paragraphs_of(texts: Sequence[str], spaces: Sequence[int]) -> Iterator[Paragraph]:
+    """Group tokens into paragraphs. `spaces` has a 1 for each token that a space follows."""
+    paragraph, space, start = Paragraph([], [], []), "", 0
+    for end in (*compress(range(len(texts)), map(str.isspace, texts)), len(texts)):
+        if start < end:
+            gap = _gap_kind(space)
+            if gap == _BLANK_LINE and paragraph.words:
+                yield paragraph
+                paragraph = Paragraph([], [], [])
+            words, gaps, places = paragraph
+            gaps.append(gap if words else NONE)
+            gaps += map((NONE, SPACE).__getitem__, spaces[start : end - 1])
+            words += texts[start:end]
+            places += range(start, end)
+            space = " " * spaces[end - 1]
+        if end < len(texts):
+            space += texts[end] + " " * spaces[end]
+        start = end + 1
+    if paragraph.words:
         yield paragraph
 
 

@@ -1,25 +1,89 @@
-"""Finds the words of a Doc whose tokens may have been merged."""
+"""Finds the words of a Doc whose tokens are not its words, because of markup or merges."""
 
-from itertools import pairwise
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse, pairwise
 
+from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
+from ...annotations.segmentation import DocSentence, token_texts
+from ...annotations.storage.layers import PLAIN_TEXT
 from ...structures.words import Words
-from .tokeniser import english_tokeniser
+from .edits import EditedText
+from .markup import MARKUP_HINT, find_markup
+from .tokeniser import CONTRACTION, MISSING_SPACE, tokeniser_for
+
+_SPACED = re.compile(r"[^\s\0]\s+[^\s\0]")
+_UNSPLIT = re.compile(rf"{CONTRACTION}\b|{'|'.join(MISSING_SPACE)}")
+_OPENING_MARKUP = re.compile(r"(?:<(?!br)\w[^<>]*>\s*|[*_`~\[])*\Z")
+_LONGEST_OPENING = 500
 
 
-def read_words(doc: Doc) -> Words | None:
-    """Return the words that the Doc had before any merge, or None if those are its tokens."""
-    if doc.vocab.lang != "en":
-        return None
-    has_spaced_tokens = any(len(token.text.split()) > 1 for token in doc)
+class Reading:
+    """Holds a Doc's text without markup, tokenised afresh as `plain`, and the places of its words.
+
+    No word crosses the edge of one of the Doc's own tokens, unless markup lies inside the word.
+    """
+
+    def __init__(self, doc: Doc, edited: EditedText, tokenise: Callable[[str], Doc]) -> None:
+        self._edited, self._edges = edited, [token.idx for token in doc]
+        self.plain = tokenise(edited.text)
+        rows = [row for t in self.plain if not t.text.isspace() for row in self._cut(t.text, t.idx)]
+        texts, starts, ends, self._plain_starts = zip(*rows, strict=True) if rows else [()] * 4
+        self._words = Words(texts, starts, ends)
+
+    def _cut(self, word: str, offset: int) -> Iterator[tuple[str, int, int, int]]:
+        """Yield the word's pieces, each with its original offsets and its start in `plain`."""
+        start, end = self._edited.origin(offset, offset + len(word))
+        if end - start != len(word):
+            yield word, start, end, offset
+            return
+        edges = self._edges[bisect_right(self._edges, start) : bisect_left(self._edges, end)]
+        for left, right in pairwise([start, *edges, end]):
+            yield word[left - start : right - start], left, right, offset + left - start
+
+    def sentence_starts(self, plain_indices: Iterable[int]) -> Iterator[int]:
+        """Yield the Doc's token for each start in `plain`. Opening markup goes with its sentence."""
+        for index in plain_indices:
+            at = bisect_left(self._plain_starts, self.plain[index].idx)
+            if 0 < at < len(self._plain_starts):
+                before, start = self._words.ends[at - 1], self._words.starts[at]
+                first = max(before, start - _LONGEST_OPENING)
+                opening, *_ = _OPENING_MARKUP.findall(self._edited.original, first, start)
+                last = bisect_right(self._edges, start) - 1
+                token = min(bisect_left(self._edges, start - len(opening)), last)
+                if self._edges[token] >= before:
+                    yield token
+
+    def store(self, sentence: DocSentence) -> None:
+        """Give the sentence its words, and its plain text if it has markup."""
+        starts = self._words.starts
+        part = slice(
+            bisect_left(starts, sentence.start_char), bisect_left(starts, sentence.end_char)
+        )
+        words = Words(*(column[part] for column in self._words))  # type: ignore[arg-type]
+        sentence.set_words(words)
+        if words.texts:
+            first, last = self._plain_starts[part.start], self._plain_starts[part.stop - 1]
+            text = self._edited.text[first : last + len(words.texts[-1])]
+            if text != self._edited.original[words.starts[0] : words.ends[-1]]:
+                sentence.write(PLAIN_TEXT, text)
+
+
+def read(doc: Doc) -> Reading | None:
+    """Return a reading of the Doc, or None if its tokens are its words."""
+    odd_tokens = "\0".join(filterfalse(str.isalnum, token_texts(doc)))
+    is_english = doc.vocab.lang == "en"
+    is_merged = is_english and _SPACED.search(odd_tokens)
     if doc.has_unknown_spaces:
-        return Words.found_in(doc.text, doc.text.split()) if has_spaced_tokens else None
+        # The Doc was made from a list of words, and none of those is markup.
+        return Reading(doc, EditedText(doc.text, ()), Tokenizer(doc.vocab)) if is_merged else None
+    edits = find_markup(doc.text) if MARKUP_HINT.search(odd_tokens) else []
     # Merging an entity or a noun chunk such as "5%" leaves no trace in the token.
-    if not (has_spaced_tokens or doc.has_annotation("ENT_IOB") or doc.has_annotation("DEP")):
-        return None
-    text = doc.text
-    tokens = (*doc, *english_tokeniser()(text))
-    edges = sorted({edge for token in tokens for edge in (token.idx, token.idx + len(token))})
-    pieces = (text[start:end].strip() for start, end in pairwise(edges))
-    return Words.found_in(text, [piece for piece in pieces if piece])
+    may_be_merged = is_english and (doc.has_annotation("ENT_IOB") or doc.has_annotation("DEP"))
+    if edits or is_merged or may_be_merged or (is_english and _UNSPLIT.search(odd_tokens)):
+        tokeniser = tokeniser_for(doc.vocab.lang)
+        return Reading(doc, EditedText(doc.text, edits), tokeniser.tokenise_plain)
+    return None

@@ -15,7 +15,9 @@ _BULLETS = frozenset("*•◦▪‣")
 _BLANK_LINE = re.compile(r"\n\s*\n|\r[^\S\n]*\r(?!\n)|[\f\u2029]")
 # Abbreviations that always have something after them.
 _TITLES = ("mr", "mrs", "ms", "dr", "drs", "prof", "capt", "lt", "sgt", "col", "gen", "sen", "rev")
-_LEADING = frozenset({*_TITLES, "st", "mt", "v", "vs", "cf", "e.g", "i.e", "p.s", "approx"})
+LEADING_ABBREVIATIONS = frozenset(
+    {*_TITLES, "st", "mt", "v", "vs", "cf", "e.g", "i.e", "p.s", "approx"}
+)
 _BEFORE_NUMBER = frozenset({"no", "nos", "fig", "figs", "vol", "pp", "art", "sec", "ext", "tel"})
 
 
@@ -86,10 +88,14 @@ def _ends_sentence(sentence: Sequence[Token], stop: int, following: Token) -> bo
         return not (closed and first.islower())
     if mark != ".":
         stem = mark[:-1]
-        return stem.lower() not in _LEADING and following.is_title and following.is_stop
+        return (
+            stem.lower() not in LEADING_ABBREVIATIONS and following.is_title and following.is_stop
+        )
     before = sentence[stop - 1].text if stop else ""
     if stop == 1 and before.isdigit():
         return False
-    if before.lower() in _LEADING or (before.lower() in _BEFORE_NUMBER and first.isdigit()):
+    if before.lower() in LEADING_ABBREVIATIONS or (
+        before.lower() in _BEFORE_NUMBER and first.isdigit()
+    ):
         return False
     return not (first.islower() and (closed or _touches_next(sentence[-1])))

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Protocol
@@ -23,15 +23,17 @@ FILES = (_INDEX, _WEIGHTS)
 
 
 class Splitter(Protocol):
-    def starts(self, doc: Doc) -> Iterator[int]:
-        """Indices of tokens that open a sentence, in line with every mark already set."""
+    """Decides where sentences start, and can be saved with a component."""
+
+    def starts(self, docs: Sequence[Doc]) -> list[list[int]]:
+        """Return the indices of each Doc's tokens that open a sentence, in line with its marks."""
 
     def to_files(self) -> dict[str, bytes]: ...
 
 
 class RuleSplitter:
-    def starts(self, doc: Doc) -> Iterator[int]:
-        return guess_starts(doc)
+    def starts(self, docs: Sequence[Doc]) -> list[list[int]]:
+        return [list(guess_starts(doc)) for doc in docs]
 
     def to_files(self) -> dict[str, bytes]:
         return {_INDEX: _index("rules")}
@@ -53,8 +55,8 @@ class LearnedSplitter:
     def weights(self) -> bytes:
         return self._weights or _bundled_weights()
 
-    def starts(self, doc: Doc) -> Iterator[int]:
-        return learned_starts(_network(self.weights), doc)
+    def starts(self, docs: Sequence[Doc]) -> list[list[int]]:
+        return learned_starts(_network(self.weights), docs) if docs else []
 
     def to_files(self) -> dict[str, bytes]:
         digest = hashlib.sha256(self.weights).hexdigest()

@@ -1,78 +1,91 @@
-"""spaCy's tokeniser, made to part full-width punctuation and to read past soft hyphens."""
+"""Extends spaCy's tokeniser for text as people have it: with markup, odd marks and few spaces."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import pairwise
 
 from spacy import registry
-from spacy.lang.en import EnglishDefaults
-from spacy.language import BaseDefaults, Language
+from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
-from spacy.util import compile_infix_regex, compile_prefix_regex, compile_suffix_regex
-from spacy.vocab import Vocab
+from spacy.util import (
+    compile_infix_regex,
+    compile_prefix_regex,
+    compile_suffix_regex,
+    get_lang_class,
+)
+from spacy.vocab import Vocab, create_vocab
 
-from ...structures.words import BREAK_POINT, SOFT_HYPHEN
+from ...structures.words import APOSTROPHES, BREAK_POINT, SOFT_HYPHEN
 from .accents import as_if_composed
+from .edits import Edit, EditedText
+from .markup import find_markup
 
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_ssprpn.Tokenizer.v1"}}}
 # spaCy keeps the first 10,000 that it meets, and searches every other one anew each time.
 _CACHED_CHUNKS = 50_000
 
+# spaCy splits only the contractions that it lists, in lower case and with two of the apostrophes.
+CONTRACTION = rf"(?<=[A-Za-z])(?i:n[{APOSTROPHES}]t|[{APOSTROPHES}](?:s|d|m|ll|re|ve))"
+_NEXT_WORD = r"(?=(?:[A-Z][a-z]+|[AI])\b)"
+MISSING_SPACE = (
+    r"""(?<=[\w)"”’])[?!]+(?!(?:ll|re|ve)$)(?=["“]?(?:[A-Za-z]{2,}|[AI])(?:$|[-'’,]))""",  # open?We
+    rf"(?:(?<=[\d)\]%])|(?<=[A-Z][A-Z]))\.{_NEXT_WORD}",  # 4.No, NASA.The
+    rf"(?:(?<=\.[A-Z]\.)|(?<=\.m\.))(?!.\.){_NEXT_WORD}",  # U.S.The
+    rf"""(?:(?<=\w)[.?!](?=["”)][A-Z])|(?<=[.?!])["”)]{_NEXT_WORD})""",  # done."The, 1.)Open
+)
+
 _NUMBER = r"(?<!\d)\d{1,3}(?:，\d{3})+(?!\d)(?:．\d+)?|(?<!\d)\d+(?:[．：]\d+)+"
 _FULL_WIDTH = "[，。．｡、､！？；：（）［］｛｝＂「」『』【】〔〕《》〈〉]"
 _HAS_TROUBLE = re.compile(f"{SOFT_HYPHEN}|{_FULL_WIDTH}")
-_TROUBLE = re.compile(f"(?P<hyphen>{BREAK_POINT.pattern})|{_NUMBER}|(?P<mark>{_FULL_WIDTH})")
+_TROUBLE = re.compile(
+    rf"(?P<hyphen>[^\s\xad]{BREAK_POINT.pattern})|{_NUMBER}|(?P<mark>{_FULL_WIDTH})"
+)
+# spaCy's time grows with the square of a run of marks, and of any chunk that is very long.
+_MOST_MARKS, _LONGEST_CHUNK = 32, 2000
+_MARKS = re.compile(rf"(?![-.]{{{_MOST_MARKS}}})(?:['’][sS]|[^\w\s]|_){{{_MOST_MARKS}}}")
+_LONG_CHUNK = re.compile(rf"\S{{{_MOST_MARKS},{_LONGEST_CHUNK}}}")
 
 
 class ProseTokeniser(Tokenizer):
-    """The Doc's text is the given text, unchanged."""
+    """Tokenises a text as if it had no markup. The Doc's text is the given text, unchanged."""
 
     def __call__(self, text: str) -> Doc:
-        return as_if_composed(self._tokenise, text)
+        return _with_edits(self.tokenise_plain, text, find_markup(text))
 
-    def _tokenise(self, text: str) -> Doc:
-        if not _HAS_TROUBLE.search(text):
-            return super().__call__(text)
-        tidy, origins = _tidied(text)
-        tokens = list(super().__call__(tidy))
-        edges = [*(origins[token.idx] for token in tokens), len(text)]
-        pieces = [text[start:end] for start, end in pairwise(edges)]
-        spaces = [bool(t.whitespace_) and p[-1] == " " for t, p in zip(tokens, pieces, strict=True)]
-        words = [
-            piece[:-1] if space else piece for piece, space in zip(pieces, spaces, strict=True)
-        ]
-        doc = Doc(self.vocab, words=words, spaces=spaces)
-        for token, tidied in zip(doc, tokens, strict=True):
-            token.norm_ = tidied.norm_
-        return doc
+    def tokenise_plain(self, text: str) -> Doc:
+        """Tokenise a text whose markup has been removed."""
+        return as_if_composed(self._tokenise_composed, text)
+
+    def _tokenise_composed(self, text: str) -> Doc:
+        return _with_edits(self._tokenise_tidy, text, list(_tidy_marks(text)))
+
+    def _tokenise_tidy(self, text: str) -> Doc:
+        return _with_edits(super().__call__, text, list(_cut_long_chunks(text)))
 
 
-def _tidied(text: str) -> tuple[str, list[int]]:
-    """The text without soft hyphens and with full-width marks spaced, and each offset's origin."""
-    characters: list[str] = []
-    origins: list[int] = []
-    done = 0
+def _with_edits(tokenise: Callable[[str], Doc], text: str, edits: list[Edit]) -> Doc:
+    if not edits:
+        return tokenise(text)
+    edited = EditedText(text, edits)
+    return edited.restore(tokenise(edited.text))
 
-    def copy_until(end: int) -> None:
-        nonlocal done
-        characters.extend(text[done:end])
-        origins.extend(range(done, end))
-        done = end
 
-    for found in _TROUBLE.finditer(text):
+def _tidy_marks(text: str) -> Iterator[Edit]:
+    """Yield the edits that remove soft hyphens, and put spaces around full-width marks."""
+    for found in _TROUBLE.finditer(text) if _HAS_TROUBLE.search(text) else ():
         if found["hyphen"]:
-            copy_until(found.start())
-            done = found.end()
+            yield *found.span(), found[0][0]
         elif found["mark"]:
-            for edge in found.span():
-                copy_until(edge)
-                if 0 < edge < len(text) and not (characters[-1].isspace() or text[edge].isspace()):
-                    characters.append(" ")
-                    origins.append(edge)
-    copy_until(len(text))
-    return "".join(characters), origins
+            yield from ((edge, edge, " ") for edge in found.span())
+
+
+def _cut_long_chunks(text: str) -> Iterator[Edit]:
+    if max(map(len, text.split()), default=0) > _MOST_MARKS:
+        for chunk in _LONG_CHUNK.finditer(text):
+            cuts = [run.end() for run in _MARKS.finditer(text, *chunk.span())]
+            cuts += [chunk.end()] * (len(chunk[0]) == _LONGEST_CHUNK)
+            yield from ((cut, cut, " ") for cut in cuts)
 
 
 @registry.tokenizers("spacy_ssprpn.Tokenizer.v1")
@@ -81,22 +94,28 @@ def prose_tokeniser() -> Callable[[Language], ProseTokeniser]:
 
 
 def make_tokeniser(nlp: Language) -> ProseTokeniser:
-    return _tokeniser(nlp.vocab, nlp.Defaults)
+    return _tokeniser(type(nlp), nlp.vocab)
 
 
 @cache
-def english_tokeniser() -> ProseTokeniser:
-    """Return a tokeniser that belongs to no pipeline."""
-    return _tokeniser(Vocab(), EnglishDefaults)
+def tokeniser_for(lang: str) -> ProseTokeniser:
+    """Return a tokeniser for the language that belongs to no pipeline."""
+    language = get_lang_class(lang or "xx")
+    return _tokeniser(language, create_vocab(language.lang, language.Defaults))
 
 
-def _tokeniser(vocab: Vocab, defaults: type[BaseDefaults]) -> ProseTokeniser:
+def _tokeniser(language: type[Language], vocab: Vocab) -> ProseTokeniser:
+    defaults = language.Defaults
+    suffixes, infixes = list(defaults.suffixes or ()), list(defaults.infixes or ())
+    if language.lang == "en":
+        suffixes.append(CONTRACTION)
+        infixes += MISSING_SPACE
     return ProseTokeniser(
         vocab,
         rules=defaults.tokenizer_exceptions,
         prefix_search=compile_prefix_regex(defaults.prefixes or ()).search,
-        suffix_search=compile_suffix_regex(defaults.suffixes or ()).search,
-        infix_finditer=compile_infix_regex(defaults.infixes or ()).finditer,
+        suffix_search=compile_suffix_regex(suffixes).search,
+        infix_finditer=compile_infix_regex(infixes).finditer,
         token_match=defaults.token_match,
         url_match=defaults.url_match,
         max_cache_size=_CACHED_CHUNKS,

@@ -8,11 +8,13 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.pipeline.sentences.finding import find_sentences
+from spacy_ssprpn.pipeline.sentences.finding import find_all_sentences, find_sentences
 from spacy_ssprpn.pipeline.sentences.learned import LONGEST_RUN, learned_starts
 from spacy_ssprpn.pipeline.sentences.splitters import LearnedSplitter
+from spacy_ssprpn.pipeline.sentences.tokeniser import CONFIG
 
 NLP = spacy.blank("en")
+PROSE = spacy.blank("en", config=CONFIG)
 SPLITTER = LearnedSplitter()
 MARKED = [
     "The box holds 1. a cable, 2. a charger and 3. two manuals.",
@@ -40,6 +42,18 @@ MARKED = [
     "A heading\n \n¦and a paragraph\f¦and a page",
     "Senate Passes Budget Bill After Long Night Of Talks As President Threatens Veto",
     "if the pressure drops below ten then close the valve and tell the operator we are done",
+    "Ask Ann and co. ¦They will know.",
+    "1.) Open the valve ¦2.) Start the pump",
+    "1) Open the valve ¦2) Start the pump",
+    "• 7. The red box ¦• 8. The blue box",
+    "a. The red box ¦b. The blue box ¦c. The green box",
+    "Do this. ¦1.) Open the valve. ¦2.) Start the pump.",
+    "Steps: 1) open the valve, 2) start the pump.",
+    "It stands at N°. 204.118.33. ¦That is the old mill.",
+    "If a sentence is cut short, four dots stand at the end . . . . ¦Then we go on.",
+    "One more habit spoiled the style . . . was that of using long words. ¦. . . The habit stayed. . . .",
+    "The court held that the tenant . . . had no right to sublet the flat at any time during the lease.",
+    "1. Set the dial to 2. ¦Then press the red button.",
     "Она ушла. ¦Он остался.",
     "यह घर है। ¦वह पेड़ है।",
     "\n\n  Leading space stays. ¦With the first.  ",
@@ -62,6 +76,32 @@ def test_sentences_are_found(text, line_end):
     assert marked(NLP(text.replace("¦", ""))) == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The gate was shut. ¦4.No vehicle entered the yard.",
+        "Is the shop open?¦We need some milk.",
+        "It is great!¦I love it.",
+        "He joined NASA.¦The work was hard.",
+        "We moved to the U.S.¦The flight was long.",
+        'He said "stop."¦The car stopped.',
+        "It broke (again).¦We fixed it.",
+        '<p>The <a href="/x?a=1&amp;b=2">shop</a> sells maps.</p>¦<p>It opens on Monday.</p>',
+        "[Read the guide.](https://example.com/guide) ¦It covers the setup.",
+        "**It rained.** ¦*We* left.",
+        "It rained.<br>¦We left.",
+    ],
+)
+def test_sentences_are_found_at_markup_and_without_a_space(text):
+    assert marked(PROSE(text.replace("¦", ""))) == text
+
+
+def test_a_batch_is_cut_like_each_doc_alone():
+    docs = [NLP(text.replace("¦", "")) for text in ("", *MARKED)]
+    find_all_sentences(docs, SPLITTER)
+    assert list(map(marked, docs)) == ["", *MARKED]
+
+
 def test_speech_is_cut_at_clauses():
     pieces = marked(NLP(SPEECH * 8)).split("¦")
     assert len(pieces) >= 24
@@ -70,11 +110,11 @@ def test_speech_is_cut_at_clauses():
 
 def test_a_run_with_no_likely_place_is_cut_all_the_same():
     class Doubter:
-        def scores(self, paragraph):
-            return np.array([-3.0 if word == "here" else -9.0 for word in paragraph.words])
+        def scores(self, paragraphs):
+            return [[-3.0 if word == "here" else -9.0 for word in p.words] for p in paragraphs]
 
     doc = NLP(("word " * 29 + "here ") * 10 + "word " * 200)
-    starts = list(learned_starts(Doubter(), doc))
+    (starts,) = learned_starts(Doubter(), [doc])
     assert starts[:10] == list(range(29, 300, 30))
     assert max(np.diff([*starts, len(doc)])) <= LONGEST_RUN
 
@@ -107,7 +147,7 @@ def test_marks_are_kept_and_every_word_is_in_one_sentence(text, random):
         doc[index].is_sent_start = mark
     sentences = find_sentences(doc, SPLITTER)
     assert all(doc[index].is_sent_start == mark for index, mark in given_marks.items())
-    assert [t.i for tokens in sentences for t in tokens] == [t.i for t in doc if not t.is_space]
+    assert {t.i for tokens in sentences for t in tokens} == {t.i for t in doc if not t.is_space}
     assert list(map(list, sentences)) == list(map(list, marked_sentences(doc[:])))
 
 

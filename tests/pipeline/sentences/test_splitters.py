@@ -47,9 +47,7 @@ def test_other_languages_keep_the_rules():
 
 def test_a_splitter_that_has_run_can_be_pickled():
     splitter, doc = read_splitter(LearnedSplitter().to_files(), "files"), spacy.blank("en")(TEXT)
-    assert (
-        list(splitter.starts(doc)) == list(pickle.loads(pickle.dumps(splitter)).starts(doc)) == [3]
-    )
+    assert splitter.starts([doc]) == pickle.loads(pickle.dumps(splitter)).starts([doc]) == [[3]]
 
 
 @pytest.mark.parametrize(

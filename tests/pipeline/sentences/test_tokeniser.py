@@ -27,6 +27,18 @@ def words_of(doc):
         ),
         ("We ap\xadproved it\xad. They would\xadn't", "We approved it . They would n't"),
         ("a com\xad\r\n  mit\xad\ntee", "a committee"),
+        (
+            "I DON'T, John'll, THEY'RE, didn´t, won`t",
+            "I DO N'T , John 'll , THEY 'RE , did n't , wo n't",
+        ),
+        (
+            "Open?We ran!I saw 4.No NASA.The U.S.The",
+            "Open ? We ran ! I saw 4 . No NASA . The U.S. The",
+        ),
+        (
+            "Use ma'am, U.S.A. or http://a.org/b?Cat in 2.X",
+            "Use ma'am , U.S.A. or http://a.org/b?Cat in 2.X",
+        ),
     ],
 )
 def test_words(text, words):
@@ -39,12 +51,27 @@ def test_other_tokenisers_words_are_read_without_soft_hyphens_too():
     assert words_of(BLANK("ap\xadproved")) == ("approved",)
 
 
+def test_contractions_are_words_with_spacys_tokeniser_too():
+    assert words_of(BLANK("I DON'T, didn´t")) == ("I", "DO", "N'T", ",", "did", "n't")
+
+
+@pytest.mark.parametrize("piece", ["!", "(", "'s", "a:"])
+def test_spacy_never_sees_a_long_run_of_marks(piece):
+    """Its search for suffixes takes time in the square of the length."""
+    nlp, lengths = spacy.blank("en", config=CONFIG), []
+    search = nlp.tokenizer.suffix_search
+    nlp.tokenizer.suffix_search = lambda chunk: lengths.append(len(chunk)) or search(chunk)
+    lengths.clear()
+    assert nlp(piece * 5000).text == piece * 5000
+    assert sum(lengths) < 100_000
+
+
 @given(st.text(alphabet="aB1 .'-\n\r\xad，。（）：\u0301"))
 def test_the_text_is_unchanged(text):
     assert NLP(text).text == text
 
 
-@given(st.text(alphabet="aB1 .'-\n(:/"))
+@given(st.text(alphabet="ab1 .'\n(:/"))
 def test_other_text_gets_spacys_tokens(text):
     assert [token.text for token in NLP(text)] == [token.text for token in BLANK(text)]
 

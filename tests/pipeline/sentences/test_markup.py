@@ -1,0 +1,129 @@
+"""Markup is no part of a sentence, with our tokeniser and with spaCy's."""
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.tokens import Doc
+
+import spacy_ssprpn
+from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.pipeline.sentences.finding import find_sentences
+from spacy_ssprpn.pipeline.sentences.splitters import LearnedSplitter
+from spacy_ssprpn.pipeline.sentences.tokeniser import CONFIG
+
+OURS, SPACYS = spacy.blank("en", config=CONFIG), spacy.blank("en")
+either = pytest.mark.parametrize("nlp", [OURS, SPACYS], ids=["ours", "spaCy's"])
+
+
+def sentences(doc):
+    return [each.text(0, len(each)) for each in find_sentences(doc, LearnedSplitter())]
+
+
+@either
+@pytest.mark.parametrize(
+    ("text", "plain"),
+    [
+        ("They did <i>not</i> pay.", "They did not pay."),
+        ('<P>A <a href="/x?a=1&amp;b=2" title="a > b">shop</a>, too.</P>', "A shop, too."),
+        ("<b>W</b>e un<em>did</em> it<!-- soon -->.", "We undid it."),
+        ("<h1>Hours</h1> <ul><li>Monday</li> <li>Friday</li></ul>", "Hours|Monday|Friday"),
+        ("Go on. <script>if (a<b) { x = 1. }</script> It works.", "Go on.|It works."),
+        ("A <x-note>new</x-note> <img src=a.png alt=''/>tag", "A new tag"),
+        ("AT&amp;T didn&#39;t say &quot;no&#x22;&hellip;", 'AT&T didn\'t say "no"…'),
+        ("We didn&amp;#39;t use &lt;b&gt; or R&D;", "We didn't use <b> or R&D;"),
+        ("It is ***very** good* and _quite_ ~~old~~ __new__.", "It is very good and quite old new."),
+        ("Run `a*b_c <i>` or ``make``.", "Run a*b_c <i> or make."),
+        ('See [the *old* map](http://a.org/x_(y) "Map") ![a](b.png)now.', "See the old map now."),
+        ("Read [the guide][1] first.", "Read the guide first."),
+        ("It flooded[7] the town [2, 3]. It fell.[a][citation needed]", "It flooded the town.|It fell."),
+        ("It fell.[[3]](#n3) We left.<sup>4</sup> So did they.⁵", "It fell.|We left.|So did they."),
+        ("The board ap-\nproved a well-\r\n known Anglo-\nFrench plan.",
+         "The board approved a well-known Anglo-French plan."),
+        ("We saw Wash-\nington and a state-of-\nthe-art lab.", "We saw Washington and a state-of-the-art lab."),
+    ],
+)  # fmt: skip
+def test_markup_is_left_out(nlp, text, plain):
+    doc = nlp(text)
+    assert doc.text == text
+    assert "|".join(sentences(doc)) == plain
+
+
+@either
+@pytest.mark.parametrize(
+    "text",
+    [
+        "If a < b and c > d, or a<b and c>d, then 2 * 3 is not 2*3*4.",
+        "Use List<T> or <ann@example.org> for snake_case_names in *.txt and *.md files.",
+        "As shown in [7], x[1] lies in [0, 1] and [t]he rest [sic] does not.",
+        "``Well,'' she said, ``I didn`t and can`t pay Smith & Sons for 5 km².''",
+        "[1] Both pre-\nand post-war prices (*) rose (*).",
+    ],
+)
+def test_what_only_looks_like_markup_stays(nlp, text):
+    assert "".join(sentences(nlp(text))).replace(" ", "") == text.replace(" ", "")
+
+
+def test_given_words_are_never_markup():
+    words = ("Use", "<b>", "&amp;", "[7]")
+    assert [each.words for each in find_sentences(Doc(OURS.vocab, list(words)))] == [words]
+
+
+def test_other_languages_lose_their_markup_too():
+    doc = spacy.blank("de")("<p>Das ist z.B. <b>gut.</b></p> <p>Ja &amp; nein</p>")
+    assert [each.words for each in find_sentences(doc)] == [
+        ("Das", "ist", "z.B.", "gut", "."),
+        ("Ja", "&", "nein"),
+    ]
+
+
+PIECES = [
+    *"*_`[]()<>&-\n .",
+    "\n\n",
+    "We",
+    "ran",
+    "n't",
+    "<b>",
+    "</b>",
+    "<p>",
+    "&#39;",
+    "[7]",
+    "](u)",
+]
+
+
+@either
+@given(text=st.lists(st.sampled_from([*PIECES, "&nbsp;", "&shy;", "e\u0301", "，"])).map("".join))
+def test_words_keep_their_order_and_are_found_again(nlp, text):
+    doc = nlp(text)
+    assert doc.text == text
+    found = find_sentences(doc, LearnedSplitter())
+    edges = [
+        at for each in found for word in zip(each.starts, each.ends, strict=True) for at in word
+    ]
+    assert edges == sorted(edges)
+    assert [(each.words, each.is_stored) for each in marked_sentences(doc[:])] == [
+        (each.words, each.is_stored) for each in found
+    ]
+    for each in found:
+        assert "".join(each.text(0, len(each)).split()) == "".join("".join(each.words).split())
+
+
+def test_the_analysis_is_that_of_the_plain_text_at_the_users_offsets():
+    nlp = spacy_ssprpn.load(device="cpu")
+    text = "<p>The <b>old</b> driver didn&#39;t <i>see</i> the *red* sign.[7]</p><hr>"
+    doc, plain = nlp(text), nlp("The old driver didn't see the red sign.")
+    assert doc._.trees == plain._.trees
+    assert list(map(str, doc._.triples)) == list(map(str, plain._.triples))
+    (event,) = doc._.events
+    assert event.negated and event.predicate.idx == text.index("see")
+    assert (event["ARG0"].text, event["ARG0"].span.text) == (
+        "The old driver",
+        "The <b>old</b> driver",
+    )
+    for saved in (
+        Doc(nlp.vocab).from_json(doc.to_json(["ssprpn"])),
+        doc[:].as_doc(copy_user_data=True),
+    ):
+        assert saved._.events == [event]
+    assert nlp("<hr> <!-- nothing -->")._.trees == []
