@@ -74,9 +74,9 @@ def _sentence_record(text: str, tokens: DocSentence, sentence: Sentence) -> Reco
 
     words = [quote(index, index + 1) for index in range(len(tokens))]
     spellings = zip(words, tokens.words, normalised(tokens.words), tokens.intended, strict=True)
-    for token, word, plain, intended in spellings:
-        if word != token["text"]:
-            token["word"] = word
+    for token, text_of_word, plain, intended in spellings:
+        if text_of_word != token["text"]:
+            token["word"] = text_of_word
         if intended != plain:
             token["intended"] = intended
     record = {**place(0, len(tokens)), "tokens": words}

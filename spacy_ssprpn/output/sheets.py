@@ -129,9 +129,9 @@ def _workbook(names: Sequence[str], pieces: Iterable[bytes]) -> Iterator[bytes]:
         return kept
 
     book, room = Workbook(write_only=True), 0
-    rows = (json.loads(line) for piece in pieces for line in piece.splitlines())
+    rows: Iterator[Row] = (json.loads(line) for piece in pieces for line in piece.splitlines())
     with ExitStack() as open_sheets:
-        for row in chain([next(rows, [])], rows):
+        for row in chain([next(rows, ())], rows):
             if not room:
                 sheet = open_sheets.enter_context(closing(book.create_sheet()))
                 sheet.freeze_panes, room = "A2", _MOST_SHEET_ROWS - 1

@@ -1,3 +1,4 @@
+import csv
 import json
 import signal
 import subprocess
@@ -163,3 +164,12 @@ def test_evaluate_destroys_nothing(run, tmp_path, options):
     result = CliRunner().invoke(evaluate.app, ["gold.spacy", "--output", *options])
     assert isinstance(result.exception, SettingError)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]
+
+
+def test_scores_are_written_as_the_ending_says(run, corpus, tmp_path):
+    for name in ("scores.csv", "scores.json"):
+        result = CliRunner().invoke(evaluate.app, [str(corpus), "--output", name])
+        assert result.exit_code == 0
+    with open(tmp_path / "scores.csv", encoding="utf-8-sig") as file:
+        rows = {row["measure"]: float(row["score"]) for row in csv.DictReader(file)}
+    assert rows and rows == json.loads((tmp_path / "scores.json").read_text())

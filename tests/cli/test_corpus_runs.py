@@ -184,10 +184,10 @@ def test_journals_of_format_1_are_read_and_later_ones_refused(run, monkeypatch):
 @pytest.mark.parametrize("processes", [1, 2])
 def test_a_bad_file_does_not_stop_the_others(run, processes):
     Path("in/bad.txt").write_bytes(TEXT.encode() + b"caf\xe9\n")
-    write({"in/scan.pdf": "x"})
+    write({"in/scan.pdf": "x", "in/c.jsonl": '{"version": 2, "text": "Lost.", "sentences": []}'})
     result = CliRunner().invoke(app, f"in --output-dir out --processes {processes}")
-    assert "pdftotext" in result.stderr
-    assert "bad.txt:15: not UTF-8" in result.stderr and "2 of 5" in str(result.exception)
+    assert "pdftotext" in result.stderr and "c.jsonl:1" in result.stderr
+    assert "bad.txt:15: not UTF-8" in result.stderr and "3 of 6" in str(result.exception)
     assert sorted(contents("out")) == ["a.jsonl", "deep/b.jsonl", "empty.jsonl"]
 
 

@@ -161,6 +161,7 @@ def test_a_query_that_cannot_match_is_refused(saved, with_entities, tmp_path, op
 
 def test_an_unlikely_name_gets_a_hint_and_a_word_in_capitals_none(saved):
     assert "did you mean acquire?" in run("search", saved, "--lemma", "acquier").stderr
+    assert "did you mean VBD?" in run("search", saved, "--tree", "VBDD").stderr
     assert "mean" not in run("search", "--tree", "NNP < UN", text="The UN met.").stderr
 
 

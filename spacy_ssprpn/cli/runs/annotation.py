@@ -1,7 +1,7 @@
 """Takes batches of passages through a pipeline to pieces of output, in any process."""
 
 import gc
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -46,20 +46,25 @@ class Writing:
 
 
 class Batch(NamedTuple):
-    """Holds passages for the output with this number, in which `first` others come before them."""
+    """Holds passages for the output with this number, in which `first` others come before them.
+
+    A batch with a `problem` stands for an input that could not be read to its end.
+    """
 
     output: int
     first: int
     passages: Sequence[Passage]
     carried: Sequence[str] = ()
+    problem: InputError | None = None
 
 
 class Piece(NamedTuple):
-    """Holds the part of an output that one batch gives."""
+    """Holds the part of an output that one batch gives, or the `problem` in its input."""
 
     output: int
-    content: bytes
-    tokens: int
+    content: bytes = b""
+    tokens: int = 0
+    problem: InputError | None = None
 
 
 class Analyser:
@@ -70,6 +75,8 @@ class Analyser:
         # The process is the command's own. Each full pass of the collector would search torch's
         # and spaCy's modules, and make a forked worker copy them.
         gc.freeze()
+        # Records and trees are made of so many small objects that it would run all the time.
+        gc.set_threshold(20_000)
 
     @cached_property
     def nlp(self) -> Language:
@@ -109,19 +116,22 @@ class Analyser:
 
 def annotate_batch(analyser: Analyser, writing: Writing, batch: Batch) -> Piece:
     """Return a batch's part of the output, which is the same whichever worker makes it."""
-    results = analyser(batch.passages, batch.first)
-    reached: list[Passage] = []
-
-    def noted() -> Iterator[Result]:
-        for result in results:
-            reached.append(result.passage)
-            yield result
-
     try:
-        content = b"".join(writing.writer(batch.carried).render(noted()))
+        results = analyser(batch.passages, batch.first)
+        content = _render(writing.writer(batch.carried), results)
+    except InputError as error:
+        return Piece(batch.output, problem=error)
+    return Piece(batch.output, content, sum(len(each.doc) for each in results), batch.problem)
+
+
+def _render(writer: Writer, results: Sequence[Result]) -> bytes:
+    """Render the results. If one lacks an analysis that the format needs, say which it is."""
+    remaining = iter(results)
+    try:
+        return b"".join(writer.render(remaining))
     except AnnotationError as error:
-        raise InputError.at(reached[-1].file, reached[-1].line, str(error)) from error
-    return Piece(batch.output, content, sum(len(each.doc) for each in results))
+        passage = results[-1 - len(list(remaining))].passage
+        raise InputError.at(passage.file, passage.line, str(error)) from error
 
 
 @lru_cache(maxsize=1)

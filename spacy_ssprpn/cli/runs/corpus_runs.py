@@ -62,7 +62,6 @@ class CorpusRun:
         if done := len(outputs) - len(waiting):
             say(f"{done:,} of {len(outputs):,} files are done already")
         started: dict[int, tuple[str | None, Sequence[str]]] = {}
-        problems: dict[int, InputError] = {}
 
         def read(size: int) -> Iterator[Batch]:
             for number, source in enumerate(waiting):
@@ -73,13 +72,7 @@ class CorpusRun:
                     started[number] = origin, (carried := self._carried(inputs))
                     yield from _batches(number, inputs, carried, size)
                 except InputError as error:
-                    problems[number] = error
-                    yield Batch(number, 0, [])
-
-        def contents(number: int, pieces: Iterable[Piece]) -> Iterator[bytes]:
-            yield from self._contents(pieces)
-            if number in problems:
-                raise problems[number]
+                    yield Batch(number, 0, [], problem=error)
 
         exit_on_sigterm()
         failed = 0
@@ -87,12 +80,10 @@ class CorpusRun:
             annotated = workers.annotate(read(_batch_size(workers)))
             for number, pieces in groupby(annotated, lambda piece: piece.output):
                 origin, carried = started[number]
-                chunks = self.writing.writer(carried).join(contents(number, pieces))
+                chunks = self.writing.writer(carried).join(self._contents(pieces))
                 try:
                     folder.write(waiting[number], origin, chunks)
                 except InputError as error:
-                    if error is not problems.pop(number, None):
-                        raise
                     say(f"error: {error}")
                     failed += 1
         if failed:
@@ -106,6 +97,8 @@ class CorpusRun:
 
     def _contents(self, pieces: Iterable[Piece]) -> Iterator[bytes]:
         for piece in pieces:
+            if piece.problem:
+                raise piece.problem
             yield piece.content
             self.advance(piece.tokens)
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from ...annotations.segmentation import marked_sentences
 from ...errors import AnnotationError, InputError, SettingError
@@ -39,11 +40,11 @@ class Search:
             doc, passage = result.doc, result.passage
             self._sentences += len(marked_sentences(doc[:]))
             try:
-                found = self._query.find(doc)
+                found: Sequence[Any] = self._query.find(doc)
                 self._typos = [typo for typo in self._typos if not typo.occurs(doc)]
             except AnnotationError as error:
                 raise InputError.at(passage.file, passage.line, str(error)) from error
-            self._counts.update(map(self._query.counted_as, found))
+            self._counts.update(self._query.counted_as(match) for match in found)
             yield result, found
         _refuse(self._typos)
         for typo in self._typos:

@@ -1,7 +1,7 @@
 """Finds the names in a query that look mistyped, and suggests what was meant."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
 from typing import NamedTuple
 
@@ -9,25 +9,20 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations.events.words import is_common_noun, labels_named, lemma, role_name
-from ...errors import SettingError
+from ...annotations.patterns.patterns import compile_pattern
+from ...annotations.readers.penn import FUNCTIONS, PHRASES, TAGS
+from ...annotations.segmentation import marked_sentences
+from ...annotations.store import require_tree
+from ...errors import PatternError, SettingError
 from ...structures.lexicon.lemmas import lemma_of
 from ...structures.lexicon.lookups import bundled_lexicon
 from .queries import EventQuery, Query, TreeQuery
 
 _MODIFIERS = "ADJ ADV CAU COM CXN DIR DIS EXT GOL LOC LVB MNR MOD NEG PNC PRD PRP PRR REC TMP"
 _ROLES = [*(f"ARG{end}" for end in "0123456A"), *(f"ARGM-{end}" for end in _MODIFIERS.split())]
-_PHRASES = """ADJP ADVP CONJP EDITED FRAG INTJ LST META NAC NML NP PP PRN PRT QP ROOT RRC S SBAR
-SBARQ SINV SQ UCP VP WHADJP WHADVP WHNP WHPP X""".split()
-_TAGS = """ADD AFX CC CD DT EX FW GW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS NNS PDT POS PRP PRP$
-RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX""".split()
-_FUNCTIONS = """ADV BNF CLF CLR DIR DTV ETC EXT HLN IMP LGS LOC MNR NOM PRD PRP PUT SBJ SEZ TMP TPC
-TTL UNF VOC""".split()
 # Those of spaCy's English pipelines. A saved Doc does not say which types its pipeline had.
 _ENTITY_TYPES = """CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT
 PERSON PRODUCT QUANTITY TIME WORK_OF_ART""".split()
-# In a pattern, quoted text, regular expressions and the names of nodes are no labels.
-_NO_LABEL = re.compile(r'"(\\.|[^"])*"|/(\\.|[^/])*/|(?<!=)[=~%]\w+')
-_NAME = re.compile(r"(?<![\w'-])([A-Za-z][\w-]*(?:(?<=P)\$(?![-+.,]))?)(?=(\s*!?<)?)")
 
 
 class Typo(NamedTuple):
@@ -44,7 +39,7 @@ class Typo(NamedTuple):
 def possible_typos(query: Query, nlp: Language | None) -> list[Typo]:
     """Return a query's doubtful names. `nlp` is the pipeline, if it analyses all of the input."""
     if isinstance(query, TreeQuery):
-        return list(_label_typos(query.pattern))
+        return list(filter(None, [_label_typo(query)]))
     roles = dict.fromkeys(role for role, _ in (*query.words, *query.entities))
     found = [
         *map(_roleset_typo, query.rolesets),
@@ -133,24 +128,30 @@ def _entity_typo(label: str, nlp: Language | None) -> Typo | None:
     return Typo(message, lambda doc: any(each.label_.lower() == label.lower() for each in doc.ents))
 
 
-def _label_typos(pattern: str) -> Iterator[Typo]:
-    labels = [*_PHRASES, *_TAGS]
-    for name, has_children in dict(_NAME.findall(_NO_LABEL.sub(" ? ", pattern))).items():
-        category, *functions = name.split("-")
-        unknown = [each for each in functions if each not in _FUNCTIONS]
-        if category in _PHRASES and unknown:
-            meant = [name.replace(unknown[0], each) for each in _nearest(unknown[0], _FUNCTIONS)]
-            message = f"--tree: there is no function tag {unknown[0]}{_did_you_mean(meant)}"
-            # "S-curve" can be a word.
-            yield Typo(message, TreeQuery(name).find, name.isupper() or bool(has_children))
-        elif category not in labels and (
-            has_children or name.isupper() or name.upper() in _PHRASES
-        ):
-            # Any other name may be a word, but a word has no children.
-            meant = _nearest(category, labels)
-            if meant or has_children:
-                message = f"--tree: there is no label {category}{_did_you_mean(meant)}"
-                yield Typo(message, TreeQuery(name).find, bool(has_children))
+def _label_typo(query: TreeQuery) -> Typo | None:
+    """Check a pattern against the Penn Treebank's labels, and then those that the input has."""
+    labels, functions, name = {*PHRASES, *TAGS}, set(FUNCTIONS), query.pattern.strip()
+
+    def problem() -> str | None:
+        try:
+            compile_pattern(query.pattern).check_labels(labels, functions)
+        except PatternError as error:
+            return str(error)
+        return None
+
+    def occurs(doc: Doc) -> bool:
+        for tree in map(require_tree, marked_sentences(doc[:])):
+            labels.update(tree.tags, (bracket.label for bracket in tree.brackets))
+            functions.update(*tree.functions or ())
+        return not problem()
+
+    if message := problem():
+        return Typo(message, occurs)
+    # A name on its own can be a word.
+    is_odd = name.isalpha() and name not in labels and (name.isupper() or name.upper() in PHRASES)
+    if is_odd and (meant := _nearest(name, labels)):
+        return Typo(f"--tree: there is no label {name}{_did_you_mean(meant)}", query.find, False)
+    return None
 
 
 def _nearest(name: str, known: Collection[str]) -> list[str]:

@@ -125,7 +125,7 @@ def read_json(file: str, lines: Lines, text_field: str | None = None) -> Iterato
         if not is_saved_record(record):
             yield _json_passage(file, number, record, text_field)
             continue
-        saved = None if text_field else saved_doc(file, number, record)
+        saved = None if text_field else partial(saved_doc, file, number, record)
         added = {key: value for key, value in record.items() if key not in _RECORD_KEYS}
         passage = Passage(file, number, str(record.get("text", "")), meta=added, saved=saved)
         yield _at_origin(passage, record)

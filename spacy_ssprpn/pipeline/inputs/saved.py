@@ -1,8 +1,7 @@
 """Rebuilds analysed Docs from the JSON records of `annotate`, with any corrections in them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -28,30 +27,23 @@ def is_saved_record(record: Record) -> bool:
     return is_whole or any("tokens" in each and _LAYERS & each.keys() for each in sentences)
 
 
-def saved_doc(file: str, line: int, record: Record) -> Callable[[], Doc]:
-    """Check a record now, and return a function that makes its Doc later, in any process."""
+def saved_doc(file: str, line: int, record: Record) -> Doc:
+    """Return the Doc that a record describes. `file` and `line` say where it is, for errors."""
     pairs = zip(record_sentences(file, line, record), record["sentences"], strict=True)
     sentences = sorted((pair for pair in pairs if pair[0].offsets), key=lambda p: p[0].offsets[0])
     if any(one.offsets[-1][1] > two.offsets[0][0] for (one, _), (two, _) in pairwise(sentences)):
         raise InputError.at(file, line, "two sentences overlap; give each token to one of them")
-    entities = record.get("entities")
-    try:
-        entities = entities and [(int(e["start"]), int(e["end"]), e["label"]) for e in entities]
-    except (KeyError, TypeError, ValueError):
-        raise InputError.at(file, line, 'an entity needs "start", "end" and "label"') from None
-    return partial(_make_doc, record["text"], sentences, entities)
-
-
-def _make_doc(
-    text: str,
-    sentences: Sequence[tuple[RecordSentence, Record]],
-    entities: Sequence[tuple[int, int, str]] | None,
-) -> Doc:
-    doc = _tokenised(text, [read for read, _ in sentences])
+    doc = _tokenised(record["text"], [read for read, _ in sentences])
     for sentence, (read, written) in zip(marked_sentences(doc[:]), sentences, strict=False):
         _restore(sentence, read, written)
-    if entities is not None:
-        spans = (doc.char_span(*entity, alignment_mode="expand") for entity in entities)
+    if (entities := record.get("entities")) is not None:
+        try:
+            spans = [
+                doc.char_span(e["start"], e["end"], e["label"], alignment_mode="expand")
+                for e in entities
+            ]
+        except (KeyError, TypeError, ValueError, OverflowError):
+            raise InputError.at(file, line, 'an entity needs "start", "end" and "label"') from None
         doc.set_ents(filter_spans(filter(None, spans)), default="outside")
     return doc
 

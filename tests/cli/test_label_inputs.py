@@ -1,0 +1,17 @@
+import pytest
+
+from spacy_ssprpn.errors import InputError
+from spacy_ssprpn.training.distillation.shards import ShardFolder
+
+
+def test_label_reads_all_text_in_a_folder_and_keeps_its_result_on_a_failure(run, teacher, write):
+    folder = write("Ann slept", "texts/a.txt").parent
+    write('{"text": "Bob woke"}', "texts/b.jsonl")
+    (folder / "link").symlink_to(write("<p>Cy <i>ran</i>", "far/c.html").parent)
+    write(b"\x89PNG", "texts/d.png")
+    labels, expected = folder / "labels", [("Ann", "slept"), ("Bob", "woke"), ("Cy", "ran")]
+    assert "d.png" in run("label", teacher, folder, "-o", labels)
+    run("label", teacher, folder, "-o", labels)
+    with pytest.raises(InputError, match="bad.txt:1"):
+        run("label", teacher, write(b"caf\xe9", "bad.txt"), "-o", labels, "--overwrite")
+    assert [each.words for each in ShardFolder(labels).sentences(seed=0)] == expected
