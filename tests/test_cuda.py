@@ -13,15 +13,18 @@ import torch
 
 import spacy_ssprpn
 from spacy_ssprpn.annotations.corpus import write_corpus
-from spacy_ssprpn.cli.device_check import prpn, training
+from spacy_ssprpn.cli.device_check import pipeline, teachers
+from spacy_ssprpn.cli.device_check.trial import Trial
 from spacy_ssprpn.cli.runs.annotation import Analysing, Writing
 from spacy_ssprpn.cli.runs.corpus_runs import CorpusRun
 from spacy_ssprpn.pipeline.components.examples import make_example
 from spacy_ssprpn.pipeline.inputs.sources import Inputs
 from spacy_ssprpn.training.evaluation import evaluate_pipeline
 from spacy_ssprpn.training.finetuning.run import fine_tune
+from spacy_ssprpn.training.loop import Schedule
 from spacy_ssprpn.training.recipe import train_pipeline
-from spacy_ssprpn.unsupervised.teachers.prpn.network import PrpnSettings
+from spacy_ssprpn.training.sources import cycled
+from spacy_ssprpn.training.supervised import train_models
 
 pytestmark = [pytest.mark.cuda, pytest.mark.skipif(not torch.cuda.device_count(), reason="no GPU")]
 
@@ -94,13 +97,13 @@ def test_fine_tuning_learns_a_new_tag(toy_treebank, tmp_path):
 
 
 def test_more_training_steps_bring_no_more_waits(toy_treebank):
-    models, waits = training.new_models(toy_treebank, CUDA), []
+    models, waits = pipeline.new_models(toy_treebank, CUDA), []
     for epochs in (1, 2, 8):
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             torch.cuda.set_sync_debug_mode("warn")
             try:
-                training.train(models, toy_treebank, epochs, 100)
+                train_models(models, [cycled(toy_treebank)], Schedule(epochs), 100)
             finally:
                 torch.cuda.set_sync_debug_mode("default")
         waits.append(sum("called a synchronizing" in str(each.message) for each in caught))
@@ -108,7 +111,8 @@ def test_more_training_steps_bring_no_more_waits(toy_treebank):
 
 
 def test_prpn_gives_the_plain_versions_values():
-    assert prpn.largest_error(CUDA, PrpnSettings()) < prpn.TOLERANCE
+    (difference,) = teachers.check_prpn(Trial(CUDA, []))
+    assert difference.passes
 
 
 def test_annotate_shares_the_gpu_between_processes(tmp_path):

@@ -1,1 +1,1 @@
-"""Scoring each stage of a raw-text run against gold trees."""
+"""Score each stage of a raw-text run against gold trees."""

@@ -1,4 +1,4 @@
-"""What the votes keep of the text, judged on those of its sentences that have a gold tree."""
+"""Measure what the votes keep of the text, on those of its sentences that have a gold tree."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -8,8 +8,8 @@ from typing import Any
 from spacy_ssprpn.scoring.baselines import Side, cut_at_punctuation
 from spacy_ssprpn.scoring.brackets import sentence_f1, tree_of, without_punctuation
 from spacy_ssprpn.structures.sentences import Sentence
-from spacy_ssprpn.unsupervised.silver import Election, read_ballots
-from spacy_ssprpn.unsupervised.voting import Verdict, vote_on_spans, vote_on_trees
+from spacy_ssprpn.unsupervised.vote.election import Election, read_ballots
+from spacy_ssprpn.unsupervised.vote.methods import Verdict, vote_on_spans, vote_on_trees
 
 from .gold import as_sentence
 
@@ -31,11 +31,11 @@ def measure_agreement(election: Election, treebank: Sequence[Sentence]) -> dict[
         ]
         return _describe([by_words[sentence.words] for sentence in kept], kept, side)
 
-    whole = [vote_on_trees(ballot) for ballot in ballots]
     weights = list(election.weights().values())
+    whole = [vote_on_trees(ballot, weights) for ballot in ballots]
     spans = vote_on_spans(list(map(len, lines)), ballots, weights, side == "right")
     gold = [by_words[line.tokens] for line in lines]
-    voters = len(weights)
+    voters = sum(map(bool, weights))
     return {
         "kept": {
             f"whole trees, μ = {_PAPER_THRESHOLD}": describe(whole, _PAPER_THRESHOLD),
@@ -62,7 +62,7 @@ def _describe(
 
 
 def _depth(sentence: Sentence) -> int:
-    """The most multi-word phrases over one word. A unary chain counts once."""
+    """Return the most multi-word phrases over one word. A unary chain counts once."""
     changes = [0] * (len(sentence) + 1)
     for start, end in tree_of(sentence).chains():
         if end - start > 1:

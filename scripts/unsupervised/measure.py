@@ -1,4 +1,4 @@
-"""Every figure of a run's report, as plain data. Scores are percentages."""
+"""Measure every figure of a run's report, as plain data. Scores are percentages."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -7,17 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.scoring import baselines
 from spacy_ssprpn.scoring.brackets import without_punctuation
 from spacy_ssprpn.structures.sentences import Sentence
-from spacy_ssprpn.unsupervised.fewshot import read_gold_trees
-from spacy_ssprpn.unsupervised.jobs import TeacherJob
-from spacy_ssprpn.unsupervised.run import Run
-from spacy_ssprpn.unsupervised.teachers.prpn.teacher import PrpnTeacher
+from spacy_ssprpn.unsupervised.run.stages import Run
+from spacy_ssprpn.unsupervised.student.fewshot import read_gold_trees
+from spacy_ssprpn.unsupervised.teachers import FileTeacher, PrpnTeacher
+from spacy_ssprpn.unsupervised.teachers.jobs import TeacherJob
 
 from .agreement import measure_agreement
-from .gold import Gold, teacher_trees
+from .gold import Gold, ReportSettings, teacher_trees
 from .students import BASELINE, CHOSEN, MATCHED, RANDOM, StudentScorer, unlabelled_scores
 from .tables import CUT
 
@@ -30,9 +29,8 @@ Scores = dict[str, dict[str, list[float]]]  # by corpus and protocol, one value 
 
 class RunScorer:
     def __init__(self, run: Run) -> None:
-        if run.settings.report is None:
-            raise SettingError("The config has no [report] section that names gold trees.")
-        self.run, self.settings = run, run.settings.report
+        self.run, self.settings = run, ReportSettings.of(run)
+        self.device = run.settings.run.device
         paths = {DEV: self.settings.dev, **self.settings.test}
         self.corpora = {name: Gold(path) for name, path in paths.items()}
         self.train = read_gold_trees(self.settings.train)
@@ -40,12 +38,12 @@ class RunScorer:
         self.students = StudentScorer(run, self.corpora, self.train)
         self.pretrained = None
         if run.settings.pretrained and self.settings.with_pretrained:
-            pretrained = Run(run.settings.with_pretrained())
+            pretrained = Run(run.settings.with_pretrained(), run.text)
             self.pretrained = StudentScorer(pretrained, self.corpora, self.train)
 
     def measure(self) -> dict[str, Any]:
         agreement = measure_agreement(self.run.election(), self.train)
-        jobs = [job for job in self.run.jobs if job.teacher.parses_new_text]
+        jobs = [job for job in self.run.jobs if not isinstance(job.teacher, FileTeacher)]
         rows = dict(self._teacher_rows(jobs))
         if len(jobs) == len(self.run.jobs):
             rows["vote"] = self._scores([self._vote(self.run)])
@@ -85,7 +83,7 @@ class RunScorer:
 
     def _teacher(self, job: TeacherJob) -> Parsed:
         corpora = list(self.corpora.values())
-        return list(map(Gold.bracketed, corpora, teacher_trees(job, corpora)))
+        return list(map(Gold.bracketed, corpora, teacher_trees(job, corpora, self.device)))
 
     def _teacher_rows(self, jobs: Sequence[TeacherJob]) -> Iterator[tuple[str, Scores]]:
         for group in dict.fromkeys(job.group for job in jobs):
@@ -99,19 +97,18 @@ class RunScorer:
 
     def _vote(self, run: Run) -> Parsed:
         election, corpora = run.election(), list(self.corpora.values())
-        weights = list(election.weights().values())
-        trees = [teacher_trees(job, corpora) for job in run.jobs]
+        trees = [teacher_trees(job, corpora, self.device) for job in run.jobs]
         parsed = []
         for gold, *by_teacher in zip(corpora, *trees, strict=True):
             ballots = list(zip(*by_teacher, strict=True))
-            verdicts = election.decide([len(line) for line in gold.lines], ballots, weights)
+            verdicts = election.decide([len(line) for line in gold.lines], ballots)
             parsed.append(gold.bracketed(verdict.extents for verdict in verdicts))
         return parsed
 
     def _by_length(
         self, jobs: Sequence[TeacherJob], students: Sequence[Sequence[float]]
     ) -> list[dict[str, Any]]:
-        """How often a student's tree beats a teacher's, and loses to it, over all such pairs."""
+        """Count how often a student's tree beats a teacher's, and loses to it, by length."""
         gold = self.corpora[DEV]
         lengths = np.array([n for s in gold.sentences if (n := len(without_punctuation(s))) > 1])
         bands = np.searchsorted(list(_LENGTH_BANDS.values()), lengths)
@@ -132,7 +129,7 @@ class RunScorer:
         ]
 
     def _few_shot(self) -> Iterator[dict[str, Any]]:
-        """Chosen trees, and the pretrained encoder, are scored at the smallest size alone."""
+        """Score each system with a few trees. Chosen trees and pretraining get only the fewest."""
         sizes = sorted(self.settings.few_shot_sizes)
         seeds = range(self.settings.few_shot_seeds or self.settings.seeds)
         wanted = [(self.students, system, size) for system in (BASELINE, RANDOM) for size in sizes]
@@ -158,6 +155,4 @@ def _gathered(attempts: Sequence[dict[str, dict[str, float]]]) -> Scores:
 
 
 def _with_decoder(job: TeacherJob, decoder: str) -> TeacherJob:
-    settings = job.settings.model_copy(deep=True)
-    settings.teachers[job.group].kind["decoder"] = decoder
-    return replace(job, settings=settings)
+    return replace(job, kind=job.kind | {"decoder": decoder})

@@ -1,4 +1,4 @@
-"""The paper's Figures 2 and 3."""
+"""Draw the paper's Figures 2 and 3."""
 
 from pathlib import Path
 
@@ -37,7 +37,7 @@ def agreement_figure(runs: Runs) -> Figure:
 
 
 def few_shot_figure(runs: Runs) -> Figure:
-    """On the last test corpus."""
+    """Draw F1 on the last test corpus by the number of gold trees."""
     figure = Figure(figsize=(10, 4), layout="constrained")
     for axes, protocol in zip(figure.subplots(1, 2), ("unlabelled", "labelled"), strict=True):
         for system, sizes in few_shot_series(runs).items():

@@ -1,4 +1,4 @@
-"""The report on one or more runs: its figures, tables and plots."""
+"""Write the report on one or more runs: its figures, tables and plots."""
 
 import json
 from collections.abc import Mapping
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.files import atomic_folder
-from spacy_ssprpn.unsupervised.run import Run
+from spacy_ssprpn.unsupervised.run.stages import Run
 
 from .measure import RunScorer
 from .tables import AGREEMENT_PLOT, FEW_SHOT_PLOT, markdown

@@ -1,4 +1,4 @@
-"""The report as Markdown. `runs` maps a preset's name to what `RunScorer.measure` returned."""
+"""Write the report as Markdown, from what `RunScorer.measure` returned for each preset."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from statistics import fmean, stdev
@@ -34,7 +34,7 @@ def markdown(runs: Runs) -> str:
 
 
 def few_shot_series(runs: Runs) -> dict[str, dict[int, Any]]:
-    """Scores by system and number of trees."""
+    """Return the scores by system and number of trees."""
     series: dict[str, dict[int, Any]] = {}
     for name, run in runs.items():
         for row in run["few_shot"]:
@@ -43,7 +43,7 @@ def few_shot_series(runs: Runs) -> dict[str, dict[int, Any]]:
 
 
 def cut_baseline(runs: Runs) -> dict[str, float]:
-    """By corpus, against n-ary gold."""
+    """Return the baseline's F1 against n-ary gold for each corpus."""
     scores = next(iter(runs.values()))["baselines"][CUT]
     return {corpus: protocols["n-ary"][0] for corpus, protocols in scores.items()}
 

@@ -1,4 +1,4 @@
-"""The `check-device` command."""
+"""Define the `check-device` command."""
 
 from typing import Annotated
 

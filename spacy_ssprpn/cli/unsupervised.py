@@ -1,4 +1,4 @@
-"""Commands that learn a parser from raw text."""
+"""Define the commands that learn a parser from raw text."""
 
 import json
 from pathlib import Path
@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import SettingError
+from ..files import atomic_path, check_output_file
 from ._options import Overwrite
 
 if TYPE_CHECKING:
-    from ..unsupervised.stage import Stage
+    from ..unsupervised.run.config import RunConfig
 
 app = typer.Typer()
 Preset = Annotated[
@@ -29,16 +30,18 @@ Overrides = Annotated[
 ]
 
 
-def _stage(command: str, config: Path, overrides: list[str] | None, **text: Any) -> "Stage":
+def run_config(command: str, config: Path, overrides: list[str] | None, **text: Any) -> "RunConfig":
     from spacy.cli._util import parse_config_overrides
 
-    from ..unsupervised.stage import Stage
+    from ..unsupervised.run.config import RunConfig
 
     for override in overrides or ():
         if "=" not in override or "." not in override.partition("=")[0]:
             raise SettingError(f'--set takes section.name=value, not "{override}"')
     values = parse_config_overrides([f"--{override}" for override in overrides or ()], env_var=None)
-    return Stage(command, config, values | {f"text.{name}": value for name, value in text.items()})
+    return RunConfig(
+        command, config, values | {f"text.{name}": value for name, value in text.items()}
+    )
 
 
 def _own_text(text: str, lang: str, text_format: str) -> dict[str, Any]:
@@ -70,15 +73,15 @@ def learn(
     overwrite: Overwrite = False,
 ) -> None:
     """Make a parser from raw text, from text and a few trees, or from a treebank."""
-    from ..unsupervised import learning
+    from ..unsupervised.run import learning
 
     # A run's folder remembers the choice.
     is_open = pretrained is not None or not config.is_dir()
     chosen = [f"run.pretrained={json.dumps(pretrained is not False)}"] if is_open else []
     chosen += overrides or ()
     chosen += [f"budget.minutes={minutes}"] if minutes else []
-    stage = _stage("train-teachers", config, chosen, **_own_text(text, lang, format))
-    learning.learn(stage, Path(trees) if trees else None, output, seed, overwrite, typer.echo)
+    setup = run_config("train-teachers", config, chosen, **_own_text(text, lang, format))
+    learning.learn(setup, Path(trees) if trees else None, output, seed, overwrite)
 
 
 @app.command()
@@ -91,9 +94,17 @@ def choose_trees(
     overwrite: Overwrite = False,
 ) -> None:
     """Write the sentences on which the teachers disagree most, with trees to correct."""
-    from ..unsupervised.learning import write_chosen_trees
+    from ..output.readable import indented_tree
+    from ..unsupervised.run.stages import Run
+    from ..unsupervised.vote.choice import choose_lines
 
-    write_chosen_trees(_stage("choose-trees", config, overrides), count, output, seed, overwrite)
+    run = Run.open(run_config("choose-trees", config, overrides))
+    check_output_file(output, [config, run.text.path, *run.settings.text.paths], overwrite)
+    sentences = [line.tokens for line in choose_lines(run.election(), count)]
+    guesses = zip(sentences, run.student(seed).parser.parse(sentences), strict=True)
+    texts = (indented_tree(list(words), tree).lstrip() for words, tree in guesses)
+    with atomic_path(output) as scratch:
+        scratch.write_text("\n\n".join(texts) + "\n", encoding="utf-8")
     typer.echo(f"wrote {count} trees to {output}; correct them, and give them as --trees")
 
 
@@ -106,25 +117,26 @@ def train_teachers(
     overrides: Overrides = None,
 ) -> None:
     """Train the teachers that have not finished, on --text or else on the config's text."""
-    from ..unsupervised.learning import describe_text
+    from ..unsupervised.run.stages import Run
 
     if lang and not text:
         raise SettingError("Give --text and --lang together, as in --text books --lang de.")
-    run = _stage("train-teachers", config, overrides, **_own_text(text, lang, format)).start_run()
-    typer.echo(describe_text(run))
-    run.train_teachers()
+    setup = run_config("train-teachers", config, overrides, **_own_text(text, lang, format))
+    Run.start(setup).train_teachers()
 
 
 @app.command()
 def vote(config: Preset, overrides: Overrides = None) -> None:
     """Combine the teachers' trees into training trees for the student."""
-    stage = _stage("vote", config, overrides)
-    run = stage.open_run()
+    from ..unsupervised.run.stages import Run
+
+    setup = run_config("vote", config, overrides)
+    run = Run.open(setup)
     election = run.election()
     for name, weight in election.weights().items():
         typer.echo(f"{name}: weight {weight:.2f}")
-    typer.echo(f"kept {len(election.silver().lengths):,} of {run.text.stats.sentences:,} trees")
-    stage.remember()
+    typer.echo(f"kept {len(election.silver()):,} of {len(run.text):,} trees")
+    setup.save(run.settings)
 
 
 @app.command()
@@ -136,11 +148,13 @@ def self_train(
     overwrite: Overwrite = False,
 ) -> None:
     """Train a student on the vote's trees, and save it as a spaCy pipeline."""
-    from ..unsupervised.learning import save_student
+    from ..unsupervised.run.learning import Destination, student_plan
+    from ..unsupervised.run.stages import Run
 
-    stage = _stage("self-train", config, overrides)
-    save_student(stage, stage.open_run(), output, seed, overwrite)
-    stage.remember()
+    setup = run_config("self-train", config, overrides)
+    run = Run.open(setup)
+    Destination(setup, output, overwrite, None).save(student_plan(run, [], seed))
+    setup.save(run.settings)
 
 
 @app.command()
@@ -153,8 +167,10 @@ def few_shot(
     overwrite: Overwrite = False,
 ) -> None:
     """Teach the student labels from a few gold trees, and save it as a spaCy pipeline."""
-    from ..unsupervised.fewshot import read_gold_trees
-    from ..unsupervised.learning import save_few_shot
+    from ..unsupervised.run.learning import Destination, student_plan
+    from ..unsupervised.run.stages import Run
+    from ..unsupervised.student.fewshot import read_gold_trees
 
-    stage = _stage("few-shot", config, overrides)
-    save_few_shot(stage, stage.open_run(), read_gold_trees(trees), output, seed, overwrite, [trees])
+    setup = run_config("few-shot", config, overrides)
+    plan = student_plan(Run.open(setup), read_gold_trees(trees), seed)
+    Destination(setup, output, overwrite, trees).save(plan)

@@ -1,23 +1,16 @@
-"""Files of a run: one record a line, streamed or fetched by number, and named by their inputs."""
+"""Write and read the files of a run, which hold one JSON record a line."""
 
-import hashlib
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from ..errors import InputError
 from ..files import atomic_path
 
-FORMAT_VERSION = 1
-
-
-def fingerprint(*inputs: Any) -> str:
-    """Results are named after all that they depend on, so a stale one is never taken up."""
-    described = json.dumps([FORMAT_VERSION, *inputs], sort_keys=True, default=str)
-    return hashlib.sha256(described.encode()).hexdigest()[:10]
+T = TypeVar("T")
 
 
 def write_records(path: Path, records: Iterable[Any]) -> None:
@@ -29,28 +22,29 @@ def write_records(path: Path, records: Iterable[Any]) -> None:
 def read_records(path: Path) -> Iterator[Any]:
     with path.open("rb") as file:
         for index, line in enumerate(file):
-            yield _decode(path, index, line)
+            try:
+                yield json.loads(line)
+            except ValueError:
+                problem = "damaged. Delete the file, and run the workflow again."
+                raise InputError.at(path, index + 1, problem) from None
 
 
-class RecordFile:
-    """Random access that keeps only the offsets in memory."""
+class Records(Generic[T]):
+    """Presents a file as a list of what `make` builds from each record, and leaves it on disk."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, make: Callable[[Any], T]) -> None:
+        self.path, self.make = path, make
         with path.open("rb") as file:
             sizes = np.fromiter(map(len, file), dtype=np.int64)
         self._offsets = sizes.cumsum() - sizes
 
-    def fetch(self, indices: Iterable[int]) -> Iterator[Any]:
+    def __len__(self) -> int:
+        return len(self._offsets)
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self.make, read_records(self.path))
+
+    def __getitem__(self, index: int) -> T:
         with self.path.open("rb") as file:
-            for index in indices:
-                file.seek(self._offsets[index])
-                yield _decode(self.path, index, file.readline())
-
-
-def _decode(path: Path, index: int, line: bytes) -> Any:
-    try:
-        return json.loads(line)
-    except ValueError:
-        problem = "damaged. Delete the file, and run the workflow again."
-        raise InputError.at(path, index + 1, problem) from None
+            file.seek(self._offsets[index])
+            return self.make(json.loads(file.readline()))

@@ -3,12 +3,13 @@ import torch
 from typer.testing import CliRunner
 
 from spacy_ssprpn.cli import build_app
-from spacy_ssprpn.cli.device_check import prpn, report
+from spacy_ssprpn.cli.device_check import report
 from spacy_ssprpn.cli.device_check.trial import CPU, Difference, Trial
 from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.pipeline.encoders.transformer import TransformerEncoder
 from spacy_ssprpn.pipeline.layers.device import has_fast_bfloat16, is_accelerator, resolve_device
 from spacy_ssprpn.training.finetuning.run import bundled_sentences
+from spacy_ssprpn.unsupervised.teachers.prpn import reading
 
 
 @pytest.fixture(scope="module")
@@ -16,13 +17,12 @@ def trial():
     return Trial(CPU, [words for words in bundled_sentences() if len(words) == 8][:12], epochs=1)
 
 
-def test_the_cpu_passes_and_everything_is_timed(trial, monkeypatch):
-    monkeypatch.setattr(prpn, "words_per_second", lambda *_: 1.0)  # the paper's size is slow
+def test_the_cpu_passes_and_everything_is_timed(trial):
     lines = []
     report.check_device(trial, lines.append)
     timed = {line.split(",")[0] for line in lines if "words/s" in line}
     teachers = {f"{kind} teacher" for kind in ("boundary", "PCFG", "PRPN")}
-    assert timed == {"inference", "training", "PRPN steps", *teachers}
+    assert timed == {"inference", "training", *teachers}
 
 
 @pytest.mark.parametrize("part", ["inference", "training"])
@@ -33,6 +33,16 @@ def test_a_fault_on_the_gpus_path_is_found(trial, monkeypatch, part):
     )
     findings = report.PARTS[part](trial)
     assert not (next(findings).passes and next(findings).passes)
+
+
+@pytest.mark.parametrize("error", [0.0, 0.01])
+def test_a_fault_in_prpn_s_fast_steps_is_found(monkeypatch, error):
+    def compiled(*arguments):
+        return reading._recur(reading._cell, *arguments) * (1 + error)
+
+    monkeypatch.setattr(reading, "_compiled", compiled)
+    (difference,) = report.PARTS["PRPN"](Trial(CPU, [], compile=True))
+    assert difference.passes == (not error)
 
 
 def test_a_failing_part_does_not_stop_the_others(trial, monkeypatch):

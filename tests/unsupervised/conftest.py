@@ -89,7 +89,7 @@ def smoke(toy_files):
 
         def __call__(self, command, *options, settings=()):
             arguments = self.arguments(command, *options, settings=settings)
-            is_script = command.startswith("unsupervised-")
+            is_script = command in ("unsupervised-report", "benchmark-teachers")
             program = scripts_app if is_script else app
             result = CliRunner().invoke(program, arguments, catch_exceptions=False)
             assert result.exit_code == 0, result.output

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_ssprpn.errors import InputError, SettingError
-from spacy_ssprpn.unsupervised.budget import most_words, with_epochs
-from spacy_ssprpn.unsupervised.stage import Stage
-from spacy_ssprpn.unsupervised.text import TextSettings, write_text
+from spacy_ssprpn.unsupervised.run.budget import most_words, with_epochs
+from spacy_ssprpn.unsupervised.run.config import RunConfig
+from spacy_ssprpn.unsupervised.text.corpus import TextSettings, write_text
 
 
 def config(minutes):
@@ -17,7 +17,8 @@ def config(minutes):
         "large": {"kind": wish(2_000_000, 2000)},
         "fixed": {"kind": {"epochs": 7}},
     }
-    return {"budget": {"minutes": minutes}, "teachers": teachers, "student": wish(600_000, 500)}
+    budget = {"minutes": minutes}
+    return {"run": {}, "budget": budget, "teachers": teachers, "student": wish(600_000, 500)}
 
 
 def epochs(minutes, words):
@@ -31,6 +32,10 @@ def test_a_smaller_text_gets_more_epochs_up_to_a_limit():
     assert epochs(600, 200_000) == [5, 10, 3]
     assert epochs(600, 1_000_000) == [1, 2, 1]
     assert epochs(600, 1000) == [30, 30, 30]
+
+
+def test_a_short_budget_scales_the_teachers_alike():
+    assert epochs(15, 200_000)[:2] == [3, 6]
 
 
 @given(st.floats(5, 120), st.floats(0.05, 1))
@@ -55,8 +60,10 @@ def test_a_preset_changes_the_one_that_it_extends(presets, tmp_path):
         f'\ufeff[run]\r\nextends = "{(presets / "japanese.cfg").as_posix()}"\r\n\r\n'
         '[student.encoder]\r\n@architectures = "spacy_ssprpn.ConvolutionEncoder.v1"\r\n'.encode()
     )
-    found, base = (Stage("vote", path, {}).settings for path in (child, presets / "two-cores.cfg"))
-    assert (found.text.lang, list(found.report.test)) == ("ja", ["Keyaki test"])
+    found, base = (
+        RunConfig("vote", path, {}).settings for path in (child, presets / "two-cores.cfg")
+    )
+    assert (found.text.lang, list(found.report["test"])) == ("ja", ["Keyaki test"])
     assert found.teachers == base.teachers
     assert found.student.encoder == {"@architectures": "spacy_ssprpn.ConvolutionEncoder.v1"}
 
@@ -68,7 +75,7 @@ def test_a_preset_changes_the_one_that_it_extends(presets, tmp_path):
 def test_a_bad_parent_is_named(tmp_path, parent, error, message):
     (tmp_path / "own.cfg").write_text(f'[run]\nextends = "{parent}"\n')
     with pytest.raises(error, match=message):
-        Stage("vote", tmp_path / "own.cfg", {})
+        RunConfig("vote", tmp_path / "own.cfg", {})
 
 
 @pytest.mark.parametrize(
@@ -77,4 +84,4 @@ def test_a_bad_parent_is_named(tmp_path, parent, error, message):
 )
 def test_a_bad_budget_is_refused(presets, override):
     with pytest.raises(SettingError, match="minutes|speed|hours"):
-        Stage("vote", presets / "two-cores.cfg", override)
+        RunConfig("vote", presets / "two-cores.cfg", override)

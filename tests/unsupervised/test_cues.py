@@ -6,15 +6,15 @@ import pytest
 import torch
 
 from spacy_ssprpn.pipeline.encoders.pretrained import load_pretrained
-from spacy_ssprpn.unsupervised.lines import Line
 from spacy_ssprpn.unsupervised.teachers import TeacherContext
-from spacy_ssprpn.unsupervised.teachers.pairs import WordPairs
-from spacy_ssprpn.unsupervised.teachers.pretrained import hints
-from spacy_ssprpn.unsupervised.teachers.pretrained.attention import AttentionReader, closedness
-from spacy_ssprpn.unsupervised.teachers.spelling import CAPITAL, NUMBER, PLAIN, shapes
-from spacy_ssprpn.unsupervised.teachers.table import Columns, WordTable
-from spacy_ssprpn.unsupervised.teachers.vocabulary import shared_vocabulary
-from spacy_ssprpn.unsupervised.text import TextSettings, write_text
+from spacy_ssprpn.unsupervised.teachers.pcfg import hints
+from spacy_ssprpn.unsupervised.teachers.pcfg.attention import AttentionReader, closedness
+from spacy_ssprpn.unsupervised.teachers.words.pairs import WordPairs
+from spacy_ssprpn.unsupervised.teachers.words.spelling import CAPITAL, NUMBER, PLAIN, shapes
+from spacy_ssprpn.unsupervised.teachers.words.table import Columns, WordTable
+from spacy_ssprpn.unsupervised.teachers.words.vocabulary import shared_vocabulary
+from spacy_ssprpn.unsupervised.text.corpus import TextSettings, write_text
+from spacy_ssprpn.unsupervised.text.lines import Line
 
 CPU = torch.device("cpu")
 

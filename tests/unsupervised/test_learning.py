@@ -12,10 +12,10 @@ from spacy_ssprpn.annotations.readers.brackets import read_trees
 from spacy_ssprpn.cli.unsupervised import app
 from spacy_ssprpn.errors import InputError, SettingError
 from spacy_ssprpn.pipeline.sentences.languages import check_finds_words
-from spacy_ssprpn.unsupervised.choice import choose_lines
 from spacy_ssprpn.unsupervised.records import write_records
-from spacy_ssprpn.unsupervised.stage import Stage
-from spacy_ssprpn.unsupervised.text import TextSettings, write_text
+from spacy_ssprpn.unsupervised.run.config import RunConfig
+from spacy_ssprpn.unsupervised.text.corpus import TextSettings, write_text
+from spacy_ssprpn.unsupervised.vote.choice import choose_lines
 
 SCRATCH = "--from-scratch"
 
@@ -100,7 +100,9 @@ def test_a_pretrained_student_is_saved_in_int8_and_reported_apart(
 def test_a_config_of_the_first_release_keeps_its_pretrained_student(presets, tmp_path):
     old = '\n[report.pretrained]\ntraining = {"epochs": 5, "rate": 0.1}\nencoder = {"name": "x"}\n'
     (tmp_path / "old.cfg").write_text((presets / "smoke.cfg").read_text() + old)
-    assert Stage("vote", tmp_path / "old.cfg", {}).settings.pretrained.student.training.epochs == 5
+    assert (
+        RunConfig("vote", tmp_path / "old.cfg", {}).settings.pretrained.student.training.epochs == 5
+    )
 
 
 @pytest.mark.parametrize(
@@ -127,6 +129,18 @@ def test_an_occupied_output_stops_before_any_work(smoke, tmp_path):
     assert not (tmp_path / "run").exists()
 
 
+@pytest.mark.parametrize("change", ["teachers.pcfg.kind.width=4", "text.max_length=7"])
+def test_another_run_s_parser_stops_learn_before_any_work(taught, tmp_path, change):
+    def contents():
+        return {path: path.read_bytes() for path in taught.folder.rglob("*") if path.is_file()}
+
+    taught("learn", SCRATCH, "-o", tmp_path / "model")
+    before = contents()
+    with pytest.raises(SettingError, match="--overwrite"):
+        taught("learn", SCRATCH, "-o", tmp_path / "model", settings=[change])
+    assert contents() == before
+
+
 def test_a_named_tokeniser_is_accepted_and_saved(smoke, tmp_path, trees):
     check_finds_words("xx", {})
     options = [SCRATCH, "--trees", trees(5), "--lang", "zh", "-o", tmp_path / "model"]
@@ -138,7 +152,7 @@ def test_a_named_tokeniser_is_accepted_and_saved(smoke, tmp_path, trees):
 
 
 def test_disputed_sentences_are_chosen_for_their_frequent_words(tmp_path, monkeypatch):
-    monkeypatch.setattr("spacy_ssprpn.unsupervised.choice._CANDIDATES_PER_TREE", 2)
+    monkeypatch.setattr("spacy_ssprpn.unsupervised.vote.choice._CANDIDATES_PER_TREE", 2)
     sentences = ["a b c d", "a b c d", "a b c d", "n o p q", "a b k l", "a b k m", "c f g h"]
     text = write_text(tmp_path, map(str.split, sentences), TextSettings(min_words=1))
     right, left = [[1, 4], [2, 4]], [[0, 2], [0, 3]]

@@ -4,8 +4,7 @@ import sys
 import pytest
 import torch
 
-from spacy_ssprpn.unsupervised.parallel import worker_devices
-from spacy_ssprpn.unsupervised.settings import RunSettings
+from spacy_ssprpn.unsupervised.teachers.jobs import share_out
 
 
 def test_workers_give_the_trees_of_one_process(smoke, taught, tmp_path):
@@ -15,14 +14,17 @@ def test_workers_give_the_trees_of_one_process(smoke, taught, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("device", "workers", "gpus"),
-    [("auto", 0, [0, 1] * 16), ("cuda", 3, [0, 1, 0]), ("cuda:1", 2, [1, 1])],
+    ("device", "workers", "loads"),
+    [
+        ("cuda", 0, [("ace", "cuda:0", 16), ("bd", "cuda:1", 16)]),
+        ("cuda", 4, [("ace", "cuda:0", 2), ("bd", "cuda:1", 2)]),
+        ("cuda", 1, [("abcde", "cuda:0", 1)]),
+        ("cuda:1", 2, [("abcde", "cuda:1", 2)]),
+    ],
 )
-def test_workers_share_out_the_gpus(monkeypatch, device, workers, gpus):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+def test_workers_share_out_the_gpus(monkeypatch, device, workers, loads):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    run = RunSettings(folder="unused", device=device, workers=workers)
-    assert worker_devices(run) == [f"cuda:{gpu}" for gpu in gpus]
+    assert share_out("abcde", torch.device(device), workers) == (loads, len(loads))
 
 
 def test_ray_gives_the_trees_of_one_process(smoke, taught, tmp_path, ray_address):

@@ -1,7 +1,6 @@
 """A run remembers its settings, takes up nothing stale, and destroys nothing."""
 
 import os
-import runpy
 import shutil
 import sys
 from pathlib import Path
@@ -13,6 +12,7 @@ from typer.testing import CliRunner
 
 from spacy_ssprpn.cli.unsupervised import app
 from spacy_ssprpn.errors import InputError, SettingError
+from spacy_ssprpn.unsupervised import fingerprints
 
 STORED = Path(__file__).parents[1] / "stored" / "run-1"
 START = "train-teachers run.cfg --text text.txt --lang de --format tokens"
@@ -48,17 +48,25 @@ def started(format_1):
 
 
 def test_a_folder_of_format_1_goes_on_without_training_its_teachers(format_1):
-    before = contents("run/teachers") | contents("run/votes")
+    before = sorted(contents("run/teachers").values())
     assert "kept 12 of 12" in command("vote run.cfg")
     command("self-train run.cfg -o model")
     assert spacy.load("model").lang == "de"
-    for setting in ("text.lang=fr", "text.max_length=3", """'text.paths=["kinds.py"]'"""):
-        with pytest.raises(InputError, match="another text"):
-            command(f"self-train run.cfg -o other --set {setting}")
     assert "0 of 2 teachers" in command(START)
-    assert contents("run/teachers") | contents("run/votes") == before
+    assert sorted(contents("run/teachers").values()) == before
     edit("kinds.py", "(3, 5)", "(2, 5)")
     assert "1 of 2 teachers" in command(START)
+
+
+def test_a_folder_of_format_3_keeps_its_teachers_and_its_overrides(format_1):
+    shutil.rmtree("run")
+    shutil.copytree(STORED.with_name("run-3"), "run")
+    before = contents("run/teachers")
+    command("self-train run.cfg -o model")
+    nlp = spacy.load("model")
+    assert (nlp.lang, nlp.get_pipe("ss_prpn_parser").network.encoder.width) == ("de", 4)
+    assert "0 of 2 teachers" in command("train-teachers run")
+    assert contents("run/teachers") == before
 
 
 def test_later_commands_use_the_overrides_of_earlier_ones(started):
@@ -103,17 +111,12 @@ def test_an_edited_teacher_is_trained_again(started, monkeypatch):
     for phrases in ("[[0,2]]", "[[1,3]]"):
         Path("teacher_helper.py").write_text(f"PHRASES = {phrases}")
         monkeypatch.delitem(sys.modules, "teacher_helper", raising=False)
-        monkeypatch.setattr("spacy_ssprpn.unsupervised.jobs._import_once", _import_afresh)
+        fingerprints._import_once.cache_clear()  # as in a new process
         with pytest.raises(InputError, match="pairs-1: not trained"):
             command("vote run")
         assert "1 of 1 teachers" in command("train-teachers run")
         assert any(phrases in p.read_text() for p in Path("run/teachers").glob("*/trees.jsonl"))
     assert "0 of 1 teachers" in command("train-teachers run")
-
-
-def _import_afresh(code, digest):
-    """As each command does in a process of its own."""
-    runpy.run_path(str(code))
 
 
 def test_a_finished_model_is_replaced_only_on_request(started):

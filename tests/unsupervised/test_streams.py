@@ -11,8 +11,9 @@ import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from spacy_ssprpn.training.loop import Schedule
-from spacy_ssprpn.unsupervised.batches import even_batches
-from spacy_ssprpn.unsupervised.replay import fit_rows
+from spacy_ssprpn.unsupervised.fitting.batches import even_batches
+from spacy_ssprpn.unsupervised.fitting.replay import fit_rows
+from spacy_ssprpn.unsupervised.fitting.streams import giving_way, side_by_side
 from spacy_ssprpn.unsupervised.sections import Training
 from spacy_ssprpn.unsupervised.teachers import (
     BoundaryTeacher,
@@ -20,8 +21,7 @@ from spacy_ssprpn.unsupervised.teachers import (
     PrpnTeacher,
     TeacherContext,
 )
-from spacy_ssprpn.unsupervised.text import TextSettings, write_text
-from spacy_ssprpn.unsupervised.turns import giving_way, side_by_side
+from spacy_ssprpn.unsupervised.text.corpus import TextSettings, write_text
 
 CPU = torch.device("cpu")
 ONE_EPOCH = Training(epochs=1, rate=0.01)
@@ -88,8 +88,13 @@ class Operators(TorchDispatchMode):
     ("module", "teacher"),
     [
         ("boundary", BoundaryTeacher(epochs=1)),
-        ("pcfg", PcfgTeacher(nonterminals=4, width=8, spelling=True, run_share=0.5)),
-        ("prpn", PrpnTeacher(training=ONE_EPOCH, width=8, language_model={"candidates": 0})),
+        ("pcfg.teacher", PcfgTeacher(nonterminals=4, width=8, spelling=True, run_share=0.5)),
+        (
+            "prpn.teacher",
+            PrpnTeacher(
+                training=ONE_EPOCH, width=8, batch_norm=True, language_model={"candidates": 0}
+            ),
+        ),
     ],
 )
 def test_a_teacher_s_step_can_be_recorded(monkeypatch, tmp_path, toy_language, module, teacher):
@@ -105,7 +110,7 @@ def test_a_teacher_s_step_can_be_recorded(monkeypatch, tmp_path, toy_language, m
                 loss(chosen.length, on_device).backward()
             steps.append(seen.calls)
 
-    monkeypatch.setattr(f"spacy_ssprpn.unsupervised.teachers.{module}.teacher.fit_rows", watch)
+    monkeypatch.setattr(f"spacy_ssprpn.unsupervised.teachers.{module}.fit_rows", watch)
     text = write_text(tmp_path, (s.words for s in toy_language), TextSettings(min_words=1))
     teacher.train(TeacherContext(module, text, tmp_path, 0, CPU))
     assert steps[0] == steps[1] != []
@@ -128,6 +133,7 @@ for fused in (False, True):
     torch.manual_seed(1)
     states = layer(*inputs)
     results.append([states, *torch.autograd.grad(states, [*inputs, *layer.parameters()], upstream)])
+assert not reading._unbuildable
 torch.testing.assert_close(*results, atol=1e-4, rtol=1e-4)
 """
 

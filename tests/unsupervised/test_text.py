@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 
 from spacy_ssprpn.errors import InputError, SettingError
-from spacy_ssprpn.unsupervised.batches import even_batches, training_batches
-from spacy_ssprpn.unsupervised.lines import Line
-from spacy_ssprpn.unsupervised.raw_text import read_sentences
-from spacy_ssprpn.unsupervised.settings import VoteSettings
-from spacy_ssprpn.unsupervised.silver import Election
-from spacy_ssprpn.unsupervised.text import Text, TextSettings, write_text
+from spacy_ssprpn.unsupervised.fitting.batches import even_batches, training_batches
+from spacy_ssprpn.unsupervised.text.corpus import Text, TextSettings, read_sentences, write_text
+from spacy_ssprpn.unsupervised.text.lines import Line
+from spacy_ssprpn.unsupervised.vote.election import Election, VoteSettings
 
 LENIENT = TextSettings(min_words=1)
 
@@ -78,7 +76,7 @@ def test_unreadable_text_is_named(tmp_path):
 
 def test_batches_hold_each_sentence_once():
     lengths = np.random.default_rng(0).integers(2, 12, 200)
-    batches = training_batches(lengths, 8, (0,))
+    batches = [rows.numbers for rows in training_batches(lengths, 8, (0,))]
     assert sorted(np.concatenate(batches)) == list(range(200))
     assert max(np.ptp(lengths[batch]) for batch in batches) == 1
 
@@ -97,7 +95,7 @@ def test_even_batches_hold_each_short_enough_sentence_in_one_shape_a_length(step
 
 
 def test_the_text_and_the_vote_are_streamed(tmp_path, monkeypatch):
-    monkeypatch.setattr("spacy_ssprpn.unsupervised.batches._CHUNK", 50)
+    monkeypatch.setattr("spacy_ssprpn.unsupervised.fitting.batches._CHUNK", 50)
 
     def peak(sentences):
         folder = tmp_path / str(sentences)

@@ -8,9 +8,9 @@ from spacy_ssprpn.scoring.baselines import right_branching
 from spacy_ssprpn.scoring.brackets import sentence_f1
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import pre_order
-from spacy_ssprpn.unsupervised.batches import Rows
-from spacy_ssprpn.unsupervised.student import interleave
-from spacy_ssprpn.unsupervised.substitution import substituted
+from spacy_ssprpn.unsupervised.fitting.batches import Rows
+from spacy_ssprpn.unsupervised.student.substitution import substituted
+from spacy_ssprpn.unsupervised.student.training import interleave
 
 
 def rules(sentence):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_ssprpn.unsupervised.voting import (
+from spacy_ssprpn.unsupervised.vote.methods import (
     mean_agreements,
     teacher_weights,
     vote_on_spans,
@@ -48,7 +48,9 @@ def test_ties_follow_the_direction_of_the_text(ties_right, extents):
 
 def test_the_tree_vote_counts_only_identical_trees():
     one, near = frozenset({(0, 2), (2, 4)}), frozenset({(0, 2), (0, 3)})
-    assert vote_on_trees([near, one, one, frozenset(), one]) == (one, 0.6)
+    ballot = [near, one, one, frozenset(), one]
+    assert vote_on_trees(ballot, [1, 1, 0.5, 1, 1]) == (one, 0.6)
+    assert vote_on_trees(ballot, [1, 1, 1, 0, 1]) == (one, 0.75)
 
 
 def test_a_teacher_that_agrees_with_nobody_has_no_say():

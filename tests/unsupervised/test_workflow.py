@@ -10,8 +10,8 @@ from safetensors.torch import load_file
 from spacy_ssprpn.annotations.notation import bracket_string
 from spacy_ssprpn.errors import InputError, SettingError
 from spacy_ssprpn.training import loop
-from spacy_ssprpn.unsupervised.settings import resolve
-from spacy_ssprpn.unsupervised.stage import Stage
+from spacy_ssprpn.unsupervised.run.config import RunConfig
+from spacy_ssprpn.unsupervised.sections import resolve
 from spacy_ssprpn.unsupervised.teachers import Teacher
 
 BOUNDARY_ONLY = ["teachers.prpn.copies=0", "teachers.pcfg.copies=0"]
@@ -40,7 +40,7 @@ def with_teacher(smoke, folder, kind):
 def test_every_preset_is_valid(presets):
     paths = sorted(presets.glob("*.cfg"))
     assert {"paper", "two-cores", "smoke"} <= {path.stem for path in paths}
-    for settings in (Stage("train-teachers", path, {}).settings for path in paths):
+    for settings in (RunConfig("train-teachers", path, {}).settings for path in paths):
         for name, group in settings.teachers.items():
             assert isinstance(resolve(group.kind, name), Teacher)
         assert callable(resolve(settings.student.encoder, "student"))
@@ -58,12 +58,17 @@ def test_a_second_round_hears_the_first_student(taught, tmp_path):
     assert any("student-1" in path.read_text() for path in taught.folder.glob("votes/*/weights*"))
 
 
-def test_the_paper_s_student_starts_from_its_teacher(taught, tmp_path):
+def test_the_paper_s_student_starts_from_its_teacher(smoke, tmp_path):
+    taught, tmp_path = smoke(tmp_path / "run"), tmp_path / "model"
     settings = [*SS_PRPN, "student.training.rate=1e-7", "vote.method=trees", "vote.threshold=0.3"]
+    settings[0] = settings[0].replace("}", ', "batch_norm": true}')
+    settings.append("teachers.prpn.kind.batch_norm=true")
+    taught("train-teachers", settings=settings)
     taught("self-train", "-o", tmp_path, settings=settings)
     teacher = load_file(next(taught.folder.glob("teachers/prpn-1-*/prpn.safetensors")))
     encoder = spacy.load(tmp_path).get_pipe("ss_prpn_parser").network.encoder
     torch.testing.assert_close(encoder.window.weight, teacher["weight/encoder.window.weight"])
+    assert encoder.norm.running_mean.any() and labels(tmp_path) == {"X"}
 
 
 @pytest.mark.parametrize("settings", [[], SS_PRPN])

@@ -1,1 +1,1 @@
-"""Whether a device gives the CPU's values, and how fast. It needs no download or corpus."""
+"""Check that a device gives the values that the CPU gives, and time it."""

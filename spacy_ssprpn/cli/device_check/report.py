@@ -1,4 +1,4 @@
-"""The whole check. A part that fails does not keep the others from running."""
+"""Run the parts of the check. A part that fails does not keep the others from running."""
 
 import io
 import time
@@ -8,10 +8,8 @@ from contextlib import redirect_stderr
 import torch
 
 from ...errors import SettingError
-from .inference import check_inference
-from .prpn import check_prpn
-from .teachers import check_teachers
-from .training import check_training
+from .pipeline import check_inference, check_training
+from .teachers import check_prpn, check_teachers
 from .trial import Difference, Finding, Trial
 
 Part = Callable[[Trial], Iterator[Finding]]
@@ -24,7 +22,7 @@ PARTS: dict[str, Part] = {
 
 
 def check_device(trial: Trial, say: Callable[[str], None]) -> None:
-    """Says each finding as it is made, and ends in an error if any was a failure."""
+    """Say each finding as it is made, and end in an error if any of them was a failure."""
     began, is_cuda = time.perf_counter(), trial.device.type == "cuda"
     name = torch.cuda.get_device_name(trial.device) if is_cuda else trial.device.type
     say(f"{name}, torch {torch.__version__}, CPU threads: {torch.get_num_threads()}")

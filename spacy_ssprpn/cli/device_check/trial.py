@@ -1,10 +1,10 @@
-"""What the parts of the check share: the device, the text, and the form of a comparison."""
+"""Define what the parts of the check share: the device, the text, and a comparison."""
 
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 
@@ -16,7 +16,7 @@ CPU = torch.device("cpu")
 
 
 class Difference(NamedTuple):
-    """Between the device and the CPU, as a share of the CPU's value."""
+    """Holds the difference between the device and the CPU, as a share of the CPU's value."""
 
     name: str
     size: float
@@ -36,15 +36,10 @@ Finding = Difference | str
 
 @dataclass(frozen=True)
 class Trial:
-    """`sentences` are timed. The first `compared` of them also run on the CPU.
-
-    `epochs` is how long each teacher trains.
-    """
-
     device: torch.device
-    sentences: Sequence[Words]
-    compared: int = 200
-    epochs: int = 4
+    sentences: Sequence[Words]  # these are timed
+    compared: int = 200  # so many of them also run on the CPU
+    epochs: int = 4  # of each teacher
     compile: bool = False
 
     @classmethod
@@ -54,18 +49,11 @@ class Trial:
         return cls(device, bundled_sentences(), compile=compile)
 
     def tested_path(self) -> AbstractContextManager[object]:
-        """The CPU would always agree with itself, so it is compared on the path that GPUs take."""
+        """Take the GPU's code path even on a CPU, which would otherwise agree with itself."""
         return as_if_accelerator() if self.device.type == "cpu" else nullcontext()
 
-    def clock(self) -> float:
-        """Seconds, once the device has done all that it was given."""
-        if self.device.type != "cpu":
-            torch.accelerator.synchronize(self.device)
-        elif torch.get_num_threads() == 1:
-            return time.process_time()
-        return time.perf_counter()
-
-    def seconds(self, work: Callable[[], object]) -> float:
-        began = self.clock()
-        work()
-        return self.clock() - began
+    def seconds(self, work: Callable[..., object], *arguments: Any) -> float:
+        """Time `work`, which must end by reading a result from the device."""
+        began = time.perf_counter()
+        work(*arguments)
+        return time.perf_counter() - began

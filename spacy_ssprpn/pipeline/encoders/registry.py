@@ -25,6 +25,7 @@ def convolution_encoder(
     width: int = 300,
     look_back: int = 5,
     dropout: float = 0.2,
+    batch_norm: bool = False,
 ) -> EncoderBuilder:
     make = partial(
         ConvolutionEncoder,
@@ -32,6 +33,7 @@ def convolution_encoder(
         width=width,
         look_back=look_back,
         dropout=dropout,
+        batch_norm=batch_norm,
     )
     return partial(_from_scratch, make, vocabulary_size, min_count)
 

@@ -1,7 +1,7 @@
-"""The kinds of teacher. Importing this registers them in spaCy's `misc` registry."""
+"""Induce trees from raw text. Importing this registers each kind of teacher with spaCy."""
 
 from .base import Parse, Teacher, TeacherContext
-from .boundary.teacher import BoundaryTeacher
+from .boundary import BoundaryTeacher
 from .bracket_file import FileTeacher
 from .pcfg.teacher import PcfgTeacher
 from .prpn.teacher import PrpnTeacher

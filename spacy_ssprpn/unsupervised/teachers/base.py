@@ -1,4 +1,4 @@
-"""What a kind of teacher must offer."""
+"""Define what a teacher must offer, and two common ways for it to parse."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,37 +9,36 @@ import torch
 from torch import Tensor
 
 from ...pipeline.parser.chart import best_trees
+from ...pipeline.parser.model import Parser
 from ...structures.trees import Extent
-from ..batches import CHART_CELLS, map_by_length
-from ..lines import Line
-from ..text import Text
-from ..turns import on_host
-from .table import WordTable
+from ..fitting.batches import chart_cells, map_by_length
+from ..fitting.streams import on_host
+from ..text.corpus import Text
+from ..text.lines import Line
+from .words.table import WordTable
 
 Parse = Callable[[Sequence[Line]], list[list[Extent]]]
 # From a length n and the numbers of such sentences to [sentences, n + 1, n + 1], by start and end
 ScoreSpans = Callable[[int, Tensor], Tensor]
-_GPU_CHART_CELLS = 400_000
 
 
 @dataclass(frozen=True)
 class TeacherContext:
-    """`folder` is this teacher's own, for its checkpoints."""
-
     name: str
     text: Text
-    folder: Path
+    folder: Path  # this teacher's own, for its checkpoints
     seed: int
     device: torch.device
 
 
 class Teacher:
+    """Learns from raw text, and then gives a tree for each of its lines."""
+
     # A kind that favours right-branching trees gets left-branching text mirrored.
     leans_right: ClassVar[bool] = False
-    parses_new_text: ClassVar[bool] = True
 
     def prepare(self, context: TeacherContext) -> None:
-        """Store what several teachers will read. They are called in turn, before any trains."""
+        """Store what several teachers will read. This runs for each before any of them trains."""
 
     def train(self, context: TeacherContext) -> Parse:
         """Learn from `context.text`, or go on from the checkpoints of an earlier call.
@@ -49,19 +48,20 @@ class Teacher:
         raise NotImplementedError
 
     def source_digest(self) -> str:
-        """Identifies whatever the trees depend on besides the text and the settings."""
+        """Return a hash of whatever the trees depend on besides the text and the settings."""
         return ""
 
 
-def chart_cells(device: torch.device) -> int:
-    """How large a batch to parse at once."""
-    return CHART_CELLS if device.type == "cpu" else _GPU_CHART_CELLS
+def parse_by_parser(parser: Parser, lines: Sequence[Line]) -> list[list[Extent]]:
+    """Parse lines with a trained parser, and take the punctuation out of its trees."""
+    trees = parser.parse([line.tokens for line in lines])
+    return [line.over_words(tree.chains()) for line, tree in zip(lines, trees, strict=True)]
 
 
 def parse_by_chart(
     prepare: Callable[[WordTable, Sequence[Line]], ScoreSpans], device: torch.device
 ) -> Parse:
-    """`prepare` does what can be done for all the words of some lines at once."""
+    """Return a function that parses by CKY, with the span scorer that `prepare` makes for lines."""
 
     @torch.no_grad()
     def parse(lines: Sequence[Line]) -> list[list[Extent]]:

@@ -1,7 +1,4 @@
-"""Trees from a bracket file, as written by any other parser."""
-
-from collections.abc import Sequence
-from typing import ClassVar
+"""Take trees from a bracket file, as written by any other parser."""
 
 from pydantic import FilePath
 from spacy import registry
@@ -11,15 +8,14 @@ from ...errors import InputError
 from ...files import file_digest
 from ...pipeline.encoders.base import plain_form
 from ...structures.trees import Extent
-from ..lines import Line
 from ..sections import Section
+from ..text.lines import Line
 from .base import Parse, Teacher, TeacherContext
 
 
 class FileTeacher(Section, Teacher):
-    """The file has the text's sentences in order. Other trees between them are passed over."""
+    """Reads the text's sentences in order from a file, and passes over other trees between them."""
 
-    parses_new_text: ClassVar[bool] = False
     path: FilePath
 
     def source_digest(self) -> str:
@@ -39,10 +35,7 @@ class FileTeacher(Section, Teacher):
                 f"Parse the sentences of {context.text.path}, in order and with their tokens."
             )
 
-        def parse(lines: Sequence[Line]) -> list[list[Extent]]:
-            return [find(line) for line in lines]
-
-        return parse
+        return lambda lines: list(map(find, lines))
 
 
 def _spelling(line: Line) -> list[str]:

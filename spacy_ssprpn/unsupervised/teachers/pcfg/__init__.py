@@ -1,1 +1,1 @@
-"""A neural PCFG, and the chunker that guides it."""
+"""Induce trees with a neural PCFG, guided by punctuation, chunks and a pretrained encoder."""

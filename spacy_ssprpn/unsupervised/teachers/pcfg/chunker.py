@@ -1,4 +1,4 @@
-"""Flat chunks from a three-state grammar trained by EM, after Ponvert, Baldridge and Erk (2011).
+"""Find flat chunks with a three-state grammar, after Ponvert, Baldridge and Erk (2011).
 
 A word begins a chunk, goes on with one, or is outside any. No chunk crosses punctuation, so the
 words beside punctuation teach the model what the edges of chunks look like.
@@ -15,7 +15,7 @@ _ITERATIONS = 30
 
 
 class Chunker:
-    """Words are [batch, n] numbers, and breaks [batch, n + 1] flags, as in `Line.breaks`."""
+    """Learns by EM from batches of word numbers [batch, n] and `Line.breaks` [batch, n + 1]."""
 
     def __init__(self, size: int, batches: Sequence[tuple[np.ndarray, np.ndarray]]) -> None:
         # steps[w, s, t] = P(word w, next state t | state s)
@@ -34,7 +34,7 @@ class Chunker:
             self.first = first / first.sum()
 
     def posterior(self, words: np.ndarray, breaks: np.ndarray) -> np.ndarray:
-        """P(state of the word, next state or break), [batch, n, 3, 4]."""
+        """Return P(state of the word, next state or break) as [batch, n, 3, 4]."""
         ends = breaks[:, 1:, None]
         steps = self.steps[words] * (ends == (np.arange(4) == BREAK))[:, :, None]
         moves = steps[..., :BREAK] + steps[..., BREAK:] * self.first  # [batch, n, 3, 3]
@@ -48,7 +48,7 @@ class Chunker:
         return joint / joint.sum((2, 3), keepdims=True)
 
     def ends(self, words: np.ndarray, breaks: np.ndarray) -> np.ndarray:
-        """[batch, n], false where the next word goes on with this one's chunk."""
+        """Return for each word, as [batch, n], whether the next word is outside its chunk."""
         return self.posterior(words, breaks)[..., INSIDE].sum(-1) < 0.5
 
 

@@ -1,4 +1,4 @@
-"""Log weights of spans that steer a grammar: from punctuation, chunks and the boundary model."""
+"""Weigh spans by punctuation, chunks and the boundary model, to steer a grammar."""
 
 from functools import lru_cache
 from math import log
@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from ...batches import even_batches
+from ...fitting.batches import even_batches
 from ..base import TeacherContext
-from ..boundary.teacher import Edges, edge_chart
-from ..pairs import shared_pairs
-from ..table import WordTable, table_of
-from ..vocabulary import TeacherVocabulary
+from ..boundary import Edges, edge_chart
+from ..words.pairs import shared_pairs
+from ..words.table import WordTable, table_of
+from ..words.vocabulary import TeacherVocabulary
 from .chunker import Chunker
 
 _CHUNKER_BATCHES, _CHUNKER_BATCH_SIZE = 120, 256
@@ -22,7 +22,7 @@ _SELDOM = 0.55  # of the usual rate of punctuation
 
 
 class Cues(NamedTuple):
-    """What is known of each word, [sentences, n]."""
+    """Holds what is known of each word, each as [sentences, n]."""
 
     closes: Tensor  # punctuation or the sentence's end follows
     ends_chunk: Tensor
@@ -47,7 +47,7 @@ class Guides:
         self.is_content = (ends + 1) / (np.bincount(ids, minlength=size) + 1) > _SELDOM
 
     def cues(self, table: WordTable) -> list[np.ndarray]:
-        """The columns of `Cues`, for all the table's words."""
+        """Return the fields of `Cues` for all the table's words."""
         ids, ends_chunk = self.vocabulary.ids(table), np.empty_like(table.closes)
         for places in table.by_length():
             ends_chunk[places] = self.chunker.ends(ids[places], _breaks(table, places))
@@ -57,10 +57,10 @@ class Guides:
         return [table.closes, ends_chunk, ends_run, cohesion, *self.edges.log_probabilities(table)]
 
     def for_training(self, cues: Cues, weight: float, run_share: float) -> Tensor:
-        """[sentences, n + 1, n + 1], by start and end.
+        """Return the log weights of spans in training, [sentences, n + 1, n + 1].
 
-        Rewards chunks, runs of content words and spans between breaks. Punishes an end that is
-        less likely than usual, and a span that cuts a run, or holds a break but ends at none.
+        They reward chunks, runs of content words and spans between breaks. They punish an unlikely
+        end, and a span that cuts a run, or that holds a break but ends at none.
         """
         doubt = pad((cues.as_last - self.usual_end).clamp(-4, 0), (1, 0))[:, None, :]
         chunks = _between(cues.ends_chunk) & ~_holds(cues.ends_chunk) & (doubt > log(_SELDOM))
@@ -73,7 +73,7 @@ class Guides:
 
 
 def for_parsing(cues: Cues) -> Tensor:
-    """[2, sentences, n + 1, n + 1]: as a left and as a right child.
+    """Return the log weights of spans as left and as right children, [2, sentences, n + 1, n + 1].
 
     Phrases should end where punctuation could stand and words cohere least. Grammars that train
     under such weights do worse.
@@ -89,7 +89,7 @@ def for_parsing(cues: Cues) -> Tensor:
 
 
 def _gaps(marked: Tensor) -> Tensor:
-    """From marks after words to marks in the gaps 0..n. The first gap always has one."""
+    """Turn marks after words into marks in the gaps 0..n. The first gap always has one."""
     return pad(marked, (1, 0), value=True)
 
 
@@ -98,7 +98,7 @@ def _between(marked: Tensor) -> Tensor:
 
 
 def _holds(marked: Tensor) -> Tensor:
-    """Whether a span has a mark between two of its words."""
+    """Return for each span whether it has a mark between two of its words."""
     gaps = _gaps(marked).int()
     passed = gaps.cumsum(1)
     return (passed - gaps)[:, None, :] > passed[:, :, None]

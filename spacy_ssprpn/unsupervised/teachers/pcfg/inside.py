@@ -1,4 +1,4 @@
-"""Inside and outside passes for a grammar whose two children are independent given the parent.
+"""Run the inside and outside passes of a grammar whose two children are independent.
 
 Probabilities are kept with one log scale a span, so each span width is one matrix product. The
 outside pass is written by hand: it is the gradient, and it adds into two charts where autograd
@@ -12,7 +12,7 @@ from torch import Tensor
 
 
 def log_partition(leaves: Tensor, rules: Tensor, root: Tensor, bonus: Tensor) -> Tensor:
-    """The log of the summed weight of all binary trees over each sentence, [batch].
+    """Return the log of the summed weight of all binary trees over each sentence, [batch].
 
     leaves: [words, batch, 2 * symbols], the weight of a word as each symbol's left, right child
     rules: [symbols, 2 * symbols], P(left child | parent) beside P(right child | parent)
@@ -24,7 +24,7 @@ def log_partition(leaves: Tensor, rules: Tensor, root: Tensor, bonus: Tensor) ->
 
 
 class _Inside(torch.autograd.Function):
-    """Left children are stored at [width, start] and right ones at [words - width, end].
+    """Fills two charts: left children at [width, start], and right ones at [words - width, end].
 
     The split points of all spans of one width are then a plain slice of each chart.
     """
@@ -84,11 +84,11 @@ class _Inside(torch.autograd.Function):
 
 
 def _spans(words: int, width: int) -> tuple[tuple[int, slice], tuple[int, slice]]:
-    """Where the spans of one width lie in the left and in the right chart."""
+    """Return where the spans of one width lie in the left and in the right chart."""
     return (width, slice(words - width + 1)), (words - width, slice(width, None))
 
 
 def _children(words: int, width: int) -> tuple[tuple[slice, slice], tuple[slice, slice]]:
-    """Where their left and right children lie, one row a split point."""
+    """Return where the left and right children of those spans lie, one row a split point."""
     spans = words - width + 1
     return (slice(1, width), slice(spans)), (slice(spans, words), slice(width, None))

@@ -1,4 +1,4 @@
-"""A small neural PCFG in which P(A -> B C) = P(B | A, left) P(C | A, right)."""
+"""Define a small neural PCFG in which P(A -> B C) = P(B | A, left) P(C | A, right)."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from .inside import log_partition
 
 
 def _emit(logits: Tensor, values: Tensor) -> Tensor:
-    """The log probabilities of values [batch, n], as [n, batch, preterminals]."""
+    """Return the log probabilities of values [batch, n], as [n, batch, preterminals]."""
     rows = logits.log_softmax(1).T.index_select(0, values.T.flatten())
     return rows.unflatten(0, values.T.shape)
 
@@ -26,7 +26,7 @@ class _Residual(nn.Module):
 
 
 class Pcfg(nn.Module):
-    """Rule probabilities come from symbol embeddings. There are two preterminals a nonterminal.
+    """Computes rule probabilities from symbol embeddings, with two preterminals a nonterminal.
 
     The sentences of a batch have one length, of at least two words. A preterminal emits a word,
     and with it a value of each further feature, which counts half. `feature_sizes` are theirs.
@@ -57,7 +57,7 @@ class Pcfg(nn.Module):
         self.symbols[self.nonterminals :] = 2 * vectors[centres]
 
     def forward(self, words: Tensor, bonus: Tensor, features: Sequence[Tensor] = ()) -> Tensor:
-        """The log-likelihoods of words [batch, n], under log weights as in `log_partition`."""
+        """Return the log-likelihoods of words [batch, n] under the `bonus` of `log_partition`."""
         count = self.nonterminals
         parents = self.as_parent(self.symbols[:count])
         children = self.as_child(self.symbols).unflatten(1, (2, -1))
@@ -75,7 +75,7 @@ class Pcfg(nn.Module):
     def span_marginals(
         self, words: Tensor, bonus: Tensor, features: Sequence[Tensor] = ()
     ) -> Tensor:
-        """The probability that each span is a constituent, [batch, n+1, n+1]."""
+        """Return the probability that each span is a constituent, [batch, n+1, n+1]."""
         with torch.enable_grad():
             bonus = bonus.detach().expand(2, -1, -1, -1).requires_grad_()
             return torch.autograd.grad(self(words, bonus, features).sum(), bonus)[0].sum(0)

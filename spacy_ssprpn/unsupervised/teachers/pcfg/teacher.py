@@ -1,8 +1,4 @@
-"""The neural PCFG teacher, steered by chunks and by the boundary model.
-
-Left to itself, so small a grammar often settles on one branching direction for every sentence.
-Weights on spans that no such tree can collect keep it from that.
-"""
+"""Train a PCFG under weights on spans, which keep it from branching to one side throughout."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar, NamedTuple
@@ -12,16 +8,16 @@ from spacy import registry
 from torch import Tensor
 
 from ....training.loop import Schedule
-from ...batches import Rows, even_batches
-from ...lines import Line
-from ...replay import fit_rows
+from ...fitting.batches import Rows, even_batches
+from ...fitting.replay import fit_rows
 from ...sections import Count, Section, Share, Training
+from ...text.lines import Line
 from ..base import Parse, ScoreSpans, Teacher, TeacherContext, parse_by_chart
-from ..pretrained.hints import AttentionSettings, HintStore
-from ..spelling import Spelling
-from ..table import Columns, WordTable, table_of
-from ..vocabulary import shared_vocabulary
+from ..words.spelling import Spelling
+from ..words.table import Columns, WordTable, table_of
+from ..words.vocabulary import shared_vocabulary
 from .guides import Cues, Guides, for_parsing
+from .hints import AttentionSettings, HintStore
 from .network import Pcfg
 
 PCFG_KIND = "spacy_ssprpn.PcfgTeacher.v1"

@@ -1,1 +1,1 @@
-"""PRPN: a language model whose attention follows a latent tree."""
+"""Induce trees with PRPN, a language model whose attention follows a latent tree."""

@@ -1,4 +1,4 @@
-"""The reading network's recurrence on a GPU: eight kernels a word, where torch launches seventy."""
+"""Run the reading network's recurrence on a GPU, in eight kernels a word instead of seventy."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from . import kernels
 
 
 class FusedRecurrence(torch.autograd.Function):
-    """Takes and computes what the recurrence in `reading` does."""
+    """Computes what `reading._recur` does, from the same arguments, and its gradients."""
 
     @staticmethod
     def forward(

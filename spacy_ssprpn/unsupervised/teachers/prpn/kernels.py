@@ -1,4 +1,4 @@
-"""Triton kernels for one step of the reading network. Each program has one sentence.
+"""Take one step of the reading network in Triton, with one program for each sentence.
 
 A pointer is to the step's own [batch, ...] values, but for the tape, which is
 [steps + 1, batch, 2 * width], and the gates and attention, which are [batch, steps, steps].
@@ -17,13 +17,13 @@ _stepwise = triton.jit(do_not_specialize=["t", "steps", "batch"])
 
 @triton.jit
 def _own(width: constexpr, units: constexpr):
-    """This sentence's offsets in a [batch, width] tensor, and which of them exist."""
+    """Return this sentence's offsets in a [batch, width] tensor, and which of them exist."""
     return tl.program_id(0) * width + tl.arange(0, units), tl.arange(0, units) < width
 
 
 @triton.jit
 def _window(t, steps, batch, width: constexpr, units: constexpr, slots: constexpr, rows: constexpr):
-    """The same for the latest states on the tape, [rows, units], and for their gates, [rows]."""
+    """Return the offsets and masks of the latest states, [rows, units], and their gates, [rows]."""
     sentence, back, unit = tl.program_id(0), tl.arange(0, rows), tl.arange(0, units)[None, :]
     seen = (back < slots) & (back <= t)
     on_tape = ((t - back)[:, None] * batch + sentence) * 2 * width + unit
@@ -97,7 +97,7 @@ def _standardise_gradient(d_standard, standard, scale, count):
 
 @triton.jit
 def _valves(width: constexpr, units: constexpr):
-    """Each valve's number, [4, 1], and its offsets, [4, units], in a weight and in a batch."""
+    """Return each valve's number [4, 1], and its offsets [4, units] in a weight and in a batch."""
     valve, unit = tl.arange(0, 4)[:, None], tl.arange(0, units)[None, :]
     in_weight = valve * width + unit
     return valve, in_weight, tl.program_id(0) * 4 * width + in_weight, (unit < width) & (valve < 4)
@@ -105,7 +105,7 @@ def _valves(width: constexpr, units: constexpr):
 
 @triton.jit
 def _cell(recurrent, driven, old_cell, weights, width: constexpr, units: constexpr):
-    """`weights` are the bias, gain and shift of the valves, then the cell's gain and shift."""
+    """Take an LSTM step. `weights` are the valves' bias, gain and shift, then the cell's two."""
     own, real = _own(width, units)
     valve, in_weight, in_batch, exist = _valves(width, units)
     summed = _load(recurrent + in_batch, exist) + _load(weights + in_weight, exist)
@@ -144,7 +144,7 @@ def cell_gradient(
     recurrent, driven, old_cell, weights, next_mask, d_tape_row, d_masked_state,
     d_recurrent, d_driven, d_old_cell, d_weights, width: constexpr, units: constexpr,
 ):  # fmt: skip
-    """Adds the gradient of the weights to the sentence's own row of `d_weights`."""
+    """Take a step's gradient, and add that of the weights to the sentence's row of `d_weights`."""
     own, real = _own(width, units)
     valve, in_weight, in_batch, exist = _valves(width, units)
     standard, scale, opened, old, new, cell_standard, cell_scale, shown = _cell(

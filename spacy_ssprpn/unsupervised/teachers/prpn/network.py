@@ -1,21 +1,19 @@
-"""PRPN (Shen et al. 2018): a language model whose attention is gated by syntactic distances.
+"""Define PRPN (Shen et al. 2018), a language model whose attention follows syntactic distances.
 
 The parsing network is a `ConvolutionEncoder` under a `DistanceHead`, which a parser can own and
 train as well. The reading and predict networks here serve only in training.
 """
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 import torch
 from torch import Tensor, nn
 
-from ....pipeline.encoders.base import Words
-from ....pipeline.encoders.convolution import ConvolutionEncoder
-from ....pipeline.encoders.vocabulary import END, PADDING, START
-from ....pipeline.layers.basic import IGNORED, Dropout, Linear, pad_ids
+from ....pipeline.encoders.convolution import ConvolutionEncoder, MaskedBatchNorm
+from ....pipeline.encoders.vocabulary import PADDING
+from ....pipeline.layers.basic import IGNORED, Dropout, Linear
 from ....pipeline.parser.distance_head import DistanceHead
 from .reading import ReadingLayer, gated_softmax
 
@@ -24,19 +22,17 @@ _SHUT = 1e-30
 
 @dataclass(frozen=True)
 class PrpnSettings:
-    """`candidates` is how many words the softmax ranges over on a CPU; 0 means all."""
-
     layers: int = 2
     slots: int = 15
     resolution: float = 0.1
     gates: Literal["hard", "soft"] = "soft"
     tied: bool = False
-    candidates: int = 1024
+    candidates: int = 1024  # the words that the softmax ranges over on a CPU; 0 means all
     compile: bool = False
 
 
 def attention_gates(own: Tensor, distances: Tensor, settings: PrpnSettings) -> Tensor:
-    """G[b, t, p] = Π_{k=p..t} α(own[b, t] - distances[b, k]) for the `slots` rows p up to t."""
+    """Return G[b, t, p] = Π_{k=p..t} α(own[b, t] - distances[b, k]) for the latest slots p."""
     lead = (own[:, :, None] - distances[:, None, :]) / settings.resolution
     # A sum of logarithms, because the gradient of `cumprod` makes a GPU wait for the host.
     if settings.gates == "hard":
@@ -66,16 +62,18 @@ class Prpn(nn.Module):
         )
         self.query = Linear(width, width)
         self.merge = Linear(2 * width, embedding_width)
-        self.merge_norm = nn.BatchNorm1d(embedding_width)
+        self.merge_norm = MaskedBatchNorm(embedding_width)
         self.output = nn.Linear(embedding_width, size)
         nn.init.zeros_(self.output.bias)
         if settings.tied:
             self.output.weight = encoder.embedding.weight
+        elif encoder.norm:
+            nn.init.uniform_(self.output.weight, -0.01, 0.01)
         self.dropout = Dropout(dropout)
 
-    def gates(self, embedded: Tensor) -> tuple[Tensor, Tensor]:
-        """The reading and the predict gates, [batch, steps, steps]. Row t sees no later word."""
-        states = self.encoder.convolve(embedded).to(embedded.dtype)
+    def gates(self, embedded: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the reading and the predict gates, each [batch, steps, steps]."""
+        states = self.encoder.convolve(embedded, real).to(embedded.dtype)
         # Gates turn on differences of a hundredth, which bfloat16 cannot hold.
         with torch.autocast(embedded.device.type, enabled=False):
             first, second = states.tensor_split([self.distances.latent.in_features], -1)
@@ -84,39 +82,26 @@ class Prpn(nn.Module):
         reading = attention_gates(current, current, self.settings)
         return reading, attention_gates(expected, current, self.settings)
 
-    def forward(self, sentences: Sequence[Words]) -> Tensor:
-        """The mean cross-entropy of each next word, the end marker included."""
-        rows = [[START, *self.encoder.vocabulary.ids(words), END] for words in sentences]
-        return self.loss(pad_ids(rows, self.encoder.device))
-
-    def loss(self, ids: Tensor) -> Tensor:
-        """The same for [batch, steps + 1] word numbers, with their markers and padding."""
-        embedded = self.encoder.embedding(ids[:, :-1])
-        reading_gates, predict_gates = self.gates(embedded)
+    def forward(self, ids: Tensor) -> Tensor:
+        """Return the mean cross-entropy of each next word of [batch, steps + 1] word numbers."""
+        embedded, real = self.encoder.embedding(ids[:, :-1]), ids[:, 1:] != PADDING
+        reading_gates, predict_gates = self.gates(embedded, real)
         states = embedded.transpose(0, 1)
         for layer in self.reading:
             states = layer(states, reading_gates)
-        features = self._predict(states.transpose(0, 1), predict_gates).flatten(0, 1)
-        targets = ids[:, 1:].flatten()
-        hidden = self._normalise(features.to(states.dtype), targets != PADDING).tanh()
-        return self._cross_entropy(self.dropout(hidden), targets)
-
-    def _normalise(self, features: Tensor, real: Tensor) -> Tensor:
-        """Batch normalisation that leaves out the padding. The network serves only in training."""
-        shares, norm = (real / real.sum(dtype=features.dtype))[:, None], self.merge_norm
-        centred = features - (features * shares).sum(0)
-        variance = (centred.square() * shares).sum(0)
-        return centred * (norm.weight * (variance + norm.eps).rsqrt()) + norm.bias
+        features = self._predict(states.transpose(0, 1), predict_gates).to(states.dtype)
+        hidden = self.merge_norm.masked(features, real).tanh().flatten(0, 1)
+        return self._cross_entropy(self.dropout(hidden), ids[:, 1:].flatten())
 
     def _predict(self, states: Tensor, gates: Tensor) -> Tensor:
-        """[batch, steps, width] -> [batch, steps, embedding_width]"""
+        """Merge each state with a summary of earlier ones into [batch, steps, embedding_width]."""
         _, steps, width = states.shape
         queries = self.dropout(self.query(self.dropout(states))).to(states.dtype)
         with torch.autocast(states.device.type, enabled=False):
             tape = nn.functional.pad(states[:, :-1], (0, 0, 1, 0))
             unseen = ~_window(steps, self.settings.slots, states.device)
             scores = (queries @ tape.mT * width**-0.5).masked_fill(unseen, -math.inf)
-            summaries = gated_softmax(scores, gates)[0] @ tape
+            summaries = gated_softmax(scores, gates) @ tape
         return self.merge(self.dropout(torch.cat([states, summaries], -1)))
 
     def _cross_entropy(self, hidden: Tensor, targets: Tensor) -> Tensor:
@@ -133,7 +118,7 @@ class Prpn(nn.Module):
             return nn.functional.cross_entropy(nn.functional.linear(hidden, weight, bias), targets)
 
     def _sample(self, targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """A smaller output layer, in which a sample stands in for the words that are no target."""
+        """Return a smaller output layer, where a sample stands in for words that are no target."""
         weight, bias = self.output.weight, self.output.bias
         wanted, columns = targets.unique(return_inverse=True)
         count = max(self.settings.candidates, 2 * len(wanted))

@@ -1,1 +1,0 @@
-"""A model of where punctuation could stand."""

@@ -1,1 +1,0 @@
-"""What a pretrained encoder can tell the teachers about a sentence."""

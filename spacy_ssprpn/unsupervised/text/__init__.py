@@ -1,0 +1,1 @@
+"""Store the training text, and present its sentences to the teachers."""
