@@ -14,7 +14,8 @@ from ..files import file_digest
 from .sections import Block
 
 _SALT = 1
-_LIBRARIES = [Path(__file__).parents[1], *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))]
+_PACKAGE = str(Path(__file__).parents[1])
+_LIBRARIES = [_PACKAGE, *map(sysconfig.get_path, ("stdlib", "purelib", "platlib"))]
 
 
 def fingerprint(*inputs: Any, files: frozenset[Path] = frozenset()) -> str:

@@ -8,7 +8,7 @@ import torch
 from spacy_ssprpn.pipeline.encoders.pretrained import load_pretrained
 from spacy_ssprpn.unsupervised.teachers import TeacherContext
 from spacy_ssprpn.unsupervised.teachers.pcfg import hints
-from spacy_ssprpn.unsupervised.teachers.pcfg.attention import AttentionReader, closedness
+from spacy_ssprpn.unsupervised.teachers.pcfg.attention import closedness, read_attention
 from spacy_ssprpn.unsupervised.teachers.words.pairs import WordPairs
 from spacy_ssprpn.unsupervised.teachers.words.spelling import CAPITAL, NUMBER, PLAIN, shapes
 from spacy_ssprpn.unsupervised.teachers.words.table import Columns, WordTable
@@ -68,9 +68,9 @@ def test_attention_scores_come_from_the_encoder_s_own_attention(
     lines = [Line.of("a cat sleep a".split()), Line.of('cats " sleep a cat'.split())]  # noqa: SIM905
     found = reference(torch.tensor([[0, 5, 6, 8, 5, 2]]), output_attentions=True).attentions
     wanted = closedness(torch.cat(found)[..., 1:-1, 1:-1].square().mean((0, 1))[None])[0]
-    read = AttentionReader(load_pretrained(str(tmp_path)), mirrored)
+    given = [line.mirrored() for line in lines] if mirrored else lines
     scores, vectors = (
-        x[0] for x in read([line.mirrored() for line in lines] if mirrored else lines)
+        x[0] for x in read_attention(load_pretrained(str(tmp_path)).eval(), given, mirrored)
     )
     ids = torch.tensor([[0, 5, 6, 8, 5, 2]])
     states = reference(ids, output_hidden_states=True).hidden_states[1][0, 1:-1].detach()

@@ -12,7 +12,13 @@ from ...pipeline.encoders.convolution import ConvolutionEncoder
 from ...pipeline.parser.distance_head import DistanceHead
 from ...scoring.counts import Counts
 from ...unsupervised.sections import Training
-from ...unsupervised.teachers import BoundaryTeacher, PcfgTeacher, PrpnTeacher, TeacherContext
+from ...unsupervised.teachers import (
+    BoundaryTeacher,
+    PcfgTeacher,
+    PrpnTeacher,
+    Teacher,
+    TeacherContext,
+)
 from ...unsupervised.teachers.prpn.network import Prpn, PrpnSettings
 from ...unsupervised.text.corpus import TextSettings, write_text
 from .trial import CPU, Difference, Finding, Trial
@@ -21,7 +27,7 @@ from .trial import CPU, Difference, Finding, Trial
 def check_teachers(trial: Trial) -> Iterator[Finding]:
     """Train each kind on the device, and compare the trees that its weights give on the CPU."""
     training = Training(epochs=trial.epochs, rate=2e-3)
-    teachers = {
+    teachers: dict[str, Teacher] = {
         "boundary": BoundaryTeacher(epochs=trial.epochs),
         "PCFG": PcfgTeacher(training=training),
         "PRPN": PrpnTeacher(

@@ -1,69 +1,60 @@
 """Score spans with a pretrained encoder: little attention crosses the edge of a phrase."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from ....pipeline.encoders.transformer import TransformerEncoder, TransformerLayer
+from ....pipeline.encoders.transformer import TransformerEncoder
+from ....pipeline.layers.basic import to_device
 from ...text.lines import Line
 
 _LAYERS_READ = 3
 
 
-class AttentionReader:
-    """Reads lines with an encoder, which gets `mirrored` lines the right way round."""
+def read_attention(
+    encoder: TransformerEncoder, lines: Sequence[Line], mirrored: bool
+) -> tuple[Tensor, Tensor]:
+    """Return span scores [lines, n + 1, n + 1] and vectors [lines, n, width] for n words a line.
 
-    def __init__(self, encoder: TransformerEncoder, mirrored: bool) -> None:
-        self.encoder, self.mirrored = encoder.eval(), mirrored
-        self._projected: list[Tensor] = []
-        self._states: list[Tensor] = []
-        layers = list(encoder.layers)[-_LAYERS_READ:]
-        layers[0].register_forward_hook(lambda _layer, _inputs, output: self._states.append(output))
-        for layer in layers:
-            cast(TransformerLayer, layer).query_key_value.register_forward_hook(
-                lambda _layer, _inputs, output: self._projected.append(output)
-            )
+    `mirrored` lines come backwards, and the encoder gets them the right way round.
+    """
+    if not mirrored:
+        links, vectors = _read(encoder, lines)
+        return closedness(links), vectors
+    links, vectors = _read(encoder, [line.mirrored() for line in lines])
+    return closedness(links.flip(1, 2)), vectors.flip(1)
 
-    def __call__(self, lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
-        """Return span scores [lines, n + 1, n + 1] and word vectors [lines, n, width]."""
-        if not self.mirrored:
-            links, vectors = self._read(lines)
-            return closedness(links), vectors
-        links, vectors = self._read([line.mirrored() for line in lines])
-        return closedness(links.flip(1, 2)), vectors.flip(1)
 
-    @torch.no_grad()
-    def _read(self, lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
-        """Return the squared attention between words, [lines, n, n], and the vectors of words."""
-        self._projected.clear()
-        self._states.clear()
-        tokens, device = [line.tokens for line in lines], self.encoder.device
-        self.encoder(tokens)
-        firsts, lasts = self.encoder.splitter.pack(tokens).edges  # [lines, tokens]
-        starts, ends = firsts[:, :1] - 1, lasts.max(1, keepdims=True) + 1
-        pieces = starts + np.arange((ends - starts).max() + 1)  # [lines, most pieces]
-        at = np.array([line.positions for line in lines])
-        first, last = (np.take_along_axis(edge, at, 1)[..., None] for edge in (firsts, lasts))
-        rows, unreal, in_word = (
-            torch.from_numpy(values).to(device)
-            for values in (
-                np.minimum(pieces, ends),
-                (pieces > ends)[:, None, None],
-                ((first <= pieces[:, None]) & (pieces[:, None] <= last))[:, None].astype("f"),
-            )
-        )
-        links, means = [], in_word / in_word.sum(-1, keepdim=True)
-        for projected in self._projected:
-            parts = projected[rows].unflatten(2, (3, self.encoder.shape.heads, -1))
+@torch.no_grad()
+def _read(encoder: TransformerEncoder, lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
+    """Return the squared attention between words, [lines, n, n], and the vectors of the words."""
+    prepared = encoder.prepare([line.tokens for line in lines])
+    at = np.array([line.positions for line in lines])
+    firsts, lasts = prepared.edges  # [lines, tokens]
+    counts = np.array([[len(line.tokens)] for line in lines])
+    starts, ends = firsts[:, :1] - 1, np.take_along_axis(lasts, counts - 1, 1) + 1
+    pieces = starts + np.arange((ends - starts).max() + 1)  # [lines, most pieces]
+    first, last = (np.take_along_axis(edge, at, 1)[..., None] for edge in (firsts, lasts))
+    in_word = ((first <= pieces[:, None]) & (pieces[:, None] <= last))[:, None].astype("f")
+    arrays = np.minimum(pieces, ends), (pieces > ends)[:, None, None], in_word
+    rows, unreal, in_word = (to_device(values, encoder.device) for values in arrays)
+    means = in_word / in_word.sum(-1, keepdim=True)
+
+    batch, links, vectors = to_device(prepared, encoder.device), [], []
+    states = encoder._embed(*batch.inputs)
+    for index, layer in enumerate(encoder.layers):
+        before, states = states, layer(states, batch.layout)
+        if index >= len(encoder.layers) - _LAYERS_READ:
+            parts = layer.query_key_value(before)[rows].unflatten(2, (3, layer.heads, -1))
             query, key, _ = parts.permute(2, 0, 3, 1, 4)  # [lines, heads, pieces, head width]
             scores = (query @ key.mT * key.shape[-1] ** -0.5).masked_fill(unreal, -torch.inf)
-            words = means @ scores.softmax(-1) @ in_word.mT
-            links.append(words.square().mean(1))
-        return torch.stack(links).mean(0), means[:, 0] @ self._states[0][rows]
+            # Squaring favours the heads that pick one word.
+            links.append((means @ scores.softmax(-1) @ in_word.mT).square().mean(1))
+            vectors.append(means[:, 0] @ states[rows])
+    return torch.stack(links).mean(0), vectors[0]
 
 
 def closedness(links: Tensor) -> Tensor:

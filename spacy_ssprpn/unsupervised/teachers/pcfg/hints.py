@@ -14,12 +14,13 @@ from torch.nn.functional import normalize
 
 from ....files import atomic_path, file_digest
 from ....pipeline.encoders.pretrained import load_pretrained
+from ....pipeline.encoders.transformer import TransformerEncoder
 from ...fingerprints import fingerprint
 from ...fitting.batches import chart_cells, chunks, map_by_length
 from ...sections import Section
 from ...text.lines import Line
 from ..base import TeacherContext
-from .attention import AttentionReader
+from .attention import read_attention
 
 _CLUSTERED_SENTENCES = 2000
 _CLUSTERING_ROUNDS = 12
@@ -70,11 +71,13 @@ class HintStore:
 
     def _read(self, lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
         def read(indices: list[int]) -> list[list[Tensor]]:
-            found = self._reader([lines[index] for index in indices])
+            found = read_attention(
+                self._encoder, [lines[k] for k in indices], self.text.is_mirrored
+            )
             return list(map(list, zip(*(each.cpu() for each in found), strict=True)))
 
         found = map_by_length(read, list(map(len, lines)), chart_cells(self.device) // 2)
-        width = self._reader.encoder.width
+        width = self._encoder.width
         spans, vectors = zip(
             *(
                 pair or (torch.zeros(len(line) + 1, len(line) + 1), torch.zeros(len(line), width))
@@ -85,11 +88,11 @@ class HintStore:
         return torch.cat([each.flatten() for each in spans]), torch.cat(vectors)
 
     @cached_property
-    def _reader(self) -> AttentionReader:
+    def _encoder(self) -> TransformerEncoder:
         # A teacher's seed must not depend on whether another has done the reading.
         with torch.random.fork_rng(devices=[]):
             encoder = load_pretrained(self.settings.name, self.settings.depth).frozen_copy()
-        return AttentionReader(encoder.to(self.device), self.text.is_mirrored)
+        return encoder.to(self.device)
 
     @cached_property
     def _clusters(self) -> dict[str, Tensor]:

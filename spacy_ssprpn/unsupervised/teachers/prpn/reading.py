@@ -46,7 +46,7 @@ class ReadingLayer(nn.Module):
         matrices = self.key_from_state.weight.to(product), self.from_summary.weight.to(product)
         norms = *self.summary_norm.parameters(), *self.cell_norm.parameters()
         weights = *matrices, self.from_summary.bias, *norms
-        arguments = self.slots, *masks, keys, driven, gates.to(exact), *weights
+        arguments: Any = self.slots, *masks, keys, driven, gates.to(exact), *weights
         faster = _fused if _can_fuse(keys) else _compiled if self.compiled else None
         with torch.autocast(kind, enabled=False):
             if faster and faster not in _unbuildable:
