@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ._options import Overwrite
+from .convert import NewLabels
 
 app = typer.Typer()
 Pipeline = Annotated[str, typer.Argument(help="A trained pipeline's folder or package name.")]
@@ -33,17 +34,18 @@ def train(
 
 @app.command()
 def finetune(
-    corpus: Annotated[Path, typer.Argument(help="Corrected sentences: .spacy, or as for convert.")],
+    corpus: Annotated[Path, typer.Argument(help="A .marked or .spacy file, or as for convert.")],
     output: Output,
     model: Annotated[str | None, typer.Option(help="A pipeline; default: the bundled one.")] = None,
     dev: Annotated[Path | None, typer.Option(help="Other sentences, to score on.")] = None,
     device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or mps.")] = None,
+    new_label: NewLabels = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Adapt a pipeline to a few corrected sentences. Its size, speed and components stay."""
     from ..training.finetuning.run import fine_tune
 
-    fine_tune(corpus, output, typer.echo, model, dev, device, overwrite)
+    fine_tune(corpus, output, typer.echo, model, dev, device, overwrite, new_label or ())
 
 
 @app.command()

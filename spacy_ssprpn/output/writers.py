@@ -9,8 +9,9 @@ from spacy.tokens import Doc, DocBin
 
 from ..annotations.extensions import get_frames
 from ..annotations.notation import TreeStyle, bracket_string
+from ..annotations.readers import marked
 from ..annotations.segmentation import marked_sentences
-from ..annotations.store import read_sentences, require_tree
+from ..annotations.store import as_data, read_sentences, require_tree
 from ..pipeline.inputs.passages import ORIGIN, Passage
 from .columns import blocks, format_columns
 from .docbin import join_docbins
@@ -65,6 +66,13 @@ def write_jsonl(results: Iterable[Result]) -> Iterator[bytes]:
         yield json_line(record)
 
 
+def write_marked(results: Iterable[Result]) -> Iterator[bytes]:
+    for passage, doc, _, _ in results:
+        origin = f"\n# {' '.join(passage.file.split())}:{passage.line}\n"
+        for sentence in as_data(marked_sentences(doc[:])):
+            yield (origin + marked.marked_text(sentence)).encode(errors="replace")
+
+
 def write_conll(results: Iterable[Result]) -> Iterator[bytes]:
     for result in results:
         parts = (part for whole in read_sentences(result.doc) for part in blocks(whole))
@@ -111,6 +119,7 @@ def choose_writer(name: str, style: TreeStyle, kind: str, carried: Sequence[str]
         "brackets": Writer(partial(write_brackets, style=style)),
         "jsonl": Writer(write_jsonl),
         "json": Writer(write_jsonl, json_array),
+        "marked": Writer(write_marked, partial(between, marked.HEADER.encode(), b"")),
         "conll": Writer(write_conll),
         "spacy": Writer(write_docbin, join_docbins),
         "html": Writer(write_html, partial(between, PAGE_START.encode(), PAGE_END.encode())),

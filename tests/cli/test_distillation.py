@@ -153,6 +153,7 @@ def test_fine_tuning_learns_new_tags_and_rolesets(run, teacher, toy_treebank, tm
     printed = run("finetune", tmp_path / "corrected.spacy", "--model", start, "-o", tuned)
 
     assert printed.startswith("before, on the training sentences: bracket F1 100.00")
+    assert "new tag NAME: 1 example" in printed and "  tag NAME: precision" in printed
     nlp = spacy.load(tuned)
     parser, labeller = (pipe.network for _, pipe in nlp.pipeline)
     assert parser.encoder.frozen and parser.encoder is labeller.encoder

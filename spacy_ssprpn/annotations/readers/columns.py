@@ -17,11 +17,10 @@ from ...errors import InputError
 from ...structures.frames import Frame
 from ...structures.sentences import Sentence
 from ...structures.trees import Bracket, Tree
-from .lines import MAX_SENTENCE_WORDS, numbered_lines
+from .lines import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS, numbered_lines
 from .penn import Malformed, TreeBuilder, unescape
 from .propositions import make_frame
 
-MAX_SENTENCE_CHARACTERS = 10_000_000
 MAX_ROLE_DEPTH = 10
 UNKNOWN_SENSE = "XX"
 

@@ -1,6 +1,6 @@
 """This module turns a user's corpus files into one `.spacy` file."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice
 from pathlib import Path
@@ -9,7 +9,8 @@ from ...errors import SettingError
 from ...files import check_output_file
 from ...structures.sentences import Sentence
 from ..corpus import write_corpus
-from .formats import describe_unread, find_files, read_entries
+from .formats import Entry, describe_unread, find_files, read_entries
+from .proofreading import Proofreader
 
 DOCUMENT_SENTENCES = 1000
 
@@ -46,7 +47,11 @@ class CorpusSummary:
 
 
 def convert(
-    inputs: Sequence[Path], output: Path, format_name: str | None = None, overwrite: bool = False
+    inputs: Sequence[Path],
+    output: Path,
+    format_name: str | None = None,
+    overwrite: bool = False,
+    new_labels: Collection[str] = (),
 ) -> CorpusSummary:
     """Write the sentences of corpus files, and of folders of them, to a `.spacy` file."""
     if output.suffix.lower() != ".spacy":
@@ -55,7 +60,9 @@ def convert(
     check_output_file(output, [file.path for file in files], overwrite)
     documents = (
         document
-        for _, entries in groupby(read_entries(files), lambda entry: entry.file)
+        for _, entries in groupby(
+            _proofread(read_entries(files), new_labels), lambda entry: entry.file
+        )
         for document in in_documents(entry.sentence for entry in entries)
     )
     summary = CorpusSummary(unread=[path for path in others if path != output])
@@ -64,6 +71,17 @@ def convert(
     except OSError as error:
         raise SettingError(f"{output}: {error.strerror}; choose another output") from error
     return summary
+
+
+def _proofread(entries: Iterable[Entry], new_labels: Collection[str]) -> Iterator[Entry]:
+    """Yield the entries, and then raise an error if they have typos."""
+    proofreader = Proofreader({}, new_labels)
+    for entry in entries:
+        # Column files are published corpora, whose few odd labels are not the user's to mend.
+        if entry.file.format != "columns":
+            proofreader.read(entry)
+        yield entry
+    proofreader.finish()
 
 
 def read_any(path: Path) -> Iterator[Sentence]:

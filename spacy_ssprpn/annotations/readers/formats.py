@@ -10,6 +10,7 @@ from ...files import files_under
 from ...structures.sentences import Sentence
 from .brackets import numbered_trees
 from .columns import numbered_columns
+from .marked import numbered_marked
 from .records import numbered_records
 from .text import numbered_conllu, numbered_tokenised
 
@@ -31,6 +32,8 @@ FORMATS = {
     "columns": Format(numbered_columns, (".conll", "_conll")),
     "conllu": Format(numbered_conllu, (".conllu",)),
     "jsonl": Format(numbered_records, (".jsonl", ".ndjson", ".json")),
+    # Windows' editors like to add .txt to a name.
+    "marked": Format(numbered_marked, (".marked", ".marked.txt")),
     "tokens": Format(numbered_tokenised, (".txt",)),
 }
 # A .txt file may hold anything, so its format is never guessed.

@@ -10,6 +10,7 @@ from ...errors import InputError
 
 MAX_LINE_CHARACTERS = 1_000_000
 MAX_SENTENCE_WORDS = 10_000
+MAX_SENTENCE_CHARACTERS = 10_000_000
 MAX_DEPTH = 10_000
 
 # Undecodable bytes arrive as lone surrogates, which lets the error name their line.

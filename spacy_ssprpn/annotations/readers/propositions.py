@@ -1,4 +1,4 @@
-"""PropBank labels, and Frames from the labelled spans of one proposition."""
+"""This module lists PropBank's roles, and makes a frame from a proposition's labelled spans."""
 
 import re
 from collections.abc import Iterable
@@ -7,16 +7,24 @@ from itertools import groupby
 from ...structures.frames import PARTICLE, Argument, Frame
 from ...structures.trees import Bracket, pre_order
 
+_MODIFIERS = """
+    ADJ ADV CAU COM CXN DIR DIS DSP EXT GOL LOC LVB MNR MOD NEG PNC PRD PRP PRR PRX REC TMP
+"""
+ROLES = (
+    *(f"ARG{end}" for end in [*"0123456A", "1-DSP"]),
+    *(f"ARGM-{end}" for end in _MODIFIERS.split()),
+)
+
 _SHORT_LABEL = re.compile(r"^([RC]-)?A(?=[0-9AM](-|$))")
 
 
 def long_label(label: str) -> str:
-    """CoNLL-2005's `A0` and `R-AM-TMP` as `ARG0` and `R-ARGM-TMP`."""
+    """Spell out CoNLL-2005's labels: `A0` becomes `ARG0`, and `R-AM-TMP` becomes `R-ARGM-TMP`."""
     return _SHORT_LABEL.sub(r"\1ARG", label.upper())
 
 
 def make_frame(predicate: int, roleset: str, spans: Iterable[Bracket]) -> Frame:
-    """The other words of `V` and `C-V` become particles.
+    """Return the frame of these spans. The other words of `V` and `C-V` become its particles.
 
     Frames are flat, so of nested arguments the outer one stays, and an argument that holds the
     predicate is cut around it into `X` and `C-X`.

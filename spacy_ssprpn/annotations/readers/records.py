@@ -13,6 +13,7 @@ from ...structures.trees import Bracket, Extent, Tree
 from ..notation import bracket_string, escape, rooted
 from .brackets import build_sentence
 from .json_values import MAX_JSON_CHARACTERS, json_objects
+from .labels import did_you_mean
 from .lines import MAX_SENTENCE_WORDS, numbered_lines
 from .nesting import GroupReader
 from .penn import Malformed, split_label
@@ -21,6 +22,23 @@ from .penn import Malformed, split_label
 FORMAT_VERSION = 2
 
 Record = dict[str, Any]
+
+# The keys that each part of a sentence may have, besides "text", "start" and "end".
+_KEYS = {
+    "sentences": {"tokens", "tree", "constituents", "frames", "events", "triples"},
+    "tokens": {"tag", "word", "intended"},
+    "constituents": {"label", "functions", "probability", "head"},
+    "frames": {
+        "predicate",
+        "roleset",
+        "particles",
+        "arguments",
+        "factuality",
+        "names",
+        "explanation",
+    },
+    "arguments": {"label", "score", "name", "head"},
+}
 
 
 class RecordSentence(NamedTuple):
@@ -53,7 +71,11 @@ def record_sentences(name: str | Path, line: int, record: Record) -> list[Record
             where = f"sentence {index}: "
             found.append(_SentenceReader(text, sentence).read())
         where = ""
-        _check_coverage(text, sorted(offsets for each in found for offsets in each.offsets))
+        if misplaced := sorted(_KEYS["sentences"].intersection(record)):
+            raise Malformed(f'"{misplaced[0]}" belongs inside one of the "sentences"')
+        covered = [offsets for each in found for offsets in each.offsets]
+        covered += (_place(text, each) for each in _records({"markup": []} | record, "markup"))
+        _check_coverage(text, sorted(covered))
     except Malformed as problem:
         raise InputError.at(name, line, f"{where}{problem}") from None
     return found
@@ -81,8 +103,11 @@ class _SentenceReader:
         self._tokens = _records(record, "tokens")
         if len(self._tokens) > MAX_SENTENCE_WORDS:
             raise Malformed(f"it is over the limit of {MAX_SENTENCE_WORDS:,} words")
-        self._places = places = [self._place(token) for token in self._tokens]
-        self._words = tuple(text[start:end] for start, end in places)
+        self._places = places = [_place(text, token) for token in self._tokens]
+        self._words = tuple(
+            _field(token, "word", str, text[start:end])
+            for token, (start, end) in zip(self._tokens, places, strict=True)
+        )
         if _overlap(places) or not all(word.strip() for word in self._words):
             raise Malformed("tokens must be in order, not overlap and not be white space")
         self._starts = {start: index for index, (start, _) in enumerate(places)}
@@ -102,19 +127,8 @@ class _SentenceReader:
             raise Malformed("two frames have the same predicate")
         return ordered
 
-    def _place(self, item: Record) -> Extent:
-        start, end = _field(item, "start", int), _field(item, "end", int)
-        if not 0 <= start < end <= len(self._text):
-            raise Malformed(f"characters {start} to {end} are no part of the text")
-        if item.get("text", self._text[start:end]) != self._text[start:end]:
-            raise Malformed(
-                f"characters {start} to {end} are {self._text[start:end][:40]!r}, not "
-                f'{str(item["text"])[:40]!r}; correct "start" and "end", or delete that "text"'
-            )
-        return start, end
-
     def _extent(self, item: Record) -> Extent:
-        start, end = self._place(item)
+        start, end = _place(self._text, item)
         if start not in self._starts or end not in self._ends:
             raise Malformed(f"characters {start} to {end} are not whole tokens of the sentence")
         return self._starts[start], self._ends[end]
@@ -135,7 +149,11 @@ class _SentenceReader:
         pieces = [(at, at + 1) for at in (predicate, *particles)] + [a[:2] for a in arguments]
         if _overlap(sorted(pieces)):
             raise Malformed(f"the parts of the frame on {self._words[predicate]!r} overlap")
-        return Frame(predicate, _label(item, "roleset"), tuple(arguments), tuple(particles))
+        factuality = None if item.get("factuality") is None else _number(item, "factuality")
+        names = _field(item, "names", dict, {})
+        named = tuple((role, _label(names, role)) for role in names)
+        roleset = _label(item, "roleset")
+        return Frame(predicate, roleset, tuple(arguments), tuple(particles), factuality, named)
 
     def _tree(self) -> Tree | None:
         printed = None if self._record.get("tree") is None else self._printed_tree()
@@ -184,11 +202,12 @@ class _SentenceReader:
             category, suffixes = split_label(_label(item, "label"))
             brackets.append(Bracket(*extent, category))
             functions.append(suffixes or tuple(map(str, _field(item, "functions", list, []))))
+        has_functions = any(functions) or any("functions" in item for _, item in items)
         has_probabilities = items and all(item.get("probability") is not None for _, item in items)
         tree = Tree(
             tuple(tags),
             tuple(brackets),
-            tuple(functions) if any(functions) else None,
+            tuple(functions) if has_functions else None,
             tuple(_number(item, "probability") for _, item in items) if has_probabilities else None,
         )
         for bracket, parent in zip(brackets, tree.parents(), strict=True):
@@ -201,6 +220,18 @@ class _SentenceReader:
 
 def _squeezed(*texts: object) -> str:
     return "".join(part for text in texts for part in str(text).split())
+
+
+def _place(text: str, item: Record) -> Extent:
+    start, end = _field(item, "start", int), _field(item, "end", int)
+    if not 0 <= start < end <= len(text):
+        raise Malformed(f"characters {start} to {end} are no part of the text")
+    if item.get("text", text[start:end]) != text[start:end]:
+        raise Malformed(
+            f"characters {start} to {end} are {text[start:end][:40]!r}, not "
+            f'{str(item["text"])[:40]!r}; correct "start" and "end", or delete that "text"'
+        )
+    return start, end
 
 
 def _overlap(extents: list[Extent]) -> bool:
@@ -219,7 +250,14 @@ def _field(item: Record, name: str, kind: Any, default: Any = None) -> Any:
 
 
 def _records(item: Record, name: str) -> list[Record]:
-    return [_field({name: each}, name, dict) for each in _field(item, name, list)]
+    """Return the objects that are listed under a key, and refuse any key that they cannot have."""
+    records = [_field({name: each}, name, dict) for each in _field(item, name, list)]
+    known = {"text", "start", "end", *_KEYS.get(name, ())}
+    for key in (key for record in records for key in record if key not in known):
+        if not key.startswith("_"):
+            hint = did_you_mean(key, known) or '; start a key of your own with "_"'
+            raise Malformed(f'"{name}" has the unknown key "{key[:40]}"{hint}')
+    return records
 
 
 def _label(item: Record, name: str) -> str:

@@ -1,1 +1,1 @@
-"""Fine-tuning adapts a trained pipeline to a few corrected sentences."""
+"""This package adapts a trained pipeline to a few corrected sentences."""

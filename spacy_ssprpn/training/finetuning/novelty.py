@@ -1,4 +1,4 @@
-"""Labels that a model has never given: which old ones they displace, and more examples of them.
+"""This module finds the old labels that new ones displace, and makes more examples of the new.
 
 A model that rehearses its own analyses would teach itself the old label wherever the new one
 belongs, and so learn the new one for its few examples alone.
@@ -10,9 +10,9 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ...annotations.readers.labels import PHRASE, ROLE, ROLESET, TAG
 from ...structures.sentences import Sentence
 
-TAG, PHRASE, ROLESET, ROLE = "tag", "phrase", "roleset", "role"
 # No model has this label, so the losses pass over it.
 UNSURE = ""
 # A tag is open to unseen words if this share of its examples are the only one of their word.
@@ -22,7 +22,7 @@ Place = tuple[str, int, int, int]  # a layer, a predicate or -1, and a start and
 
 
 class Use(NamedTuple):
-    """`word` is in lower case, and empty for a phrase or role."""
+    """A use is one label on a word, in lower case. For a phrase or role, `word` is empty."""
 
     layer: str
     word: str
@@ -30,7 +30,10 @@ class Use(NamedTuple):
 
 
 class Novelty:
-    """`predicted` is the model's analysis of `corrected`, and `known` its labels in each layer."""
+    """This compares corrections with the model's own analyses, to learn where new labels belong.
+
+    `predicted` is the model's analysis of `corrected`, and `known` has its labels of each kind.
+    """
 
     def __init__(
         self,
@@ -60,7 +63,7 @@ class Novelty:
         self._movable = [each for each in retagged if not kept[each[0]]]
 
     def without_old_labels(self, sentence: Sentence) -> Sentence:
-        """The model's own analysis, silent where a new label might belong."""
+        """Return the model's own analysis with no label wherever a new one might belong."""
 
         def label(place: Place, use: Use) -> str:
             is_unsure = use in self._displaced or (use.layer, use.label) in self._given_up
@@ -69,7 +72,7 @@ class Novelty:
         return _relabelled(sentence, label)
 
     def transplants(self, hosts: Sequence[Sentence], count: int) -> list[Sentence]:
-        """Newly tagged words in place of others of their old tag, to learn them in any context."""
+        """Return host sentences in which a newly tagged word replaces one of its old tag."""
         places: dict[str, list[tuple[Sentence, int]]] = defaultdict(list)
         for host in hosts:
             for position, tag in enumerate(host.tree.tags if host.tree else ()):
@@ -86,7 +89,7 @@ class Novelty:
 
 
 def _given_up(displaced: Counter[Use], kept: Counter[Use]) -> set[tuple[str, str]]:
-    """The old labels that new ones may displace on any word, each with its layer."""
+    """Return the old labels that new ones may displace on any word, each with its layer."""
     counts: dict[tuple[str, str], list[int]] = defaultdict(list)
     stays: Counter[tuple[str, str]] = Counter()
     for use, count in displaced.items():
@@ -103,6 +106,7 @@ def _given_up(displaced: Counter[Use], kept: Counter[Use]) -> set[tuple[str, str
 
 
 def _uses(sentence: Sentence) -> dict[Place, Use]:
+    """Return the label at each place of a sentence."""
     found: dict[Place, Use] = {}
 
     def note(place: Place, use: Use) -> str:
@@ -114,6 +118,8 @@ def _uses(sentence: Sentence) -> dict[Place, Use]:
 
 
 def _relabelled(sentence: Sentence, change: Callable[[Place, Use], str]) -> Sentence:
+    """Return the sentence with each label replaced by what `change` gives for it."""
+
     def of_word(layer: str, at: int, label: str) -> str:
         return change((layer, -1, at, at + 1), Use(layer, sentence.words[at].lower(), label))
 

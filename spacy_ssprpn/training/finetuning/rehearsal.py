@@ -1,4 +1,4 @@
-"""A labeller that learns from corrections, and elsewhere keeps to its own first probabilities.
+"""This module makes a labeller learn corrections, and elsewhere keep its first probabilities.
 
 Training on its own best frames would make it surer of its mistakes. Against its
 probabilities, the gradient starts at zero.
@@ -28,7 +28,7 @@ _WEIGHT = 3.0
 
 
 class Rehearsed(Sentence):
-    """Its frames say only where the predicates are, and which labels to pass over."""
+    """A rehearsed sentence's frames only say where the predicates are and which labels to skip."""
 
 
 class _BothTargets(NamedTuple):
@@ -39,7 +39,7 @@ class _BothTargets(NamedTuple):
 
 
 class RehearsingLabeller(Model):
-    """Stands in for `learner` in training. It had `old_roles` roles before it was extended."""
+    """This trains `learner`, which had `old_roles` roles before, against a copy of its old self."""
 
     learns_from = staticmethod(Labeller.learns_from)
 
@@ -71,7 +71,7 @@ class RehearsingLabeller(Model):
         return loss / targets.words
 
     def _drift(self, states: Tensor, targets: Targets, words: list[Words]) -> Tensor:
-        """Summed divergences, with the terms and weights of the labeller's loss."""
+        """Return how far the probabilities have moved, as a sum of KL divergences."""
         (start,), head, (rows, size, values) = self._start, self.learner.head, targets
         states = states.index_select(0, rows)[:, :size]
         first_states = padded_states(start.encode(words)).clone()
@@ -101,7 +101,7 @@ class RehearsingLabeller(Model):
 
 
 def _in_span_order(scores: ArgumentScores) -> tuple[Tensor, Tensor]:
-    """The candidates, [frames, candidates], and their role logits. Impossible ones come first."""
+    """Sort the candidate spans, [frames, candidates], and their role logits by position."""
     is_possible = scores.arguments.flatten(1).gather(1, scores.candidates) > IMPOSSIBLE
     order = torch.where(is_possible, scores.candidates, -1).argsort(dim=1)
     return scores.candidates.gather(1, order), scores.roles.take_along_dim(order[..., None], 1)

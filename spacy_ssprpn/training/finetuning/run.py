@@ -1,4 +1,4 @@
-"""Adapting a trained pipeline to a few corrected sentences, while it rehearses what it knew."""
+"""This module adapts a pipeline to a few corrected sentences, while it rehearses what it knew."""
 
 import gzip
 import random
@@ -10,8 +10,7 @@ from spacy.language import Language
 from spacy.util import fix_random_seed
 from torch import nn
 
-from ...annotations.corpus import read_corpus
-from ...annotations.readers.convert import read_any
+from ...annotations.readers.proofreading import Proofreader
 from ...errors import InputError
 from ...pipeline.labeller.model import Labeller
 from ...pipeline.loading import load_pipeline
@@ -27,7 +26,14 @@ from ..reporting import describe_scores
 from ..sources import cycled
 from ..supervised import fitting_batch_words, train_models
 from .anchoring import InitialWeights, fix_lower_layers, raise_rate_of_new_labels
-from .novelty import PHRASE, ROLE, ROLESET, TAG, Novelty
+from .corrections import (
+    count_new_labels,
+    describe_label_scores,
+    known_labels,
+    read_corrections,
+    teach_role_names,
+)
+from .novelty import Novelty
 from .rehearsal import Rehearsed, RehearsingLabeller
 
 # General English, which the model labels for itself before it changes.
@@ -54,23 +60,49 @@ def fine_tune(
     dev: Path | None = None,
     device: str | None = None,
     overwrite: bool = False,
+    new_labels: Collection[str] = (),
 ) -> None:
+    """Adapt a pipeline to the corpus and save it. `new_labels` are names that are no typos."""
     check_model_output(output, [corpus, dev, model], overwrite)
-    corrected = _read(corpus)
+    entries = read_corrections(corpus, report)
+    dev_entries = read_corrections(dev, report) if dev else []
+    nlp = load_pipeline(model, device)
+    models = [weights.ready() for weights in weights_in(nlp)]
+    known = known_labels(models)
+    proofreader = Proofreader(known, new_labels)
+    for entry in entries + dev_entries:
+        proofreader.read(entry)
+    proofreader.finish()
+
+    corrected = [entry.sentence for entry in entries]
+    if not any(each.learns_from(sentence) for each in models for sentence in corrected):
+        raise InputError(f"{corpus}: no trees or frames that this pipeline can learn from")
     if _marks_only_verbs(corrected):
         # Or the model would learn that nouns and adjectives are never predicates.
         corrected = [replace(sentence, all_predicates=False) for sentence in corrected]
-    scored, name = (_read(dev), str(dev)) if dev else (corrected, "the training sentences")
-    nlp = load_pipeline(model, device)
-    models = [weights.ready() for weights in weights_in(nlp)]
-    if not any(each.learns_from(sentence) for each in models for sentence in corrected):
-        raise InputError(f"{corpus}: no trees or frames that this pipeline can learn from")
+    scored = [entry.sentence for entry in dev_entries] if dev else corrected
+    name = dev or "the training sentences"
     report(f"before, on {name}: {describe_scores(models, scored)}")
+    new = count_new_labels(corrected, known)
+    for label, count in new.items():
+        report(f"new {label.kind} {label.name}: {count:,} example(s)")
 
+    models = _train(nlp, models, corrected, output / CHECKPOINT)
+    teach_role_names(nlp, proofreader.role_names)
+    report(f"after, on {name}: {describe_scores(models, scored)}")
+    if new:
+        report("\n".join(describe_label_scores(new, scored, _analysed(models, scored))))
+    save_trained(nlp, output)
+
+
+def _train(
+    nlp: Language, models: Sequence[Model], corrected: list[Sentence], checkpoint: Path
+) -> Sequence[Model]:
+    """Train on the corrections mixed with rehearsed text, and return the models that changed."""
     repeats = max(1.0, MIN_EPOCH_SENTENCES / len(corrected))
     sources = [cycled(corrected, repeats)]
     wanted = round(REHEARSED_PER_SENTENCE * repeats * len(corrected))
-    novelty = Novelty(corrected, _analysed(models, corrected), _known_labels(models))
+    novelty = Novelty(corrected, _analysed(models, corrected), known_labels(models))
     if novel := novelty.sentences:
         sources.append(cycled(novel, min(NEW_LABEL_REPEATS, len(corrected) / len(novel))))
     rehearsed = _analysed(models, _general_text(nlp, EPOCHS * wanted))
@@ -93,30 +125,19 @@ def fine_tune(
         learners = [RehearsingLabeller(m, had[m]) if isinstance(m, Labeller) else m for m in models]
         size = fitting_batch_words(learners, sources, schedule, fewest=BATCH_WORDS)
         with raise_rate_of_new_labels(new_rows, NEW_LABEL_RATE / RATE):
-            train_models(learners, sources, schedule, size, output / CHECKPOINT)
+            train_models(learners, sources, schedule, size, checkpoint)
         initial.interpolate(UNDONE_SHARE)
-    report(f"after, on {name}: {describe_scores(models, scored)}")
-    save_trained(nlp, output)
+    return models
 
 
 def _marks_only_verbs(sentences: Sequence[Sentence]) -> bool:
-    """As MASC and CoNLL-2005 do. In EWT, a fifth of the predicates are not verbs."""
+    """Tell whether only verbs have frames, as in MASC. In EWT, a fifth are on other words."""
     tags = [s.tree.tags[frame.predicate] for s in sentences if s.tree for frame in s.frames or ()]
     return len(tags) >= 50 and sum(tag.startswith("VB") for tag in tags) > 0.95 * len(tags)
 
 
-def _known_labels(models: Sequence[Model]) -> dict[str, Collection[str]]:
-    known: dict[str, Collection[str]] = {}
-    for model in models:
-        if isinstance(model, Parser):
-            known |= {TAG: model.known.tag_ids, PHRASE: model.labels}
-        elif isinstance(model, Labeller):
-            known |= {ROLESET: model.rolesets.rolesets, ROLE: model.labels}
-    return known
-
-
 def _new_rows(before: Sequence[Model], after: Sequence[Model]) -> dict[nn.Linear, int]:
-    """The output layers that have grown or are new, with the number of rows that they had."""
+    """Return the output layers that have grown or are new, with the rows that each had before."""
     found = {}
     for old, new in zip(before, after, strict=True):
         sizes = {name: len(value) for name, value in old.head.state_dict().items()}
@@ -127,12 +148,8 @@ def _new_rows(before: Sequence[Model], after: Sequence[Model]) -> dict[nn.Linear
     return found
 
 
-def _read(path: Path) -> list[Sentence]:
-    return list(read_corpus(path) if path.suffix.lower() == ".spacy" else read_any(path))
-
-
 def bundled_sentences() -> list[tuple[str, ...]]:
-    """About 65,000 words of general English."""
+    """Return the bundled sentences for rehearsal, about 65,000 words of general English."""
     lines = gzip.decompress(REHEARSAL.read_bytes()).decode().splitlines()
     return [tuple(line.split()) for line in lines]
 
@@ -145,7 +162,7 @@ def _general_text(nlp: Language, count: int) -> list[Sentence]:
 
 
 def _analysed(models: Sequence[Model], sentences: Sequence[Sentence]) -> list[Sentence]:
-    """As the models see them. A sentence that has frames keeps its predicates."""
+    """Return the models' own analyses. A sentence that has frames keeps its predicates."""
     words = [sentence.words for sentence in sentences]
     queries = [
         Query(s.words, None if s.frames is None else tuple(f.predicate for f in s.frames))

@@ -28,7 +28,12 @@ def test_records_come_back_whole(write, toy_treebank):
     tree = replace(
         first.tree, functions=((), ("SBJ",), (), ("TMP", "CLR")), probabilities=(1, 0.5, 0.25, 0.75)
     )
-    sentences = [replace(first, tree=tree), *toy_treebank, replace(first, tree=None, frames=None)]
+    frame = replace(first.frames[0], factuality=0.5, names=(("ARG0", "cook"),))
+    sentences = [
+        replace(first, tree=tree, frames=(frame,)),
+        *toy_treebank,
+        replace(first, tree=None, frames=None),
+    ]
     found = list(read_records(write(json.dumps(to_record(make_doc(Vocab(), sentences))))))
     assert found == sentences
     assert found[0].tree.probabilities == tree.probabilities
@@ -46,6 +51,13 @@ def test_either_form_of_the_tree_can_be_corrected(corrected):
     tree = corrected(in_brackets).tree
     assert (tree.brackets[1], tree.functions[1]) == ((0, 1, "NX"), ("SBJ",))
     assert corrected(in_list).tree == tree
+
+
+def test_markup_and_a_users_own_keys_are_passed_over(write):
+    token = {"start": 3, "end": 10, "word": "A&B", "_checked": True}
+    record = {"text": "<b>A&amp;B", "markup": [{"start": 0, "end": 3}], "by": "me"}
+    (sentence,) = read_records(write(json.dumps(record | {"sentences": [{"tokens": [token]}]})))
+    assert sentence.words == ("A&B",)
 
 
 def argument(sentence):
@@ -71,6 +83,7 @@ def test_roles_can_be_corrected(corrected):
         (lambda s: s["frames"].append(s["frames"][0]), "same predicate"),
         (lambda s: argument(s).update(score=float("nan")), "from 0 to 1"),
         (lambda s: s.update(tokens=[1]), "wrong type"),
+        (lambda s: argument(s).update(role="ARG1"), 'unknown key "role"'),
         (lambda s: s.update(text="Ann fed the dog."), "differs from its tokens"),
     ],
 )
@@ -84,6 +97,8 @@ def test_a_correction_is_never_passed_over(corrected, change, cause):
     [
         ('{"text": "Hi."}', '"sentences" is missing'),
         ('{"version": 99}', "upgrade"),
+        ('{"text": "", "sentences": [{"tokens": [], "frame": []}]}', "did you mean frames"),
+        ('{"text": "", "sentences": [], "frames": []}', "belongs inside"),
         ('{"text": "Hi", "sentences": []}', "'Hi' of .text. is in no token"),
         ('{"text": "a b", "sentences": [{"tokens": [{"start": 0, "end": 1}]}]}', "'b' of"),
         ('{"text": "a", "text": "", "sentences": []}', '"text" twice'),
