@@ -27,7 +27,7 @@ from .penn import Malformed, unescape
 
 FORMAT_VERSION = 1
 HEADER = f"""\
-# Correct the trees and frames, and delete the lines that you have not checked.
+# Correct the trees and frames. Delete each sentence that you have not checked.
 # A frame marks its predicate as [feed.01 fed], each role as [ARG0 Ann], and a particle as [C-V up].
 version: {FORMAT_VERSION}
 """
