@@ -1,1 +1,1 @@
-"""Teaching the boundary model from known sentences, laid out in the ways that people write."""
+"""Trains the boundary model on known sentences, laid out in the ways that people write."""

@@ -1,4 +1,4 @@
-"""Passages as the arrays that training reads."""
+"""Turns passages into the arrays that training reads."""
 
 import re
 from collections import Counter
@@ -25,7 +25,7 @@ class Labelled(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Paragraphs end to end, with enough padding that no convolution spans two."""
+    """Holds paragraphs end to end, with enough padding that no convolution spans two."""
 
     spelt: np.ndarray  # [features, words]
     context: np.ndarray  # [features, words]

@@ -1,4 +1,4 @@
-"""The boundary network in torch, and its training loop."""
+"""Defines the boundary network in torch, and trains it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,7 +28,7 @@ _REAL = 0.22
 
 
 class TrainableNetwork(nn.Module):
-    """Mirrors `boundaries.network.Network`. Guessing word classes too teaches it some syntax."""
+    """Mirrors the NumPy `Network`. It also guesses word classes, which teaches it some syntax."""
 
     def __init__(self, features: int, tags: int) -> None:
         super().__init__()
@@ -41,7 +41,7 @@ class TrainableNetwork(nn.Module):
             self.start.bias.fill_(-3)
 
     def forward(self, spelt: torch.Tensor, context: torch.Tensor) -> torch.Tensor:
-        """Rows [features, words] give states [words, width], which are zero at padding."""
+        """Turn rows [features, words] into states [words, width], which are zero at padding."""
         is_word = (context[0] > 0)[:, None]
         sums = [
             functional.embedding_bag(rows.T, self.table.weight, mode="sum", padding_idx=0)

@@ -1,4 +1,4 @@
-"""Sentences with a stop that does not end them, and look-alikes where it does.
+"""Makes sentences with a stop that does not end them, and look-alikes where it does.
 
 Each function gives one or more sentences, without the space between them.
 """
@@ -17,7 +17,7 @@ _CAPITALS = "ABCDEFGHIJKLMNOPRSTW"
 
 
 def numerals(m: Material) -> list[str]:
-    """Twelve consecutive labels for a list's items."""
+    """Return twelve consecutive labels for a list's items."""
     first = m.between(1, 30) if m.chance(0.15) else 1
     digits = [str(first + k) for k in range(12)]
     labels = m.random.choice([digits] * 4 + [list("abcdefghijkl"), list(_ROMAN)])
@@ -61,7 +61,7 @@ def ending_in_label(m: Material) -> list[str]:
 
 
 def aside(m: Material) -> list[str]:
-    """A question or exclamation inside another sentence."""
+    """Make a sentence with a question or exclamation inside it."""
     inner = m.draw("question", "exclamation")
     if m.chance(0.35):
         inner = m.draw("thing", "clause", "name") + m.one_of("?!")
@@ -139,7 +139,7 @@ def _speech_tag(m: Material) -> str:
 
 
 def abbreviated(m: Material) -> list[str]:
-    """A noun phrase's last word gives way to an abbreviation, which may end the sentence."""
+    """Replace a noun phrase's last word by an abbreviation, which may end the sentence."""
     words, tags = m.tagged()
     nouns = [
         at for at, tag in enumerate(tags[:-1]) if tag.startswith("NN") and tags[at + 1][:2] != "NN"
@@ -193,7 +193,7 @@ def abbreviated(m: Material) -> list[str]:
 
 
 def cited(m: Material) -> list[str]:
-    """The mark of a citation or footnote stays with the sentence before it."""
+    """Add the mark of a citation or footnote, which stays with the sentence before it."""
     form = m.one_of(_CITATIONS)
     sentences = []
     for _ in range(m.between(2, 3)):

@@ -1,4 +1,4 @@
-"""Ways to lay known sentences out on a page.
+"""Lays known sentences out on a page, as lists, dialogue, tables and more.
 
 A passage is a list of sentences, each with the white space after it, so that their joined
 text has known boundaries.
@@ -35,7 +35,7 @@ _INNER_STOPS = {
 
 
 def prose(m: Material) -> Passage:
-    """A sentence without a stop, such as a heading, usually had a line to itself."""
+    """Join sentences into a passage. One without a stop, like a heading, usually gets a line."""
     space = m.one_of([" "] * 6 + ["  "])
     return [
         text + (space if _STOPPED.search(text) or m.chance(0.2) else "\n")
@@ -162,7 +162,7 @@ def chat(m: Material) -> Passage:
 
 
 def table(m: Material) -> Passage:
-    """A row is a sentence."""
+    """Make a table in which each row is a sentence."""
     kinds = [m.one_of(["thing", "name", "number", "number"]) for _ in range(m.between(2, 4))]
     rule = m.one_of([" | ", " | ", " | ", "\t", "\t", "    ", ",", ", ", ": "])
     kinds = kinds[:2] if rule == ": " else kinds
@@ -194,7 +194,7 @@ def speech(m: Material) -> Passage:
 
 
 def alone(m: Material) -> Passage:
-    """One sentence as a headline, a query or a message."""
+    """Present one sentence as a headline, a query or a message."""
     text = unstopped(m.sentence())
     return [
         m.one_of([text, text.lower(), _title_case(m, text), _title_case(m, text), text.upper()])
@@ -207,7 +207,7 @@ def recased(m: Material) -> Passage:
 
 
 def respaced(m: Material) -> Passage:
-    """Full-width marks, spaces of other kinds, or text that has been through a tokeniser."""
+    """Give a passage full-width marks, unusual spaces, or the spacing of tokenised text."""
     passage = [f"{m.sentence()} " for _ in range(m.between(2, 3))]
     if m.chance(0.35):
         for plain, wide in _FULL_WIDTH.items():

@@ -1,4 +1,4 @@
-"""Treebank sentences and phrases, drawn at random for the layouts."""
+"""Draws treebank sentences and phrases at random for the layouts."""
 
 import re
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ _LOST_CHARACTER = re.compile(r"\w\?|\? ?\w|^\?|[.,] \?")
 
 
 class Material:
-    """Each source is a treebank's documents, with its share of the draws."""
+    """Draws from treebanks. Each source is a treebank's documents, with its share of the draws."""
 
     def __init__(self, sources: Sequence[tuple[Sequence[Document], float]], seed: int) -> None:
         self.random = Random(seed)
@@ -42,13 +42,13 @@ class Material:
         return self.random.randint(least, most)
 
     def running(self, count: int) -> list[str]:
-        """Consecutive sentences, as they are."""
+        """Return consecutive sentences, unchanged."""
         (sentences,) = self.random.choices(self._running, self._shares)
         start = self.random.randrange(len(sentences))
         return list(map(written_form, sentences[start : start + count]))
 
     def tagged(self) -> tuple[list[str], list[str]]:
-        """The words and tags of a whole sentence."""
+        """Return the words and tags of a whole sentence."""
         (sentences,) = self.random.choices(self._whole, self._shares)
         sentence = self.random.choice(sentences)
         return list(sentence.words), list(tree_of(sentence).tags)
@@ -57,7 +57,7 @@ class Material:
         return self.draw("short") if self.chance(0.5) else detokenise(*self.tagged())
 
     def draw(self, *kinds: str) -> str:
-        """`short`, `question` and `exclamation` are sentences. The other kinds are phrases."""
+        """Return a phrase of this kind, or a sentence for `short`, `question` and `exclamation`."""
         return self.one_of(self._pools.get(self.one_of(kinds)) or self._pools["short"])
 
     def _collect(self, sentence: Sentence) -> None:
@@ -93,12 +93,12 @@ def tree_of(sentence: Sentence) -> Tree:
 
 
 def _is_sound(sentence: Sentence) -> bool:
-    """Some of MASC has "?" in place of every curly quote and dash."""
+    """Tell whether a sentence is garbled. Some of MASC has "?" for each curly quote and dash."""
     return sentence.tree is not None and not _LOST_CHARACTER.search(" ".join(sentence.words))
 
 
 def _is_whole(sentence: Sentence) -> bool:
-    """A clause with a capital, a final stop and no other stop."""
+    """Tell whether a sentence is a clause with a capital, a final stop and no other stop."""
     words, brackets = sentence.words, tree_of(sentence).brackets
     return (
         2 < len(words) <= 45

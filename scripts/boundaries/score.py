@@ -1,4 +1,4 @@
-"""Sentence-boundary F1 and speed, beside the rules and a spaCy pipeline."""
+"""Measures the boundary model's F1 and speed, beside the rules and a spaCy pipeline."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -42,7 +42,7 @@ def boundary_sets(downloads: Path, corpus: Path, split: str) -> dict[str, list[P
 
 
 def _regrouped(path: Path) -> list[Paragraph]:
-    """Treebanks keep no layout, so runs of sentences stand for paragraphs, evenly sampled."""
+    """Return evenly sampled runs of sentences as paragraphs, since treebanks keep no layout."""
     paragraphs: list[Paragraph] = [
         list(map(written_form, document[start : start + _SENTENCES_A_PARAGRAPH]))
         for document in read_documents(path)
@@ -63,7 +63,7 @@ def segmenter(splitter: Splitter) -> Segmenter:
 
 
 def score_boundaries(segment: Segmenter, paragraphs: Sequence[Paragraph]) -> Counts:
-    """Sentence starts by character. A paragraph's first is free, and so does not count."""
+    """Count the right and wrong sentence starts, apart from each paragraph's first."""
     counts = Counts()
     for paragraph, doc in zip(paragraphs, segment([" ".join(p) for p in paragraphs]), strict=True):
         gold = accumulate(len(sentence) + 1 for sentence in paragraph[:-1])
@@ -74,7 +74,7 @@ def score_boundaries(segment: Segmenter, paragraphs: Sequence[Paragraph]) -> Cou
 def compare_boundaries(
     sets: dict[str, list[Paragraph]], learned: Splitter, peer: str | None
 ) -> Iterator[str]:
-    """The lines of a Markdown table, then of needless cuts and of speed."""
+    """Yield the lines of a Markdown table of F1, and then those on needless cuts and speed."""
     splitters = {"learned": learned, "rules": RULES}
     systems = {name: segmenter(splitter) for name, splitter in splitters.items()}
     if peer:

@@ -1,4 +1,4 @@
-"""Training the sentence-boundary model from the prepared corpora."""
+"""Trains the sentence-boundary model on the prepared corpora."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Words that the layouts put into sentences. Abbreviations are without their final stop."""
+"""Lists the words that layouts put into sentences. Abbreviations lack their final stop."""
 
 _split = str.split
 

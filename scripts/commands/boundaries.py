@@ -1,4 +1,4 @@
-"""Commands that train and score the sentence-boundary model."""
+"""Defines the commands that train and score the sentence-boundary model."""
 
 from enum import Enum
 from pathlib import Path

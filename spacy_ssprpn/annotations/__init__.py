@@ -1,1 +1,1 @@
-"""Between spaCy Docs and plain data: finding sentences, storing analyses and reading them."""
+"""Stores analyses in spaCy Docs, reads them back, and derives answers from them."""

@@ -1,4 +1,4 @@
-"""Annotated sentences in `.spacy` files, which are DocBins with user data."""
+"""Reads and writes annotated sentences as `.spacy` files, which are DocBins with user data."""
 
 import zlib
 from collections.abc import Iterable, Iterator, Sequence

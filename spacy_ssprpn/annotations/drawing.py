@@ -1,4 +1,4 @@
-"""A tree as an SVG picture, with its words on one line."""
+"""Draws a tree as an SVG picture, with its words on one line."""
 
 import html
 import re
@@ -26,7 +26,7 @@ class _Node(NamedTuple):
 
 
 def without_controls(text: str) -> str:
-    """XML refuses control characters, and terminals obey them."""
+    """Replace control characters, which XML refuses and terminals obey."""
     return _CONTROLS.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
@@ -80,7 +80,7 @@ def draw_tree(words: Sequence[str], tree: Tree) -> str:
 def _place_nodes(
     centres: Sequence[float], tags: Sequence[str], edges: Sequence[tuple[list[str], int]]
 ) -> list[_Node]:
-    """Children come before their parent, which stands one row above the highest of them."""
+    """Place each node one row above its highest child, and list children before parents."""
     nodes: list[_Node] = []
     open_phrases: list[tuple[str, list[_Node]]] = [("", [])]
     for x, tag, (labels, closed) in zip(centres, tags, edges, strict=True):

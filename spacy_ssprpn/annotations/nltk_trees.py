@@ -1,4 +1,4 @@
-"""Trees as `nltk.Tree`s. Importing NLTK is slow, so this module is imported on first use."""
+"""Converts trees into `nltk.Tree`s. NLTK is slow to import, so this module loads on first use."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -11,14 +11,14 @@ from .notation import TreeStyle, escape, escape_leaf, rooted, word_edges
 
 
 class ParseTree(nltk.Tree):
-    """Leaves are the tokens as they are. They are escaped when printed, so the text reads back."""
+    """Extends NLTK's tree to escape its leaves when printed, so that the text reads back."""
 
     functions: tuple[str, ...] = ()
 
     def styled(
         self, *, functions: bool = False, binary: bool = False, root: bool = False
     ) -> "ParseTree":
-        """A copy with function tags in its labels, binarised, or under `ROOT`."""
+        """Return a copy with function tags in its labels, binarised, or under `ROOT`."""
         words, tree = _flatten(self)
         return to_nltk(words, TreeStyle(functions, binary, root).apply(tree))
 
@@ -34,11 +34,11 @@ class ParseTree(nltk.Tree):
         return nltk.Tree(escape(label) if isinstance(label, str) else label, children)
 
     def _repr_svg_(self) -> str:
-        """What a notebook shows. NLTK's own picture needs a further package."""
+        """Draw the tree for a notebook. NLTK's own picture needs a further package."""
         return draw_tree(*_flatten(self))
 
     def __eq__(self, other: object) -> bool:
-        """NLTK's trees are equal only within one class. These also equal plain ones."""
+        """Compare with any NLTK tree. NLTK's own are equal only within one class."""
         if not isinstance(other, nltk.Tree):
             return False
         return self.label() == other.label() and list(self) == list(other)

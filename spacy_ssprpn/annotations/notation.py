@@ -1,4 +1,4 @@
-"""Trees in Penn bracket notation."""
+"""Writes trees in the Penn Treebank's bracket notation."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,17 +13,17 @@ _SPACES = re.compile(r"\s+")
 
 
 def escape(text: str) -> str:
-    """`text` as one symbol of a bracket string or one cell of a column file."""
+    """Return `text` as one symbol of a bracket string, or one cell of a column file."""
     return _SPACES.sub("_", text.translate(_BRACKETS))
 
 
 def escape_leaf(word: str) -> str:
-    """NLTK takes a backslash before a closing bracket for an escape, so a space follows it."""
+    """Escape a word. A final backslash gets a space, or NLTK would take it for an escape."""
     return escape(word) + (" " if word.endswith("\\") else "")
 
 
 def rooted(tree: Tree) -> Tree:
-    """`tree`, under an `X` if no phrase covers all its words."""
+    """Return the tree, under an added `X` if no phrase covers all its words."""
     if len(tree) == 1 or (tree.brackets and tree.brackets[0][:2] == (0, len(tree))):
         return tree
     return Tree(tree.tags, (Bracket(0, len(tree), UNLABELLED), *tree.brackets))
@@ -31,7 +31,7 @@ def rooted(tree: Tree) -> Tree:
 
 @dataclass(frozen=True)
 class TreeStyle:
-    """How to print a tree: with function tags as in `NP-SBJ`, binarised, and under `ROOT`."""
+    """Says how to print a tree: with function tags as in `NP-SBJ`, binarised, or under `ROOT`."""
 
     functions: bool = False
     binary: bool = False
@@ -50,7 +50,7 @@ class TreeStyle:
 
 
 def _binarised(tree: Tree) -> Tree:
-    """Children c1..ck of an NP become (c1 (@NP c2 (@NP ... ck)))."""
+    """Binarise a tree, so that children c1..ck of an NP become (c1 (@NP c2 (@NP ... ck)))."""
     extents = {bracket[:2] for bracket in tree.brackets}
     added = [Bracket(*each, "") for each in right_binarise(len(tree), extents) - extents]
     brackets = list(pre_order([*tree.brackets, *added]))
@@ -62,7 +62,7 @@ def _binarised(tree: Tree) -> Tree:
 
 
 def word_edges(tree: Tree) -> Iterator[tuple[list[str], int]]:
-    """For each word, the labels of the phrases that it opens and the number that it closes."""
+    """Yield, for each word, the labels of the phrases that it opens, and how many it closes."""
     opened: list[list[str]] = [[] for _ in tree.tags]
     closed = [0] * len(tree)
     for start, end, label in rooted(tree).brackets:
@@ -72,7 +72,7 @@ def word_edges(tree: Tree) -> Iterator[tuple[list[str], int]]:
 
 
 def bracket_string(words: Sequence[str], tree: Tree) -> str:
-    """The tree on one line."""
+    """Return the tree in brackets, on one line."""
     return " ".join(
         "".join(f"({escape(label)} " for label in labels)
         + f"({escape(tag)} {escape_leaf(word)})"

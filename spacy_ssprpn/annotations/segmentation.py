@@ -141,10 +141,10 @@ class DocSentence(Sequence[Token]):
             for at in range(len(self.words))
             if not at or self._last_token(at - 1) < self._first_token(at)
         ]
-        if len(starts) == len(self.words):
-            return self
         merge, view = Merge(self.words, starts), copy(self)
-        view.words = tuple(self.text(*group) for group in merge.groups)
+        view.words = tuple(self._leaf(*group) for group in merge.groups)
+        if view.words == self.words:
+            return self
         view.starts = tuple(self.starts[start] for start in starts)
         view.ends = tuple(self.ends[end - 1] for _, end in merge.groups)
         tree, found = self.read(TREE), self.read(FRAMES)
@@ -157,6 +157,11 @@ class DocSentence(Sequence[Token]):
             },
         )
         return view
+
+    def _leaf(self, start: int, end: int) -> str:
+        """Return the text of these words, with the white space that their token has around it."""
+        text, token = self.text(start, end), self[start].text
+        return token if token.strip() == text else text
 
     def _first_token(self, at: int) -> int:
         return self._indices[bisect_right(self.tokens.starts, self.starts[at]) - 1]
@@ -193,7 +198,8 @@ def cut_sentences(span: Span) -> list[DocSentence]:
         words, starts = tuple(texts[first:last]), tuple(offsets[first:last])
         if any(map(str.isspace, words)):
             kept = [not word.isspace() for word in words]
-            indices, words, starts = (tuple(compress(c, kept)) for c in (indices, words, starts))
+            indices = list(compress(indices, kept))
+            words, starts = tuple(compress(words, kept)), tuple(compress(starts, kept))
         if words:
             ends = tuple(map(add, starts, map(len, words)))
             sentences.append(DocSentence(doc, indices, Words(words, starts, ends)))
@@ -210,8 +216,3 @@ def token_texts(doc: Doc) -> list[str]:
 def layout_of(doc: Doc) -> bytes:
     """Return a value that stays equal as long as the Doc's tokens and boundaries do."""
     return doc.to_array([ORTH, SENT_START]).tobytes()
-
-
-def is_word(token: Token) -> bool:
-    """Tell whether a token is not white space. `Token.is_space` needs a Vocab with a language."""
-    return not token.text.isspace()

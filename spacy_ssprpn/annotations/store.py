@@ -90,10 +90,11 @@ def as_data(sentences: Sequence[DocSentence]) -> list[Sentence]:
     covered = cache(lambda layer: coverage(sentences[0].doc, layer))
     data = []
     for sentence in sentences:
-        for layer in TREE, FRAMES:
-            if sentence.read(layer) is None and _is_covered(sentence, covered(layer.name)):
+        tree, frames = sentence.read(TREE), sentence.read(FRAMES)
+        for layer, found in (TREE, tree), (FRAMES, frames):
+            if found is None and _is_covered(sentence, covered(layer.name)):
                 raise _missing(sentence, layer)
-        data.append(Sentence(sentence.words, sentence.read(TREE), *sentence.read(FRAMES) or ()))
+        data.append(Sentence(sentence.words, tree, *(frames or ())))
     return data
 
 

@@ -1,1 +1,1 @@
-"""The interfaces of benepar and of AllenNLP's role labeller, for code written against them."""
+"""Offers the interfaces of benepar and AllenNLP, so that code written for them keeps working."""

@@ -75,7 +75,7 @@ def test_no_break_spaces_are_space_and_zero_width_ones_are_words(blank):
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.text(alphabet="aA1 .?\"'“”()\n\r\u00a0\u200b。*"))
+@given(st.text(alphabet="aA1 .?\"'“”()\n\r\u00a0\u200b。•"))
 def test_every_word_is_in_one_sentence(blank, text):
     doc = blank(text)
     sentences = find_sentences(doc)

@@ -1,4 +1,4 @@
-"""AllenNLP's predictors for semantic roles and open information extraction, from our models."""
+"""Offers AllenNLP's predictors for roles and open information extraction, on our models."""
 
 from . import pretrained
 from .archives import Archive, load_archive

@@ -1,4 +1,4 @@
-"""What stands in for a model archive. No archive is ever read or downloaded."""
+"""Loads a spaCy pipeline where AllenNLP would load an archive. No archive is ever read."""
 
 import re
 import warnings
@@ -29,7 +29,7 @@ class Archive(NamedTuple):
 def load_archive(
     archive_file: str | Path | None = None, cuda_device: int = -1, **allennlp_options: Any
 ) -> Archive:
-    """A spaCy pipeline by name or folder. AllenNLP's published archives mean the bundled one."""
+    """Load a pipeline by name or folder. AllenNLP's published archives give the bundled one."""
     place = str(archive_file)
     if "://" in place or place.lower().endswith((".tar.gz", ".tgz")):
         name = Path(urlsplit(place).path if "://" in place else place).name

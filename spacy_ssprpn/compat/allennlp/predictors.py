@@ -1,4 +1,4 @@
-"""The predictors' methods and output."""
+"""Offers the methods and the output of AllenNLP's predictors."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,12 +9,12 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations.extensions import get_events, get_frames
-from ...annotations.segmentation import DocSentence, is_word, marked_sentences
+from ...annotations.segmentation import DocSentence, marked_sentences
 from ...annotations.store import require_tree
 from ...annotations.views import DocFrame, JsonDict
 from ...errors import InputError, SettingError
 from ...pipeline.loading import ADUT, PARSER, load_pipeline, pipes_made_by
-from ...pipeline.sentences.finding import mark_one_sentence
+from ...pipeline.sentences.finding import mark_one_sentence, tokenise_sentence
 from .archives import Archive, load_archive
 
 Predicates = Sequence[int] | None
@@ -23,8 +23,10 @@ _MODAL_TAG = "MD"
 
 
 class Predictor:
-    """Each input is one sentence. It gets an entry for every verb, auxiliary and modal, or else
-    for the `predicates` that the caller names by their position in `words`.
+    """Labels the semantic roles of single sentences, in AllenNLP's format.
+
+    A sentence gets an entry for every verb, auxiliary and modal, or else for the `predicates` that
+    the caller names by their position in `words`.
     """
 
     def __init__(self, nlp: Language | None = None) -> None:
@@ -103,7 +105,7 @@ class Predictor:
         sentence = request.get("sentence") if isinstance(request, Mapping) else None
         if not isinstance(sentence, str):
             raise InputError(f'Input {number} is not of the form {{"sentence": "Dogs bark."}}.')
-        return [token.text for token in self.nlp.make_doc(sentence) if is_word(token)]
+        return tokenise_sentence(self.nlp, sentence)
 
     def _predict(self, sentences: list[list[str]], named: list[Predicates]) -> list[JsonDict]:
         for words, predicates in zip(sentences, named, strict=True):
@@ -148,7 +150,7 @@ SemanticRoleLabelerPredictor = Predictor
 
 
 class OpenIePredictor(Predictor):
-    """An entry for each verb that says something. A particle beside it is part of the verb."""
+    """Gives an entry for each verb that says something, together with a particle beside it."""
 
     def _entries(self, words: list[str], doc: Doc, named: Predicates) -> list[JsonDict]:
         events = {event.predicate.i: event for event in get_events(doc)}

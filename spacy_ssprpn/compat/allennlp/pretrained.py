@@ -1,4 +1,4 @@
-"""In place of `allennlp_models.pretrained`."""
+"""Stands in for `allennlp_models.pretrained`."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""benepar's interface for NLTK: sentences in, trees under `TOP` out."""
+"""Offers benepar's interface for NLTK, which turns sentences into trees under `TOP`."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -9,11 +9,10 @@ from spacy.tokens import Doc
 from spacy.util import minibatch
 
 from ...annotations.notation import escape
-from ...annotations.segmentation import is_word
 from ...annotations.store import read_sentences
 from ...errors import InputError, SettingError
 from ...pipeline.loading import keep_only_trees, load_pipeline
-from ...pipeline.sentences.finding import mark_one_sentence
+from ...pipeline.sentences.finding import mark_one_sentence, tokenise_sentence
 from ...structures.trees import Tree
 
 if TYPE_CHECKING:
@@ -27,7 +26,10 @@ _UNESCAPED = {escape(bracket): bracket for bracket in "()[]{}"} | {"``": '"', "'
 
 @dataclass
 class InputSentence:
-    """`escaped_words` and `tags` are copied into the tree. The parser ignores `space_after`."""
+    """Holds a tokenised sentence for the parser.
+
+    `escaped_words` and `tags` are copied into the tree, and `space_after` is ignored.
+    """
 
     words: Sequence[str] | None = None
     space_after: Sequence[bool] | None = None
@@ -39,7 +41,10 @@ Input = InputSentence | str | Sequence[str]
 
 
 class Parser:
-    """`name` is one of benepar's English models, for the bundled one, or a spaCy pipeline."""
+    """Parses sentences into NLTK trees.
+
+    `name` is a spaCy pipeline, or one of benepar's English models, which gives the bundled one.
+    """
 
     def __init__(
         self, name: str | Path | None = None, batch_size: int = 64, language_code: str | None = None
@@ -56,7 +61,7 @@ class Parser:
         return next(self.parse_sents([sentence]))
 
     def parse_sents(self, sents: Iterable[Input] | str) -> Iterator["ParseTree"]:
-        """A string is running text, and is split into sentences."""
+        """Yield a tree for each sentence. A string is running text, and is split into sentences."""
         if isinstance(sents, str):
             for found in read_sentences(self.nlp(sents)):
                 yield _tree(InputSentence(found.words), found.tree)
@@ -68,7 +73,7 @@ class Parser:
 
     def _complete(self, given: Input) -> InputSentence:
         if isinstance(given, str):
-            given = [token.text for token in self.nlp.make_doc(given) if is_word(token)]
+            given = tokenise_sentence(self.nlp, given)
         sentence = given if isinstance(given, InputSentence) else InputSentence(given)
         if isinstance(sentence.words, str):
             raise InputError("InputSentence takes a list of words; pass a string to parse itself.")
@@ -84,7 +89,7 @@ class Parser:
 
 
 def download(name: str, *args: Any, **kwargs: Any) -> bool:
-    """Nothing is downloaded: the bundled parser stands in for benepar's English models."""
+    """Check a model's name. Nothing is downloaded, as the bundled parser stands in for it."""
     if name not in _ENGLISH_MODELS:
         raise SettingError(
             f"{name!r} is not one of benepar's English models, and only English is bundled. "

@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from ...annotations.benepar import register_benepar_extensions
 from ...annotations.store import write_tree
 from ...structures.trees import Tree
 from ..components.examples import score_trees
@@ -42,8 +43,6 @@ def make_parser(
 ) -> "ParserPipe":
     pipe = ParserPipe(nlp, name, encoder, weights, decoder, device)
     if benepar_extensions:
-        from ...compat.benepar import register_benepar_extensions
-
         pipe.registrations.append(InEveryProcess(register_benepar_extensions))
     return pipe
 

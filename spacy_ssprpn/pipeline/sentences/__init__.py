@@ -1,1 +1,1 @@
-"""Where words and sentences start: a tokeniser, a small learned model, and rules."""
+"""Finds a text's words and sentences, with a tokeniser, a small learned model and rules."""

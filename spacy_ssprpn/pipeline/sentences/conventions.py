@@ -102,7 +102,7 @@ def _weigh_lists(paragraph: Paragraph, scores: list[float], starts: Iterable[int
 
 
 def _label_at(paragraph: Paragraph, start: int) -> tuple[tuple[str, ...], int] | None:
-    """Return the bullet, name and closing mark of a list's label here, and where its item starts."""
+    """Return the bullet, name and closing mark of a label here, and where its item starts."""
     words, gaps, _ = paragraph
     if len(words[start]) > 4 or (start and gaps[start] == NONE):
         return None

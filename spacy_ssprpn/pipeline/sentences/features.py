@@ -1,4 +1,4 @@
-"""What the boundary model is told about each word: its spelling, its stretch and its line.
+"""Describes each word to the boundary model by its spelling, its nearest stops and its line.
 
 Stored models name these features, so a change of their meaning needs a new format version.
 """
@@ -101,7 +101,7 @@ def _character_class(character: str) -> str:
 
 
 def context_features(gaps: list[str], words: Sequence[Spelling]) -> list[list[str]]:
-    """Columns with one feature a word. They carry what lies beyond the network's window."""
+    """Return columns of features, one a word, that tell what lies beyond the network's window."""
     plain, _, cases, stops, _ = zip(*words, strict=True)
     ends = list(compress(range(1, len(words)), stops))
     return [
@@ -113,7 +113,7 @@ def context_features(gaps: list[str], words: Sequence[Spelling]) -> list[list[st
 
 
 def _stretches(cases: Sequence[str], ends: list[int], ends_in_stop: bool) -> list[list[str]]:
-    """Each word's place between two stops, and how that stretch uses capitals.
+    """Describe each word's place between two stops, and how that stretch uses capitals.
 
     Capitals tell headlines and chat from edited prose.
     """
@@ -136,7 +136,7 @@ def _stretches(cases: Sequence[str], ends: list[int], ends_in_stop: bool) -> lis
 
 
 def _enclosures(words: Sequence[str], ends: list[int]) -> list[str]:
-    """Which words are inside brackets or quotes, and which follow a label of a numbered series."""
+    """Mark the words inside brackets or quotes, and those after a label of a numbered series."""
     column = [""] * len(words)
     opened: dict[str, int] = {}
     for at in compress(range(len(words)), map(_PAIRED.__contains__, words)):
@@ -182,7 +182,7 @@ def _line(gaps: list[str], words: Sequence[Spelling]) -> _Line:
 
 
 def _line_breaks(gaps: list[str], words: Sequence[Spelling]) -> list[list[str]]:
-    """For each word that opens a line, the signs of wrapping and those of a list."""
+    """Describe each line break by the signs of a wrapped line and those of a list."""
     starts = list(compress(range(len(gaps)), map(BREAKS.__contains__, gaps)))
     if not starts:
         return []

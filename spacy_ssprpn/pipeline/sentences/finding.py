@@ -4,13 +4,14 @@ from collections.abc import Iterable
 
 import numpy as np
 from spacy.attrs import SENT_START
+from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations.segmentation import DocSentence, cut_sentences
 from ...structures.memo import Memo
 from ...structures.words import normalised
-from .reading import read
 from .splitters import RULES, Splitter
+from .words import word_finder
 
 
 def find_all_sentences(docs: Iterable[Doc], splitter: Splitter = RULES) -> list[list[DocSentence]]:
@@ -18,18 +19,18 @@ def find_all_sentences(docs: Iterable[Doc], splitter: Splitter = RULES) -> list[
 
     As with spaCy's own segmenters, True and False stay as they are.
     """
-    docs, readings = list(docs), Memo(read)
+    docs, finders = list(docs), Memo(word_finder)
     undecided = list(filter(_is_undecided, docs))
-    plain = [reading.plain if (reading := readings[doc]) else doc for doc in undecided]
+    plain = [finder.plain if (finder := finders[doc]) else doc for doc in undecided]
     for doc, starts in zip(undecided, splitter.starts(plain), strict=True):
-        reading = readings[doc]
-        _fill_marks(doc, list(reading.sentence_starts(starts)) if reading else starts)
+        finder = finders[doc]
+        _fill_marks(doc, list(finder.sentence_starts(starts)) if finder else starts)
     found = []
     for doc in docs:
         sentences = cut_sentences(doc[:])
         for sentence in sentences:
-            if not sentence.is_stored and (reading := readings[doc]):
-                reading.store(sentence)
+            if not sentence.is_stored and (finder := finders[doc]):
+                finder.store(sentence)
         found.append([sentence for sentence in sentences if sentence.words])
     return found
 
@@ -39,9 +40,16 @@ def find_sentences(doc: Doc, splitter: Splitter = RULES) -> list[DocSentence]:
 
 
 def mark_one_sentence(doc: Doc) -> Doc:
+    """Set the Doc's boundaries so that all of it is one sentence."""
     if len(doc):
         _set_marks(doc, np.full(len(doc), -1))
     return doc
+
+
+def tokenise_sentence(nlp: Language, text: str) -> list[str]:
+    """Return the words of a text that is one sentence, without white space or markup."""
+    sentences = find_sentences(mark_one_sentence(nlp.make_doc(text)))
+    return [word for sentence in sentences for word in sentence.by_token().words]
 
 
 def model_words(sentence: DocSentence) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""spaCy's own tokenisers, for the languages that a user trains a parser on."""
+"""Provides spaCy's own tokenisers for the languages that a user trains a parser on."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ _REQUIREMENTS = {
 
 
 def blank_pipeline(lang: str, tokenizer: dict[str, Any] | None = None) -> Language:
-    """`tokenizer` holds settings of the language's tokeniser, as in spaCy's `[nlp.tokenizer]`."""
+    """Return an empty pipeline. `tokenizer` holds settings as in spaCy's `[nlp.tokenizer]`."""
     try:
         nlp = spacy.blank(lang.lower(), config={"nlp": {"tokenizer": tokenizer or {}}})
     except (ImportError, ValueError) as error:
@@ -30,7 +30,7 @@ def blank_pipeline(lang: str, tokenizer: dict[str, Any] | None = None) -> Langua
 
 
 def check_finds_words(lang: str, tokenizer: dict[str, Any]) -> None:
-    """A default tokeniser that gives characters is refused; one that was asked for is not."""
+    """Refuse a default tokeniser that gives single characters, unless the user asked for it."""
     probe = "word"
     if len(blank_pipeline(lang, tokenizer).make_doc(probe)) == len(probe) and not tokenizer:
         raise SettingError(

@@ -1,4 +1,4 @@
-"""From the network's scores to sentence starts."""
+"""Turns the boundary network's scores into sentence starts."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, pairwise
@@ -105,7 +105,7 @@ def _weigh_unpunctuated_runs(paragraph: Paragraph, scores: list[float]) -> None:
 
 
 def _thin_out(cuts: list[int], scores: list[float]) -> None:
-    """The network scores each place alone, so in doubt between neighbours it takes both."""
+    """Cancel the weaker of two cuts that lie close together. The network scores each alone."""
     for early, late in pairwise(cuts):
         weaker = min(early, late, key=scores.__getitem__)
         if late - early < _SHORTEST_CLAUSE and scores[weaker] < inf:

@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from html.entities import html5
 
+from spacy.lang.en.stop_words import STOP_WORDS
+
 from ...structures.lexicon.lookups import bundled_lexicon
 from .edits import Edit
 
@@ -137,19 +139,16 @@ class _Scanner:
             waiting += range(start, end)
 
     def _hyphen(self, start: int, end: int) -> Iterator[Edit]:
-        """Join the two halves of a word. Those of a compound, as in "well-known", keep the hyphen."""
+        """Join the two halves of a word. A compound, such as "well-known", keeps its hyphen."""
         (left, *_) = _LAST_WORD.findall(self._text, max(start - _LONGEST_WORD, 0), start)
         (right, *_) = _WORD.findall(self._text, end, end + _LONGEST_WORD)
         whole = left + right
         if whole.isalpha() and _is_known(whole):
             yield start, end, ""
         elif right not in ("and", "or", "to"):  # as in "pre- and post-war"
-            is_compound = _is_known(left) and (_is_known(right) or right in _SMALL_WORDS)
+            is_compound = _is_known(left) and _is_known(right)
             is_cut = whole.isalpha() and left[-1].isupper() >= right[0].isupper()
             yield start + (is_compound or not is_cut), end, ""
-
-
-_SMALL_WORDS = ("the", "of", "for")
 
 
 def _reference(found: re.Match[str]) -> Iterator[Edit]:
@@ -163,4 +162,5 @@ def _reference(found: re.Match[str]) -> Iterator[Edit]:
 
 
 def _is_known(word: str) -> bool:
-    return any(bundled_lexicon().lemmatise(word, part) for part in "vnar")
+    lemmas = (bundled_lexicon().lemmatise(word, part) for part in "vnar")
+    return word.lower() in STOP_WORDS or any(lemmas)

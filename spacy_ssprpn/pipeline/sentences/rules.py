@@ -1,4 +1,4 @@
-"""Where sentences start, judged from punctuation, letter case and blank lines."""
+"""Finds sentence starts in any language from punctuation, letter case and blank lines."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ _BEFORE_NUMBER = frozenset({"no", "nos", "fig", "figs", "vol", "pp", "art", "sec
 
 
 def guess_starts(doc: Doc) -> Iterator[int]:
-    """The indices of tokens that open a sentence, in line with every mark already set."""
+    """Yield the indices of the tokens that open a sentence, in line with the Doc's marks."""
     sentence: list[Token] = []
     stop = None  # position in `sentence` of a stop that only closing marks have followed
     open_quotes: set[str] = set()
@@ -60,7 +60,10 @@ def _opens_block(gap: str, text: str) -> bool:
 
 
 def _closes(token: Token, open_quotes: set[str]) -> bool:
-    """Languages use the same quotes in opposite ways, so spacing outranks shape."""
+    """Tell whether a mark closes a quotation or bracket.
+
+    Languages use the same quotes in opposite ways, so spacing counts for more than shape.
+    """
     text = token.text
     if text in _QUOTES:
         touches_left, touches_right = _touches_next(token.nbor(-1)), _touches_next(token)

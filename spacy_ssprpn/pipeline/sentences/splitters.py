@@ -1,4 +1,4 @@
-"""The two ways to find sentences, and their files in a saved component."""
+"""Defines the two ways to find sentences, and their files in a saved component."""
 
 import hashlib
 import json
@@ -40,7 +40,7 @@ class RuleSplitter:
 
 
 class LearnedSplitter:
-    """With no `weights` it uses the bundled ones, which are read on first use."""
+    """Finds sentences with the boundary model. Without `weights` it uses the bundled ones."""
 
     def __init__(self, weights: bytes | None = None) -> None:
         self._weights = weights
@@ -71,7 +71,7 @@ def default_splitter(lang: str) -> Splitter:
 
 
 def read_splitter(files: Mapping[str, bytes], source: object) -> Splitter:
-    """Components saved before there was a boundary model have neither file, and use the rules."""
+    """Return the splitter that a saved component holds. One with neither file uses the rules."""
     if _INDEX not in files and _WEIGHTS not in files:
         return RULES
     remedy = "Save the pipeline again, or copy it whole."
@@ -108,6 +108,6 @@ def _bundled_weights() -> bytes:
 
 @lru_cache(maxsize=4)
 def _network(weights: bytes) -> Network:
-    """Components that hold the same weights share one network."""
+    """Build the network once for all components that hold the same weights."""
     arrays = safetensors.numpy.load(weights)
     return Network(json.loads(arrays.pop("features").tobytes()), arrays)

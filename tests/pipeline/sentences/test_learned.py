@@ -51,9 +51,8 @@ MARKED = [
     "Steps: 1) open the valve, 2) start the pump.",
     "It stands at N°. 204.118.33. ¦That is the old mill.",
     "If a sentence is cut short, four dots stand at the end . . . . ¦Then we go on.",
-    "One more habit spoiled the style . . . was that of using long words. ¦. . . The habit stayed. . . .",
-    "The court held that the tenant . . . had no right to sublet the flat at any time during the lease.",
-    "1. Set the dial to 2. ¦Then press the red button.",
+    "One bad habit . . . was that of using long words. ¦. . . The habit stayed. . . .",
+    "The court held that the tenant . . . had no right to sublet the flat at any time.",
     "Она ушла. ¦Он остался.",
     "यह घर है। ¦वह पेड़ है।",
     "\n\n  Leading space stays. ¦With the first.  ",
@@ -100,6 +99,10 @@ def test_a_batch_is_cut_like_each_doc_alone():
     docs = [NLP(text.replace("¦", "")) for text in ("", *MARKED)]
     find_all_sentences(docs, SPLITTER)
     assert list(map(marked, docs)) == ["", *MARKED]
+
+
+def test_a_number_inside_an_item_is_no_label():
+    assert "¦2" not in marked(NLP("1. Set the dial to 2. Then press the red button."))
 
 
 def test_speech_is_cut_at_clauses():

@@ -32,15 +32,17 @@ def sentences(doc):
         ("A <x-note>new</x-note> <img src=a.png alt=''/>tag", "A new tag"),
         ("AT&amp;T didn&#39;t say &quot;no&#x22;&hellip;", 'AT&T didn\'t say "no"…'),
         ("We didn&amp;#39;t use &lt;b&gt; or R&D;", "We didn't use <b> or R&D;"),
-        ("It is ***very** good* and _quite_ ~~old~~ __new__.", "It is very good and quite old new."),
+        ("It is ***so** good* and _quite_ ~~old~~ __new__.", "It is so good and quite old new."),
         ("Run `a*b_c <i>` or ``make``.", "Run a*b_c <i> or make."),
         ('See [the *old* map](http://a.org/x_(y) "Map") ![a](b.png)now.', "See the old map now."),
         ("Read [the guide][1] first.", "Read the guide first."),
-        ("It flooded[7] the town [2, 3]. It fell.[a][citation needed]", "It flooded the town.|It fell."),
+        ("It flooded[7] the town [2, 3]. It fell.[a][citation needed]",
+         "It flooded the town.|It fell."),
         ("It fell.[[3]](#n3) We left.<sup>4</sup> So did they.⁵", "It fell.|We left.|So did they."),
         ("The board ap-\nproved a well-\r\n known Anglo-\nFrench plan.",
          "The board approved a well-known Anglo-French plan."),
-        ("We saw Wash-\nington and a state-of-\nthe-art lab.", "We saw Washington and a state-of-the-art lab."),
+        ("We saw Wash-\nington and a state-of-\nthe-art lab.",
+         "We saw Washington and a state-of-the-art lab."),
     ],
 )  # fmt: skip
 def test_markup_is_left_out(nlp, text, plain):
@@ -61,7 +63,7 @@ def test_markup_is_left_out(nlp, text, plain):
     ],
 )
 def test_what_only_looks_like_markup_stays(nlp, text):
-    assert "".join(sentences(nlp(text))).replace(" ", "") == text.replace(" ", "")
+    assert " ".join(sentences(nlp(text))).split() == text.split()
 
 
 def test_given_words_are_never_markup():

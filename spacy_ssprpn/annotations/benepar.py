@@ -1,6 +1,6 @@
-"""benepar's attributes of Spans and Tokens.
+"""Adds benepar's attributes to Spans and Tokens.
 
-As there, a unary chain is one constituent with several labels, and every word is a constituent.
+As in benepar, a unary chain is one constituent with several labels, and each word is one too.
 White space is no leaf here: it has no labels, and the edges of a span may hold any amount of it.
 """
 
@@ -8,21 +8,21 @@ from collections.abc import Iterator
 
 from spacy.tokens import Span, Token
 
-from ...annotations.constituents import Constituent, locate, words_of
-from ...annotations.extensions import Getters, register_getters
-from ...annotations.notation import bracket_string
-from ...annotations.segmentation import DocSentence, marked_sentences
-from ...annotations.store import require_tree
-from ...errors import AnnotationError
-from ...structures.trees import Extent, Tree
+from ..errors import AnnotationError
+from ..structures.trees import Extent, Tree
+from .constituents import Constituent, locate, words_of
+from .extensions import Getters, register_getters
+from .notation import bracket_string
+from .segmentation import DocSentence, marked_sentences
+from .store import require_tree
 
 
 class NonConstituentException(AnnotationError):
-    """The span is not a node of its sentence's tree."""
+    """Says that a span is not a node of its sentence's tree."""
 
 
 def register_benepar_extensions() -> None:
-    """Calling it again does nothing."""
+    """Register benepar's attribute names. Calling it again does nothing."""
     shared: Getters = {"labels": get_labels, "parse_string": get_parse_string, "parent": get_parent}
     register_getters(Token, shared)
     register_getters(Span, {**shared, "constituents": get_constituents, "children": get_children})
@@ -75,7 +75,7 @@ def _as_span(text: Span | Token) -> Span:
 
 
 def _node(text: Span | Token) -> Constituent | None:
-    """None for white space."""
+    """Return the node that the text stands for, or None if it has no words."""
     span = _as_span(text)
     node = locate(span)
     if node is None and words_of(span):
@@ -84,7 +84,7 @@ def _node(text: Span | Token) -> Constituent | None:
 
 
 def _extents(tree: Tree) -> list[Extent]:
-    """The sentence, its phrases and its words, in pre-order."""
+    """Return the extents of the sentence, its phrases and its words, in pre-order."""
     words = ((index, index + 1) for index in range(len(tree)))
     extents = {(0, len(tree)), *((start, end) for start, end, _ in tree.brackets), *words}
     return sorted(extents, key=lambda extent: (extent[0], -extent[1]))
@@ -96,7 +96,7 @@ def _extents_below(node: Constituent) -> list[Extent]:
 
 
 def _span(tokens: DocSentence, extent: Extent) -> Span:
-    """The root is the Span that `doc.sents` gives, with its outer white space."""
+    """Return a node's Span. For the root, that is the one of `doc.sents`, with its white space."""
     return tokens[0].sent if extent == (0, len(tokens)) else tokens.span(*extent)
 
 

@@ -21,8 +21,8 @@ _OPENING_MARKUP = re.compile(r"(?:<(?!br)\w[^<>]*>\s*|[*_`~\[])*\Z")
 _LONGEST_OPENING = 500
 
 
-class Reading:
-    """Holds a Doc's text without markup, tokenised afresh as `plain`, and the places of its words.
+class WordFinder:
+    """Tokenises a Doc's text afresh without markup, as `plain`, and places the words in the Doc.
 
     No word crosses the edge of one of the Doc's own tokens, unless markup lies inside the word.
     """
@@ -45,7 +45,7 @@ class Reading:
             yield word[left - start : right - start], left, right, offset + left - start
 
     def sentence_starts(self, plain_indices: Iterable[int]) -> Iterator[int]:
-        """Yield the Doc's token for each start in `plain`. Opening markup goes with its sentence."""
+        """Yield the Doc's token for each start in `plain`, or the markup that opens before it."""
         for index in plain_indices:
             at = bisect_left(self._plain_starts, self.plain[index].idx)
             if 0 < at < len(self._plain_starts):
@@ -72,18 +72,20 @@ class Reading:
                 sentence.write(PLAIN_TEXT, text)
 
 
-def read(doc: Doc) -> Reading | None:
-    """Return a reading of the Doc, or None if its tokens are its words."""
+def word_finder(doc: Doc) -> WordFinder | None:
+    """Return what finds the Doc's words, or None if its tokens are its words."""
     odd_tokens = "\0".join(filterfalse(str.isalnum, token_texts(doc)))
     is_english = doc.vocab.lang == "en"
     is_merged = is_english and _SPACED.search(odd_tokens)
     if doc.has_unknown_spaces:
         # The Doc was made from a list of words, and none of those is markup.
-        return Reading(doc, EditedText(doc.text, ()), Tokenizer(doc.vocab)) if is_merged else None
+        return (
+            WordFinder(doc, EditedText(doc.text, ()), Tokenizer(doc.vocab)) if is_merged else None
+        )
     edits = find_markup(doc.text) if MARKUP_HINT.search(odd_tokens) else []
     # Merging an entity or a noun chunk such as "5%" leaves no trace in the token.
     may_be_merged = is_english and (doc.has_annotation("ENT_IOB") or doc.has_annotation("DEP"))
     if edits or is_merged or may_be_merged or (is_english and _UNSPLIT.search(odd_tokens)):
         tokeniser = tokeniser_for(doc.vocab.lang)
-        return Reading(doc, EditedText(doc.text, edits), tokeniser.tokenise_plain)
+        return WordFinder(doc, EditedText(doc.text, edits), tokeniser.tokenise_plain)
     return None
