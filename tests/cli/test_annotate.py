@@ -17,8 +17,8 @@ from spacy_ssprpn.cli._options import InputFormat
 from spacy_ssprpn.cli.annotate import Format, app
 from spacy_ssprpn.errors import InputError, ModelError, SettingError
 from spacy_ssprpn.output.writers import choose_writer
+from spacy_ssprpn.pipeline.inputs.detection import FORMAT_OF_ENDING
 from spacy_ssprpn.pipeline.inputs.passages import READERS
-from spacy_ssprpn.pipeline.inputs.sources import FORMAT_OF_ENDING
 
 COMMAND = [sys.executable, "-m", "spacy_ssprpn", "annotate"]
 PARAGRAPH = "The dog chased the cat.\n\n"

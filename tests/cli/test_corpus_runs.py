@@ -12,6 +12,7 @@ from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
+import torch
 from typer.testing import CliRunner
 
 from spacy_ssprpn.cli.annotate import app
@@ -75,6 +76,13 @@ def wait_for(find):
 def test_processes_give_the_bytes_of_one(run, name):
     arguments = f"in/a.txt in/deep/b.txt -f {name}"
     assert run(f"{arguments} --processes 2") == run(arguments)
+
+
+def test_workers_that_would_use_a_gpu_start_afresh(run, monkeypatch):
+    alone = run("in/deep/b.txt -f csv")
+    monkeypatch.setattr(corpus_runs, "resolve_device", lambda name: torch.device("cuda"))
+    monkeypatch.setattr(annotation, "load_pipeline", None)  # which a fork would inherit
+    assert run("in/deep/b.txt -f csv --processes 2") == alone
 
 
 def test_numbering_runs_on_across_batches(run):

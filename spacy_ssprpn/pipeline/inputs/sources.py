@@ -1,7 +1,6 @@
-"""Finds the format of each file or stream, and reads it as batches of passages."""
+"""Reads files and standard input as batches of passages."""
 
 import io
-import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,42 +10,22 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...annotations.readers import formats as corpora
 from ...annotations.readers.json_values import MAX_JSON_CHARACTERS
 from ...annotations.readers.lines import MAX_LINE_CHARACTERS, stream_lines
 from ...errors import InputError, SettingError
 from ...files import files_under
+from .detection import (
+    FORMAT_OF_ENDING,
+    HEAD_BYTES,
+    corpus_format,
+    format_of_stream,
+    refuse_unread_kind,
+)
 from .documents import read_html, read_markdown, read_subtitles
 from .passages import READERS, Passage, read_corpus_file, read_docbin, read_json
-from .tables import read_table, read_workbook, starts_like_table
+from .tables import read_table, read_workbook
 
 STANDARD_STREAM = "-"
-
-FORMAT_OF_ENDING = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".md", ".markdown"), "markdown"),
-    **{f".{name}": name for name in ("conllu", "csv", "tsv", "xlsx", "srt", "vtt", "spacy")},
-}
-# For each kind of file that is not read, how to get its text.
-_REMEDIES = {
-    (".pdf",): "get its text with `pdftotext FILE.pdf`, which writes FILE.txt",
-    (".docx", ".odt", ".rtf", ".epub"): "get its text with `pandoc FILE -t plain -o FILE.txt`",
-    (".doc",): "open it in Word, and save it as plain text in UTF-8",
-    (".xls", ".ods"): "save it as .xlsx or .csv",
-    (".xml",): "export its text, or pass --input-format html to drop its tags",
-}
-# What a file or stream is, if it starts like this and has no telling name.
-_STARTS = {
-    "jsonl": r"""(\[\s*)?(\{\s*("[^"]*"\s*:|$)|(?<=\[)\s*\Z|(?<=\[)\]\s*\Z)""",
-    "html": r"(?i:<!doctype html|<html\b)",
-    "vtt": r"WEBVTT\b",
-    "srt": r"\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->",
-    ".pdf": r"%PDF-\d",
-    ".rtf": r"\{\\rtf",
-    "trees": r"\(\s*\(?[A-Z][^\s()]*\s*\([^a-z\s()]+\s",
-}
-_HEAD_BYTES = 8192
 
 
 class Preview(NamedTuple):
@@ -66,6 +45,7 @@ class Inputs:
 
     def __post_init__(self) -> None:
         self._started: dict[Path, Iterator[Passage]] = {}
+        self._formats: dict[Path, str] = {}
 
     def check(self) -> None:
         """Refuse missing files, and files that cannot be read, before any work is done."""
@@ -77,7 +57,7 @@ class Inputs:
             if not path.exists():
                 raise InputError(f"{path}: no such file; check the path")
             if self.input_format is None:
-                _refuse_unread_kind(str(path), path.suffix.lower())
+                refuse_unread_kind(str(path), path.suffix.lower())
 
     def __iter__(self) -> Iterator[Passage]:
         for path in self.paths:
@@ -87,8 +67,8 @@ class Inputs:
     def preview(self) -> Preview:
         """Look ahead at the inputs, and leave all of their passages to be read.
 
-        Records can differ, so a file of them is read through. A stream cannot be read twice, and
-        shows only its first passage.
+        Records and sheets can differ, so their files are read through. A stream cannot be read
+        twice, and shows only its first passage.
         """
         columns: dict[str, object] = {}
         has_saved = False
@@ -97,7 +77,7 @@ class Inputs:
             seen: Iterable[Passage] = list(islice(passages, 1))
             if str(path) == STANDARD_STREAM or not path.is_file():
                 self._started[path] = chain(seen, self._noting_new_columns(passages))
-            elif self._has_records(path):
+            elif self._formats.get(path) in ("jsonl", "spacy", "xlsx"):
                 seen = chain(seen, passages)
             for passage in seen:
                 columns |= passage.meta
@@ -109,12 +89,6 @@ class Inputs:
             for name in passage.meta.keys() - self.preview.columns:
                 say_once(f"{name!r} gets no column, as the first record lacks it; name a file")
             yield passage
-
-    def _has_records(self, path: Path) -> bool:
-        """Tell whether a file's passages can carry different columns, as sheets' rows can."""
-        with _opened(path) as stream:
-            kind = self._named_format(path) or _kind_of_head(_head(stream))
-        return kind in ("jsonl", "spacy", "xlsx")
 
     def _named_format(self, path: Path) -> str | None:
         by_ending = FORMAT_OF_ENDING.get(path.suffix.lower())
@@ -131,15 +105,17 @@ class Inputs:
         named = self._named_format(path)
         name = "<stdin>" if str(path) == STANDARD_STREAM else str(path)
         if named == "spacy":
+            self._formats[path] = named
             yield from read_docbin(path, analyse_anew=self.text_column is not None)
-        elif not named and (corpus := _corpus_format(path)):
+        elif not named and (corpus := corpus_format(path)):
             yield from read_corpus_file(name, corpus.read(path))
         else:
             with _opened(path) as stream:
-                yield from self._read_stream(name, stream, named)
+                kind = named or format_of_stream(name, stream, self.text_column is not None)
+                self._formats[path] = kind
+                yield from self._read_stream(name, stream, kind, is_guess=not named)
 
-    def _read_stream(self, name: str, stream: Any, named: str | None) -> Iterator[Passage]:
-        kind = named or self._format_of_head(name, _head(stream))
+    def _read_stream(self, name: str, stream: Any, kind: str, is_guess: bool) -> Iterator[Passage]:
         if kind == "xlsx":
             yield from read_workbook(name, stream, self.text_column)
             return
@@ -156,24 +132,10 @@ class Inputs:
         try:
             yield from readers[kind](name, stream_lines(stream, name, limit))
         except InputError as error:
-            if named or kind == "text":
+            if not is_guess or kind == "text":
                 raise
             hint = f"it was read as {kind}; if it is prose, pass --input-format text"
             raise InputError(f"{error} ({hint})") from None
-
-    def _format_of_head(self, name: str, head: str) -> str:
-        """Tell the format from the first bytes, and refuse what would be mistaken for prose."""
-        kind = _kind_of_head(head)
-        _refuse_unread_kind(name, kind)
-        if kind == "trees":
-            remedy = "these are bracketed trees; put them in a file that ends in .trees"
-        elif kind or self.text_column:
-            return kind or "csv"
-        elif starts_like_table(head):
-            remedy = "this starts like a table; pass --input-format csv or --text-column NAME"
-        else:
-            return "text"
-        raise InputError(f"{name}: {remedy}. If it is prose, pass --input-format text")
 
 
 def text_files(paths: Sequence[Path], endings: Collection[str] = (".txt",)) -> list[Path]:
@@ -233,29 +195,7 @@ def _opened(path: Path) -> Iterator[Any]:
         yield stream if hasattr(stream, "peek") else io.BufferedReader(stream)
         return
     try:
-        with path.open("rb", buffering=_HEAD_BYTES) as stream:
+        with path.open("rb", buffering=HEAD_BYTES) as stream:
             yield stream
     except OSError as error:
         raise InputError(f"{path}: {error.strerror or error}; check the path") from error
-
-
-def _head(stream: Any) -> str:
-    """Return the text that a stream has ready, without reading it or waiting for more."""
-    return stream.peek(_HEAD_BYTES)[:_HEAD_BYTES].decode("utf-8-sig", errors="replace").lstrip()
-
-
-def _kind_of_head(head: str) -> str:
-    return next((kind for kind, pattern in _STARTS.items() if re.match(pattern, head)), "")
-
-
-def _corpus_format(path: Path) -> corpora.Format | None:
-    """Return the format of a file whose name says that it holds trees or frames."""
-    name = path.name.lower()
-    annotated = (each for key, each in corpora.FORMATS.items() if key not in READERS)
-    return next((each for each in annotated if name.endswith(each.endings)), None)
-
-
-def _refuse_unread_kind(name: str, ending: str) -> None:
-    for endings, remedy in _REMEDIES.items():
-        if ending in endings:
-            raise InputError(f"{name}: a {ending} file is not plain text; {remedy}")

@@ -19,7 +19,7 @@ from .passages import Lines, Passage, ends_sentence
 
 # The separator, the header and the text column are chosen by this many rows at the top.
 _SAMPLE_ROWS = 100
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 # Scripts often write tab-separated text without quoting it, as in: "Good" is too kind.
 _BARE_QUOTATION = re.compile(r'(^|\t)"[^"\t]+" *[^"\t ]')
 
@@ -42,7 +42,7 @@ def read_table(file: str, lines: Lines, text_column: str | None = None) -> Itera
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     lines = iter(lines)
     head = list(islice(lines, 10 * _SAMPLE_ROWS))
-    dialects: dict[str, dict[str, Any]] = {each: {"delimiter": each} for each in _SEPARATORS}
+    dialects: dict[str, dict[str, Any]] = {each: {"delimiter": each} for each in SEPARATORS}
     if any(_BARE_QUOTATION.search(line) for _, line in head):
         dialects["\t"]["quoting"] = csv.QUOTE_NONE
     dialect = max(dialects.values(), key=lambda each: _fit(head, each, text_column))
@@ -73,21 +73,6 @@ def read_workbook(file: str, stream: BinaryIO, text_column: str | None) -> Itera
         raise problems[0][1]
     for title, problem in problems:
         print(f"The sheet {title!r} is left out. {problem}", file=sys.stderr)
-
-
-def starts_like_table(head: str) -> bool:
-    """Tell whether text starts with column names and rows of as many cells, under any title."""
-    lines = [line for line in head.splitlines(keepends=True) if line.strip()]
-    for separator in _SEPARATORS:
-        with suppress(csv.Error):
-            rows = list(islice(csv.reader(lines, delimiter=separator), 10))
-            for at, names in enumerate(rows[: min(4, len(rows) - 1)]):
-                # In prose a comma or semicolon has a space after it, or digits around it.
-                are_names = all(re.fullmatch(r"([^\W\d][\w ()./#?-]{0,39})?", n) for n in names)
-                fits = [len(row) == len(names) for row in rows[at + 1 :]]
-                if are_names and sum(map(bool, names)) > 1 and sum(fits) >= 0.8 * len(fits):
-                    return True
-    return False
 
 
 def _split(file: str, lines: Lines, dialect: dict[str, Any]) -> Iterator[_Row]:
@@ -135,7 +120,7 @@ def _fit(lines: Lines, dialect: dict[str, Any], text_column: str | None) -> tupl
     if at is None:
         return ()
     names, rows = sample[at].cells, sample[at + 1 :]
-    if len(names) == 1 and any(separator in names[0] for separator in _SEPARATORS):
+    if len(names) == 1 and any(separator in names[0] for separator in SEPARATORS):
         return ()
     fitting = sum(min(2, len(names)) <= len(row.cells) <= len(names) for row in rows)
     return _has_name(sample[at], text_column), len(names) > 1, fitting

@@ -14,8 +14,9 @@ from ...annotations.store import read_sentences
 from ...errors import InputError, SettingError
 from ...files import digest, file_digest
 from ...pipeline.components.weights import Weights
+from ...pipeline.inputs.detection import FORMAT_OF_ENDING
 from ...pipeline.inputs.passages import Passage, sentences_in
-from ...pipeline.inputs.sources import FORMAT_OF_ENDING, Inputs, text_files
+from ...pipeline.inputs.sources import Inputs, text_files
 from ...pipeline.labeller.model import Labeller
 from ...pipeline.layers.device import resolve_device
 from ...pipeline.loading import load_pipeline

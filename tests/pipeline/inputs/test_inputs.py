@@ -165,7 +165,7 @@ def test_text_is_cut_by_the_pipelines_own_splitter():
     nlp = spacy.blank("en")
     passages = [Passage("in.txt", 1, "Shopping list\n- Buy milk\n- Call Ann")]
     assert len(list(sentences_in(passages, nlp))) == 3
-    nlp.add_pipe("ss_prpn_parser").splitter = SimpleNamespace(starts=lambda doc: [0, 1])
+    nlp.add_pipe("ss_prpn_parser").splitter = SimpleNamespace(starts=lambda docs: [[0, 1]])
     assert [len(words) for words in sentences_in(passages, nlp)] == [1, 7]
 
 
@@ -184,6 +184,8 @@ def test_a_refusal_says_how_to_get_the_text(read, name, remedy):
         ('id,body\n1,"Good, but slow."\n2,Bad.\n', "table"),
         ("My reviews\n\nid;body\r\n1;Good, but slow.\r\n", "table"),
         ("file\tline\tsentence\nin.txt\t1\tDogs bark.\n", "table"),
+        ("1,Good.\n2,Bad.\n", "table"),
+        ("doc0\t0\t0\tDogs\tNNS\ndoc0\t0\t1\tbark\tVBP\n", "table"),
         ("(S (NP (NNS Dogs)) (VP (VBP bark)))\n", "trees"),
         ("( (S\n  (NP (NNS Dogs))\n", "trees"),
         ("(INTJ (UH Hi))\n", "trees"),
