@@ -11,7 +11,7 @@ from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.functional import scaled_dot_product_attention
 
-from ..layers.basic import Array
+from ..layers.basic import Array, full_precision
 
 # cuDNN's attention is left out, since it compiles a kernel for each new shape.
 _KERNELS = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
@@ -44,7 +44,7 @@ class Packed(NamedTuple):
             return _attend(projected, self.runs[0], heads)
         blocks = projected.float().split([count * length for count, length in self.runs])
         # Attention in bfloat16 is slower than in float32 at these lengths.
-        with torch.autocast(projected.device.type, enabled=False):
+        with full_precision(projected.device):
             return torch.cat(
                 [_attend(block, run, heads) for block, run in zip(blocks, self.runs, strict=True)]
             )

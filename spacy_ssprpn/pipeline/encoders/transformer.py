@@ -151,7 +151,7 @@ class TransformerEncoder(Encoder):
         return PieceBatch(inputs, edges, Padded.of(sizes) if on_gpu else Packed.of(sizes))
 
     def run(self, prepared: PieceBatch) -> Tensor:
-        states = self._embed(*prepared.inputs)  # [all pieces, width]
+        states = self.embed(*prepared.inputs)  # [all pieces, width]
         if self.frozen and isinstance(prepared.layout, Packed):
             states = self._run_in_blocks(states, prepared.layout)
         else:
@@ -174,7 +174,7 @@ class TransformerEncoder(Encoder):
             states = layer.in_place(states, layout)
         return states
 
-    def _embed(self, ids: Tensor, positions: Tensor, cases: Tensor) -> Tensor:
+    def embed(self, ids: Tensor, positions: Tensor, cases: Tensor) -> Tensor:
         if self.training:
             rate = self.word_dropout * self.dropout.scale
             hidden = torch.rand(ids.shape, device=ids.device) < rate

@@ -5,7 +5,16 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ..layers.basic import Dropout, Linear, StateLinear, gelu, length_mask, pick
+from ..layers.basic import (
+    Dropout,
+    Linear,
+    StateLinear,
+    full_precision,
+    gelu,
+    length_mask,
+    pick,
+    running_sums,
+)
 from ..layers.spans import SpanEdges, SpanScorer
 
 IMPOSSIBLE = -1e4
@@ -51,9 +60,11 @@ class ArgumentScorer(nn.Module):
     def _content(self, states: Tensor, rows: Tensor, first: Tensor, last: Tensor) -> Tensor:
         """Describe each candidate by its first word, often a preposition, and its mean word."""
         opening, body = self.content(states).float().chunk(2, dim=-1)
-        sums = nn.functional.pad(body.cumsum(dim=1), (0, 0, 1, 0))
-        total = pick(sums, rows, last + 1) - pick(sums, rows, first)
-        return pick(opening, rows, first) + total / (last - first + 1).clamp_min(1)[..., None]
+        sums = running_sums(body)
+        total = pick(sums, rows, last + 1).sub_(pick(sums, rows, first))
+        return pick(opening, rows, first).addcdiv_(
+            total, (last - first + 1.0).clamp_min(1)[..., None]
+        )
 
     def _roles(self, hidden: Tensor, strength: Tensor) -> Tensor:
         """Return role logits [frames, candidates, roles]. A strong span is less likely null."""
@@ -77,7 +88,7 @@ class _Competition(nn.Module):
         hidden = self.dropout(self.norm(gelu(hidden)))
         projected = self.query_key_value(hidden).float().unflatten(-1, (3, self.heads, -1))
         query, key, value = projected.permute(2, 0, 3, 1, 4)  # [frames, heads, candidates, d]
-        with torch.autocast(hidden.device.type, enabled=False):
+        with full_precision(hidden.device):
             bias = IMPOSSIBLE * (~real)[:, None, None, :].float()
             rivals = nn.functional.scaled_dot_product_attention(query, key, value, bias)
         mixed = self.mix(torch.cat([hidden, rivals.transpose(1, 2).flatten(2)], dim=-1))

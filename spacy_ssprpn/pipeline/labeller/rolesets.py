@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from ...structures.lexicon.lemmas import VerbLemmatiser, stems
@@ -76,23 +77,19 @@ class RolesetIndex:
 
     def choices(self, words: Words, position: int) -> list[Choice]:
         """List a predicate's possible rolesets. An unknown word gets its likely lemma and .01."""
-        word, choices = self._whole(words, position), []
-        following: list[str] = []
-        for choice, particle in self._offered[word]:
-            if particle:
-                following = following or [
-                    each.lower() for each in words[position + 1 : position + _PARTICLE_REACH]
-                ]
-                if particle not in following:
-                    continue
-                adjacent = [MATCH_FEATURES.index("adjacent")] * (following[0] == particle)
-                choice = Choice(choice.roleset, (*choice.features, *adjacent))
-            choices.append(choice)
+        word = self._whole(words, position)
+        choices, by_particle = self._offered[word]
+        following = words[position + 1 : position + _PARTICLE_REACH] if by_particle else ()
+        for distance, particle in enumerate(dict.fromkeys(map(str.lower, following))):
+            if particle in by_particle:
+                adjacent = (MATCH_FEATURES.index("adjacent"),) * (distance == 0)
+                choices = [*choices, *(Choice(r, f + adjacent) for r, f in by_particle[particle])]
         return choices or [Choice(f"{self._guess_lemma(word)}.01", (MATCH_FEATURES.index("any"),))]
 
     def offers(self, word: str, roleset: str) -> bool:
         """Tell whether the word can have the roleset, given the right particle."""
-        return any(choice.roleset == roleset for choice, _ in self._offered[word])
+        plain, by_particle = self._offered[word]
+        return any(choice.roleset == roleset for choice in chain(plain, *by_particle.values()))
 
     def core_roles(self, roleset: str) -> Collection[str] | None:
         """Return the numbered roles of all senses of the lemma, since the sense may be wrong."""
@@ -144,8 +141,8 @@ class RolesetIndex:
         bits = [1 << k for k, name in enumerate(WORD_CLASSES) if name in present]
         return _Entry(key, lemmas, sum(bits))
 
-    def _offer(self, word: str) -> list[tuple[Choice, str]]:
-        """List the word's choices, each with the particle that it needs, if any."""
+    def _offer(self, word: str) -> tuple[list[Choice], dict[str, list[Choice]]]:
+        """Return the word's choices that need no particle, and the others by their particle."""
         key, lemmas, *_ = self._entries[word]
         attested = self.lemmas.get(key, [])
         matches: dict[tuple[str, str], set[str]] = {}
@@ -154,7 +151,8 @@ class RolesetIndex:
             for roleset, classes, particle in self.aliases[lemma]:
                 features = {"any", "particle"} if particle else {"any"}
                 matches.setdefault((roleset, particle), features).update(classes, flags)
-        return [
-            (Choice(r, (*sorted(map(MATCH_FEATURES.index, names)), *self.rolesets[r])), particle)
-            for (r, particle), names in matches.items()
-        ]
+        by_particle: dict[str, list[Choice]] = {}
+        for (roleset, particle), names in matches.items():
+            ids = (*sorted(map(MATCH_FEATURES.index, names)), *self.rolesets[roleset])
+            by_particle.setdefault(particle, []).append(Choice(roleset, ids))
+        return by_particle.pop("", []), by_particle

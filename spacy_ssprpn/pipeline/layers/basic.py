@@ -1,6 +1,7 @@
 """These small layers and helpers are shared by several networks."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from itertools import chain
 from typing import Any, TypeVar
@@ -168,6 +169,23 @@ def pick(states: Tensor, rows: Tensor, positions: Tensor) -> Tensor:
     """Return states[rows, positions], with a backward pass that is faster on a CPU."""
     index = positions.add(rows, alpha=states.shape[1])
     return states.flatten(0, 1).index_select(0, index.flatten()).view(*index.shape, states.shape[2])
+
+
+def running_sums(values: Tensor) -> Tensor:
+    """Sum [batch, words, width] over the words before each gap, giving [batch, words + 1, width].
+
+    On a processor, this product is several times faster than `cumsum` along a middle axis.
+    """
+    size = values.shape[1]
+    before = values.new_ones(size + 1, size).tril_(-1)
+    with full_precision(values.device):
+        return before.expand(len(values), -1, -1).bmm(values)
+
+
+def full_precision(device: torch.device) -> AbstractContextManager[Any]:
+    """Return a context without autocast. Where that is off already, it costs nothing."""
+    is_on = torch.amp.is_autocast_available(device.type) and torch.is_autocast_enabled(device.type)
+    return torch.autocast(device.type, enabled=False) if is_on else nullcontext()
 
 
 def distance_bucket(distances: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from ...structures.sentences import Sentence
 from ..encoders.base import Encoder, Words
-from ..layers.basic import Array, Dropout, StateLinear, to_device
+from ..layers.basic import Array, Dropout, StateLinear, full_precision, to_device
 from ..layers.device import is_accelerator, resolve_device
 from ..layers.threads import one_thread
 from . import storage
@@ -61,7 +61,7 @@ class Model(nn.Module):
         on_processor = not is_accelerator(self.encoder.device)
         in_int8 = on_processor and self.encoder.frozen
         # The int8 products take float32, whatever autocast the caller is under.
-        precision = torch.autocast("cpu", enabled=False) if in_int8 else nullcontext()
+        precision = full_precision(self.encoder.device) if in_int8 else nullcontext()
         # An int8 encoder shares its work among the threads itself.
         alone = in_int8 or (on_processor and words < _FEW_WORDS)
         with torch.inference_mode(), precision, one_thread() if alone else nullcontext():

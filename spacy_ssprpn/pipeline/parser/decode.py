@@ -17,6 +17,8 @@ from .network import ParserHead, ParserScores
 
 DECODERS = ("chart", "gap", "latent", "latent_unbiased")
 _KEEP_PROBABILITY = 0.45
+# The chain classifier is not asked about spans to which the span scorer gives less than this.
+_HOPELESS = 0.002
 _PROBABILITY_DIGITS = 3
 
 
@@ -51,6 +53,9 @@ def decode_trees(
     is_root = last - first + 1 == np.array(lengths)[row]
     is_phrase = None if table is None else table[row, first, last + 1]
     if labels.labelled:
+        if is_phrase is not None:
+            asked = is_root | (is_phrase > _HOPELESS)
+            spans, is_root, is_phrase = spans[asked], is_root[asked], is_phrase[asked]
         brackets = _label(head, scores, labels, spans, is_root, is_phrase)
     else:
         probabilities = None if is_phrase is None else np.where(is_root, 1, is_phrase)

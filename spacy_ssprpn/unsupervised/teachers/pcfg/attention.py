@@ -44,7 +44,7 @@ def _read(encoder: TransformerEncoder, lines: Sequence[Line]) -> tuple[Tensor, T
     means = in_word / in_word.sum(-1, keepdim=True)
 
     batch, links, vectors = to_device(prepared, encoder.device), [], []
-    states = encoder._embed(*batch.inputs)
+    states = encoder.embed(*batch.inputs)
     for index, layer in enumerate(encoder.layers):
         before, states = states, layer(states, batch.layout)
         if index >= len(encoder.layers) - _LAYERS_READ:
