@@ -8,7 +8,8 @@ import typer
 
 from ..errors import SettingError
 from ..files import atomic_path, check_output_file
-from ._options import Overwrite
+from ..output.formats import format_for
+from ._options import Overwrite, file_name
 
 if TYPE_CHECKING:
     from ..unsupervised.run.config import RunConfig
@@ -87,7 +88,10 @@ def learn(
 @app.command()
 def choose_trees(
     config: Preset,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The bracket file to write.")],
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", parser=file_name, metavar="FILE", help="A bracket file."),
+    ],
     count: Annotated[int, typer.Option(min=1)] = 50,
     seed: Seed = 0,
     overrides: Overrides = None,
@@ -98,6 +102,7 @@ def choose_trees(
     from ..unsupervised.run.stages import Run
     from ..unsupervised.vote.choice import choose_lines
 
+    format_for(output, ["brackets"], "brackets")
     run = Run.open(run_config("choose-trees", config, overrides))
     check_output_file(output, [config, run.text.path, *run.settings.text.paths], overwrite)
     sentences = [line.tokens for line in choose_lines(run.election(), count)]

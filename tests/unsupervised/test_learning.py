@@ -51,6 +51,8 @@ def test_from_text_to_chosen_trees_to_labels(taught, tmp_path):
     chosen.write_text(chosen.read_text().replace("(X (X", "(NP (X"))
     with pytest.raises(SettingError, match="--overwrite"):
         taught("choose-trees", "-o", chosen)
+    with pytest.raises(SettingError, match="cannot be a .csv file"):
+        taught("choose-trees", "-o", tmp_path / "chosen.csv")
     arguments = ["learn", str(taught.folder), f"--trees={chosen}", f"--output={tmp_path / 'few'}"]
     output = CliRunner().invoke(app, arguments, catch_exceptions=False).output
     assert "0 of 3 teachers" in output and "7 trees, round 1" in output

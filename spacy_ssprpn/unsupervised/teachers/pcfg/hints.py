@@ -70,22 +70,20 @@ class HintStore:
         return load_file(path)
 
     def _read(self, lines: Sequence[Line]) -> tuple[Tensor, Tensor]:
-        def read(indices: list[int]) -> list[list[Tensor]]:
-            found = read_attention(
-                self._encoder, [lines[k] for k in indices], self.text.is_mirrored
-            )
-            return list(map(list, zip(*(each.cpu() for each in found), strict=True)))
+        """Return the span scores and the word vectors of the lines, end to end."""
+        lengths, encoder = list(map(len, lines)), self._encoder
 
-        found = map_by_length(read, list(map(len, lines)), chart_cells(self.device) // 2)
-        width = self._encoder.width
-        spans, vectors = zip(
-            *(
-                pair or (torch.zeros(len(line) + 1, len(line) + 1), torch.zeros(len(line), width))
-                for line, pair in zip(lines, found, strict=True)
-            ),
-            strict=True,
-        )
-        return torch.cat([each.flatten() for each in spans]), torch.cat(vectors)
+        def read(indices: list[int]) -> list[list[Tensor]]:
+            batch = [lines[index] for index in indices]
+            spans, vectors = read_attention(encoder, batch, self.text.is_mirrored)
+            return list(map(list, zip(spans.flatten(1).cpu(), vectors.cpu(), strict=True)))
+
+        found = map_by_length(read, lengths, chart_cells(self.device) // 2)
+        spans, vectors = [], []
+        for n, pair in zip(lengths, found, strict=True):
+            spans.append(pair[0] if pair else torch.zeros((n + 1) ** 2))
+            vectors.append(pair[1] if pair else torch.zeros(n, encoder.width))
+        return torch.cat(spans), torch.cat(vectors)
 
     @cached_property
     def _encoder(self) -> TransformerEncoder:
