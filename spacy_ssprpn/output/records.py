@@ -11,6 +11,7 @@ from ..annotations.notation import bracket_string
 from ..annotations.phrases.heads import head_of_words
 from ..annotations.readers.records import FORMAT_VERSION
 from ..annotations.segmentation import DocSentence, marked_sentences
+from ..annotations.storage.layers import PLAIN_TEXT
 from ..annotations.store import as_data
 from ..annotations.views import located
 from ..structures.frames import Frame
@@ -80,6 +81,8 @@ def _sentence_record(text: str, tokens: DocSentence, sentence: Sentence) -> Reco
         if intended != plain:
             token["intended"] = intended
     record = {**place(0, len(tokens)), "tokens": words}
+    if (plain_text := tokens.read(PLAIN_TEXT)) is not None:
+        record["plain_text"] = plain_text
     if sentence.tree is not None:
         for word, tag in zip(words, sentence.tree.tags, strict=True):
             word["tag"] = tag

@@ -1,11 +1,12 @@
 """Defines the columns of each table: of events, of triples, and of a pattern's matches."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span, Token
 
 from ..annotations.events.views import DocEvent
 from ..annotations.extensions import get_events, get_triples
@@ -18,6 +19,7 @@ _ROLE_COLUMNS |= {"ARGM-TMP": "time", "ARGM-LOC": "place"}
 _SAID_BY_FIELDS = ("ARGM-MOD", "ARGM-NEG")
 # Every row repeats its sentence, so without a limit one long sentence would fill the disk.
 _CONTEXT_WORDS = 80
+_MAY_BE_MARKUP = re.compile(r"[<&*_`\[\n]")
 
 
 class Table(NamedTuple):
@@ -49,9 +51,18 @@ class Table(NamedTuple):
             )
 
 
+def plain_text(words: Span | Token | None) -> str | None:
+    """Return the text of some words without any markup in it."""
+    if words is None or not _MAY_BE_MARKUP.search(words.text):
+        return None if words is None else words.text
+    span = words if isinstance(words, Span) else words.doc[words.i : words.i + 1]
+    parts = ((each, each.words_in(span.start, span.end)) for each in marked_sentences(span))
+    return " ".join(each.text(inside.start, inside.stop) for each, inside in parts if inside)
+
+
 def _predicate(event: DocEvent) -> str:
     tokens = sorted([event.predicate, *event.particles], key=lambda token: token.i)
-    return " ".join(token.text for token in tokens)
+    return " ".join(plain_text(token) or "" for token in tokens)
 
 
 def _role(label: str) -> Callable[[DocEvent], str]:
@@ -74,7 +85,9 @@ EVENTS = Table(
         "predicate": _predicate,
         **{name: attrgetter(name) for name in ("lemma", "roleset", "negated", "modal")},
         **{name: attrgetter(name) for name in ("asserted", "passive")},
-        "parent": lambda event: None if (parent := event.parent) is None else parent.predicate.text,
+        "parent": lambda event: (
+            None if (parent := event.parent) is None else plain_text(parent.predicate)
+        ),
         **{column: _role(label) for label, column in _ROLE_COLUMNS.items()},
         "other": _other_roles,
         "names": _role_names,
@@ -88,9 +101,7 @@ TRIPLES = Table(
         "asserted": attrgetter("asserted"),
     },
 )
-MATCHES = Table(
-    attrgetter("start_char"), {"label": attrgetter("label_"), "match": attrgetter("text")}
-)
+MATCHES = Table(attrgetter("start_char"), {"label": attrgetter("label_"), "match": plain_text})
 # The tables that `formats.FORMATS` names, each with the function that finds its items.
 TABLES: dict[str, tuple[Table, Callable[[Doc], Iterable[Any]]]] = {
     "events": (EVENTS, get_events),

@@ -188,9 +188,13 @@ def test_search_writes_what_the_ending_says(saved, tmp_path):
         run("search", saved, "--lemma", "sell", "-o", tmp_path / "a.spacy")
 
 
-REVIEWS = (
-    'id,time,body\n007,May 5,"  Acme bought\n\nthe mill. We left."\n8,,\n9,=1+1,Zeta sold it.\n'
-)
+REVIEWS = """id,time,body
+007,May 5,"  Acme bought
+
+the mill. We left."
+8,,<br>
+9,=1+1,<p>Zeta <i>so</i>ld AT&amp;T.</p>
+"""
 
 
 @pytest.fixture(scope="module")
@@ -209,6 +213,7 @@ def test_other_columns_are_carried(reviews):
     assert table(text, "lemma", "line", "id", "input_time", delimiter=",") == expected
     found = run("search", "--text-column", "body", "--lemma", "sell", text=REVIEWS).stdout
     assert table(found, "lemma", "line", "id", "input_time") == expected[2:]
+    assert table(found, "predicate", "sentence") == [("sold", "Zeta sold AT&T.")]
     records = map(json.loads, (reviews / "out.jsonl").read_text().splitlines())
     assert [record["meta"]["id"] for record in records] == ["007", "8", "9"]
 

@@ -25,7 +25,7 @@ Record = dict[str, Any]
 
 # The keys that each part of a sentence may have, besides "text", "start" and "end".
 _KEYS = {
-    "sentences": {"tokens", "tree", "constituents", "frames", "events", "triples"},
+    "sentences": {"tokens", "plain_text", "tree", "constituents", "frames", "events", "triples"},
     "tokens": {"tag", "word", "intended"},
     "constituents": {"label", "functions", "probability", "head"},
     "frames": {

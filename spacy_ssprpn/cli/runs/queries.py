@@ -13,7 +13,7 @@ from ...annotations.extensions import get_events, search
 from ...annotations.patterns.patterns import compile_pattern
 from ...annotations.views import DocArgument
 from ...errors import AnnotationError, SettingError
-from ...output.tables import EVENTS, MATCHES
+from ...output.tables import EVENTS, MATCHES, plain_text
 from ...structures.lexicon.lemmas import lemma_of
 
 
@@ -32,7 +32,7 @@ class TreeQuery:
         return search(doc, self.pattern)
 
     def counted_as(self, match: Span) -> str:
-        return one_line(match.text)
+        return one_line(plain_text(match) or "")
 
 
 @dataclass(frozen=True)

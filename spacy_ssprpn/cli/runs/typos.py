@@ -1,8 +1,8 @@
 """Finds the names in a query that look mistyped, and suggests what was meant."""
 
 import re
-from collections.abc import Callable, Collection
-from difflib import get_close_matches
+from collections import Counter
+from collections.abc import Callable
 from typing import NamedTuple
 
 from spacy.language import Language
@@ -10,7 +10,9 @@ from spacy.tokens import Doc
 
 from ...annotations.events.words import is_common_noun, labels_named, lemma, role_name
 from ...annotations.patterns.patterns import compile_pattern
+from ...annotations.readers.labels import did_you_mean
 from ...annotations.readers.penn import FUNCTIONS, PHRASES, TAGS
+from ...annotations.readers.propositions import ROLES
 from ...annotations.segmentation import marked_sentences
 from ...annotations.store import require_tree
 from ...errors import PatternError, SettingError
@@ -18,8 +20,6 @@ from ...structures.lexicon.lemmas import lemma_of
 from ...structures.lexicon.lookups import bundled_lexicon
 from .queries import EventQuery, Query, TreeQuery
 
-_MODIFIERS = "ADJ ADV CAU COM CXN DIR DIS EXT GOL LOC LVB MNR MOD NEG PNC PRD PRP PRR REC TMP"
-_ROLES = [*(f"ARG{end}" for end in "0123456A"), *(f"ARGM-{end}" for end in _MODIFIERS.split())]
 # Those of spaCy's English pipelines. A saved Doc does not say which types its pipeline had.
 _ENTITY_TYPES = """CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT
 PERSON PRODUCT QUANTITY TIME WORK_OF_ART""".split()
@@ -60,7 +60,7 @@ def _roleset_typo(roleset: str) -> Typo | None:
     meant = [each for each in senses if each.endswith(f".{sense:0>2}")] or senses
     # The labeller gives sense 01 to a verb that PropBank lacks.
     is_certain = bool(senses) or sense != "01"
-    hint = _did_you_mean(meant or _nearest(roleset, known))
+    hint = _suggest(meant) or did_you_mean(roleset, known)
     return Typo(f"--roleset: PropBank has no {roleset}{hint}", occurs, is_certain)
 
 
@@ -75,12 +75,10 @@ def _lemma_typo(word: str) -> Typo | None:
     if base := _base_form(key):
         # "meeting" is also a lemma of its own.
         is_certain = key.endswith("s") or not is_common_noun(key)
-        return Typo(
-            f"--lemma: {word} is an inflected form{_did_you_mean([base])}", occurs, is_certain
-        )
+        return Typo(f"--lemma: {word} is an inflected form{_suggest([base])}", occurs, is_certain)
     if is_common_noun(key) or key in lexicon.table("wordnet_a"):
         return None
-    hint = _did_you_mean(_nearest(key, lemmas))
+    hint = did_you_mean(key, lemmas)
     return Typo(f"--lemma: {word} is no known word{hint}", occurs, is_certain=False)
 
 
@@ -99,15 +97,15 @@ def _role_typo(role: str, query: EventQuery) -> Typo | None:
     rolesets = [each.lower() for each in query.rolesets]
     if query.lemmas or query.classes or not rolesets or not all(each in known for each in rolesets):
         rolesets = list(known)
-    if any(labels_named(roleset, role, _ROLES) for roleset in rolesets):
+    if any(labels_named(roleset, role, ROLES) for roleset in rolesets):
         return None
-    described = (role_name(roleset, label) for roleset in rolesets for label in _ROLES[:7])
-    names = {part.strip() for name in described if name for part in re.split("[,/]", name)}
-    names |= {*_ROLES, *filter(None, (role_name("", label) for label in _ROLES))}
-    # In a label, a letter is easily typed for the digit that looks like it.
-    meant = re.sub(r"(?i)^arg_?[lio]$", lambda m: "ARG0" if m[0][-1] in "oO" else "ARG1", role)
+    described = (role_name(roleset, label) for roleset in rolesets for label in ROLES[:7])
+    names = Counter(part.strip() for name in described if name for part in re.split("[,/]", name))
+    usual = [name for name, count in names.items() if count > 2]
+    usual += [*ROLES, *filter(None, (role_name("", label) for label in ROLES))]
+    hint = did_you_mean(role, usual) or did_you_mean(role, names)
     whose = "no roleset has" if len(rolesets) == len(known) else f"{', '.join(rolesets)} lacks"
-    message = f"{whose} the role {role!r}{_did_you_mean(_nearest(meant, names))}"
+    message = f"{whose} the role {role!r}{hint}"
     return Typo(message, EventQuery(words=[(role, "")]).find)
 
 
@@ -121,7 +119,7 @@ def _entity_typo(label: str, nlp: Language | None) -> Typo | None:
     if label.lower() in map(str.lower, known):
         return None
     starts = [each for each in known if label.upper().startswith(each[:3])]
-    hint = _did_you_mean(_nearest(label, known) or starts) or "."
+    hint = did_you_mean(label, known) or _suggest(starts) or "."
     message = f"--entity: there is no type {label!r}{hint} The types are {', '.join(known)}"
     if own:
         raise SettingError(message)
@@ -149,18 +147,10 @@ def _label_typo(query: TreeQuery) -> Typo | None:
         return Typo(message, occurs)
     # A name on its own can be a word.
     is_odd = name.isalpha() and name not in labels and (name.isupper() or name.upper() in PHRASES)
-    if is_odd and (meant := _nearest(name, labels)):
-        return Typo(f"--tree: there is no label {name}{_did_you_mean(meant)}", query.find, False)
+    if is_odd and (hint := did_you_mean(name, labels)):
+        return Typo(f"--tree: there is no label {name}{hint}", query.find, False)
     return None
 
 
-def _nearest(name: str, known: Collection[str]) -> list[str]:
-    """Return the known name that is spelt most like `name`, in any letter case, if one is near."""
-    by_key = {each.lower(): each for each in sorted(known, reverse=True)}
-    near = get_close_matches(name.lower(), by_key)
-    # A first letter is seldom mistyped.
-    return [by_key[key] for key in sorted(near, key=lambda key: key[0] != name[0].lower())[:1]]
-
-
-def _did_you_mean(names: list[str]) -> str:
+def _suggest(names: list[str]) -> str:
     return f"; did you mean {' or '.join(names[:5])}?" if names else ""

@@ -1,7 +1,6 @@
 """Rebuilds analysed Docs from the JSON records of `annotate`, with any corrections in them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +10,7 @@ from spacy.vocab import Vocab
 
 from ...annotations.readers.records import Record, RecordSentence, record_sentences
 from ...annotations.segmentation import DocSentence, marked_sentences
+from ...annotations.storage.layers import PLAIN_TEXT
 from ...annotations.store import write_analyses, write_spelling
 from ...errors import InputError
 from ...structures.words import Words
@@ -69,15 +69,14 @@ def _tokenised(text: str, sentences: Sequence[RecordSentence]) -> Doc:
 
 
 def _restore(sentence: DocSentence, read: RecordSentence, written: Record) -> None:
-    """Store a sentence's analyses, with what its record holds beyond a tree and frames."""
-    data, tree = read.sentence, read.sentence.tree
+    """Store a sentence's words, analyses and respellings."""
     starts, ends = zip(*read.offsets, strict=True)
-    sentence.set_words(Words(data.words, starts, ends))
-    # A tree whose lists of function tags are all empty is read as one that has no such lists.
-    has_lists = any("functions" in each for each in written.get("constituents") or ())
-    if tree and has_lists and tree.functions is None:
-        data = replace(data, tree=replace(tree, functions=((),) * len(tree.brackets)))
-    write_analyses(sentence, data)
+    sentence.set_words(Words(read.sentence.words, starts, ends))
+    plain_text = written.get("plain_text")
+    # A correction of the words leaves it out of date.
+    if isinstance(plain_text, str) and -1 not in Words.found_in(plain_text, sentence.words).starts:
+        sentence.write(PLAIN_TEXT, plain_text)
+    write_analyses(sentence, read.sentence)
     if any("intended" in token for token in written["tokens"]):
         pairs = zip(written["tokens"], sentence.intended, strict=True)
         write_spelling(sentence, [str(token.get("intended", word)) for token, word in pairs])

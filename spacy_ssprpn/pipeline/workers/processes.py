@@ -50,17 +50,6 @@ def map_in_processes(
         pool.shutdown(kill_workers=not is_done)
 
 
-def end_with_parent() -> None:
-    """Make this worker exit when its parent does, so that a killed command leaves no orphan."""
-
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
 def _start_method(uses_gpu: bool, threads: int) -> str:
     """Choose a fork where that is safe, since it saves each worker seconds of imports.
 
@@ -76,4 +65,11 @@ def _start(threads: int) -> None:
     # Ctrl-C is the parent's to handle, and a fork has inherited its handler for the other.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    end_with_parent()
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """Wait for the parent to end and then exit, so that a killed command leaves no orphan."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
