@@ -93,7 +93,7 @@ def tree_of(sentence: Sentence) -> Tree:
 
 
 def _is_sound(sentence: Sentence) -> bool:
-    """Tell whether a sentence is garbled. Some of MASC has "?" for each curly quote and dash."""
+    """Tell whether a sentence has a tree and is intact. Some of MASC has "?" for curly quotes."""
     return sentence.tree is not None and not _LOST_CHARACTER.search(" ".join(sentence.words))
 
 

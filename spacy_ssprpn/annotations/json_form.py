@@ -9,7 +9,7 @@ from ..structures.frames import Argument, Frame
 from ..structures.sentences import Sentence
 from ..structures.trees import Bracket, Tree
 from ..structures.words import Words
-from .segmentation import DocSentence, cut_sentences
+from .segmentation import DocSentence, TokenTable
 from .storage.layers import FRAMES, TREE, WORDS
 from .store import as_data, write_analyses
 
@@ -19,7 +19,7 @@ Data = dict[str, Any]
 
 
 def get_json(doc: Doc) -> Data:
-    sentences = cut_sentences(doc[:])
+    sentences = TokenTable.of(doc).sentences()
     data = list(map(_sentence_data, sentences, as_data(sentences)))
     return {"version": FORMAT_VERSION, "sentences": data}
 
@@ -32,7 +32,7 @@ def set_json(doc: Doc, data: Data) -> None:
         analyses = list(map(_sentence, data["sentences"]))
     except (KeyError, TypeError) as error:
         raise AnnotationError(f"This is no value of doc._.ssprpn ({error!r}).") from error
-    sentences = cut_sentences(doc[:])
+    sentences = TokenTable.of(doc).sentences()
     tokens = [tuple(each.get("tokens", each["words"])) for each in data["sentences"]]
     if tokens != [sentence.tokens.texts for sentence in sentences]:
         raise AnnotationError("These analyses are for other words or sentences than this Doc's.")

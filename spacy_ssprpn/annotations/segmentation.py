@@ -6,9 +6,10 @@ from copy import copy
 from functools import lru_cache
 from itertools import compress, pairwise
 from operator import add
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
-from spacy.attrs import IDX, ORTH, SENT_START
+import numpy as np
+from spacy.attrs import IDX, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc, Span, Token
 
 from ..structures.merging import Merge
@@ -47,8 +48,9 @@ class DocSentence(Sequence[Token]):
         """Take the stored words in place of the tokens, and return whether there are any."""
         if (data := self.record.read(WORDS.name)) is None:
             return False
-        words = WORDS.unpack(data).shifted(self.start_char)
-        if words != self.tokens:
+        # Equal texts over the same characters are equal words, so their offsets need no check.
+        if data[0] != self.tokens.texts:
+            words = WORDS.unpack(data).shifted(self.start_char)
             edges = self.tokens.starts
             for text, start, end in zip(*words, strict=True):
                 is_plain = end - start == len(text)
@@ -170,13 +172,46 @@ class DocSentence(Sequence[Token]):
         return self._indices[bisect_left(self.tokens.starts, self.ends[at]) - 1]
 
 
+class TokenTable(NamedTuple):
+    """Holds a stretch of a Doc's tokens as plain lists, which are far quicker than Token objects.
+
+    `marks` has 1 where a sentence starts, -1 where none does, and 0 where that is undecided.
+    """
+
+    doc: Doc
+    start: int
+    texts: list[str]
+    offsets: list[int]
+    spaces: list[int]
+    marks: list[int]
+
+    @classmethod
+    def of(cls, text: Doc | Span) -> "TokenTable":
+        array = text.to_array([ORTH, IDX, SPACY, SENT_START]).T
+        texts = list(map(text.vocab.strings.__getitem__, array[0].tolist()))
+        start = text.start if isinstance(text, Span) else 0
+        return cls(text.doc, start, texts, *array[1:].view(np.int64).tolist())
+
+    def sentences(self) -> list[DocSentence]:
+        """Return the sentences that the marks give, also those that are nothing but markup."""
+        firsts = compress(range(len(self.marks)), map((1).__eq__, self.marks))
+        sentences = []
+        for first, last in pairwise([0, *firsts, len(self.marks)]):
+            indices: Sequence[int] = range(self.start + first, self.start + last)
+            texts, starts = tuple(self.texts[first:last]), tuple(self.offsets[first:last])
+            if any(map(str.isspace, texts)):
+                kept = [not text.isspace() for text in texts]
+                indices = list(compress(indices, kept))
+                texts, starts = tuple(compress(texts, kept)), tuple(compress(starts, kept))
+            if texts:
+                ends = tuple(map(add, starts, map(len, texts)))
+                sentences.append(DocSentence(self.doc, indices, Words(texts, starts, ends)))
+        is_unknown = self.doc.user_data and not all(each.is_stored for each in sentences)
+        return self.sentences() if is_unknown and upgrade(self.doc) else sentences
+
+
 def marked_sentences(span: Span) -> list[DocSentence]:
     """Return the whole sentences that share a token with `span`, by the Doc's own boundaries."""
-    return [sentence for sentence in cut_sentences(span) if sentence.words]
-
-
-def cut_sentences(span: Span) -> list[DocSentence]:
-    """Return the sentences of `marked_sentences`, and those that are nothing but markup."""
     doc, start, end = span.doc, span.start, span.end
     if start == end:
         return []
@@ -184,33 +219,8 @@ def cut_sentences(span: Span) -> list[DocSentence]:
         start -= 1
     while end < len(doc) and not doc[end].is_sent_start:
         end += 1
-    if end - start == len(doc):  # in bulk, which costs a fraction
-        texts, offsets = token_texts(doc), doc.to_array(IDX).tolist()
-        marks = doc.to_array(SENT_START).tolist()
-    else:
-        tokens = list(doc[start:end])
-        texts, offsets = [token.text for token in tokens], [token.idx for token in tokens]
-        marks = [token.is_sent_start for token in tokens]
-    firsts = [at for at, mark in enumerate(marks) if mark == 1 or not at]
-    sentences = []
-    for first, last in pairwise([*firsts, end - start]):
-        indices: Sequence[int] = range(start + first, start + last)
-        words, starts = tuple(texts[first:last]), tuple(offsets[first:last])
-        if any(map(str.isspace, words)):
-            kept = [not word.isspace() for word in words]
-            indices = list(compress(indices, kept))
-            words, starts = tuple(compress(words, kept)), tuple(compress(starts, kept))
-        if words:
-            ends = tuple(map(add, starts, map(len, words)))
-            sentences.append(DocSentence(doc, indices, Words(words, starts, ends)))
-    if doc.user_data and not all(each.is_stored for each in sentences) and upgrade(doc):
-        return cut_sentences(span)
-    return sentences
-
-
-def token_texts(doc: Doc) -> list[str]:
-    """Return the text of every token, without the cost of making Token objects."""
-    return list(map(doc.vocab.strings.__getitem__, doc.to_array(ORTH).tolist()))
+    table = TokenTable.of(doc if end - start == len(doc) else doc[start:end])
+    return [sentence for sentence in table.sentences() if sentence.words]
 
 
 def layout_of(doc: Doc) -> bytes:

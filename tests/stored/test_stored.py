@@ -10,6 +10,7 @@ from spacy_ssprpn import register_extensions
 from spacy_ssprpn.adut.bases import BioLabeller
 from spacy_ssprpn.adut.engine import Adut
 from spacy_ssprpn.adut.profile import Profile
+from spacy_ssprpn.annotations.segmentation import TokenTable
 from spacy_ssprpn.pipeline.models.storage import Folder
 from spacy_ssprpn.pipeline.sentences.splitters import read_splitter
 from spacy_ssprpn.structures.frames import Query
@@ -57,7 +58,8 @@ def test_adut_of_format_1_keeps_its_own_parts_also_when_saved_again(tmp_path):
 def test_a_boundary_model_of_format_1():
     """Its weights were set to start a sentence at a "then" that opens a line."""
     splitter = read_splitter(Folder(HERE / "boundaries-1"), "boundaries-1")
-    assert splitter.starts([spacy.blank("en")("Go. Stay then\nrest\nthen go")]) == [[7]]
+    doc = spacy.blank("en")("Go. Stay then\nrest\nthen go")
+    assert splitter.starts([TokenTable.of(doc)]) == [[7]]
 
 
 def test_a_pipeline_and_docs_of_format_2():

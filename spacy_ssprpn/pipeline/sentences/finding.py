@@ -7,7 +7,7 @@ from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...annotations.segmentation import DocSentence, cut_sentences
+from ...annotations.segmentation import DocSentence, TokenTable
 from ...structures.memo import Memo
 from ...structures.words import normalised
 from .splitters import RULES, Splitter
@@ -19,17 +19,22 @@ def find_all_sentences(docs: Iterable[Doc], splitter: Splitter = RULES) -> list[
 
     As with spaCy's own segmenters, True and False stay as they are.
     """
-    docs, finders = list(docs), Memo(word_finder)
-    undecided = list(filter(_is_undecided, docs))
-    plain = [finder.plain if (finder := finders[doc]) else doc for doc in undecided]
-    for doc, starts in zip(undecided, splitter.starts(plain), strict=True):
-        finder = finders[doc]
-        _fill_marks(doc, list(finder.sentence_starts(starts)) if finder else starts)
+    tables = list(map(TokenTable.of, docs))
+    finders = Memo(lambda k: word_finder(tables[k]))
+    undecided = [
+        k
+        for k, table in enumerate(tables)
+        if 0 in table.marks and not table.doc.has_annotation("DEP")
+    ]
+    plain = [finder.plain if (finder := finders[k]) else tables[k] for k in undecided]
+    for k, starts in zip(undecided, splitter.starts(plain), strict=True):
+        finder = finders[k]
+        _fill_marks(tables[k], finder.sentence_starts(starts) if finder else starts)
     found = []
-    for doc in docs:
-        sentences = cut_sentences(doc[:])
+    for k, table in enumerate(tables):
+        sentences = table.sentences()
         for sentence in sentences:
-            if not sentence.is_stored and (finder := finders[doc]):
+            if not sentence.is_stored and (finder := finders[k]):
                 finder.store(sentence)
         found.append([sentence for sentence in sentences if sentence.words])
     return found
@@ -57,17 +62,13 @@ def model_words(sentence: DocSentence) -> tuple[str, ...]:
     return normalised(sentence.words)
 
 
-def _is_undecided(doc: Doc) -> bool:
-    return 0 in doc.to_array(SENT_START).tolist() and not doc.has_annotation("DEP")
-
-
-def _fill_marks(doc: Doc, starts: list[int]) -> None:
-    """Decide each undecided token: it starts a sentence if it is among `starts`."""
-    given = doc.to_array(SENT_START).view(np.int64).tolist()
-    marks = [mark or -1 for mark in given]
+def _fill_marks(table: TokenTable, starts: Iterable[int]) -> None:
+    """Decide each undecided token, in the table and its Doc. Those in `starts` open a sentence."""
+    marks = table.marks
     for index in starts:
-        marks[index] = given[index] or 1
-    _set_marks(doc, np.array(marks))
+        marks[index] = marks[index] or 1
+    marks[:] = [mark or -1 for mark in marks]
+    _set_marks(table.doc, np.array(marks))
 
 
 def _set_marks(doc: Doc, marks: np.ndarray) -> None:

@@ -4,10 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, pairwise
 from math import inf
 
-from spacy.attrs import SENT_START, SPACY
-from spacy.tokens import Doc
-
-from ...annotations.segmentation import token_texts
+from ...annotations.segmentation import TokenTable
 from ...structures.memo import Memo
 from .conventions import IN_PROSE, apply_conventions
 from .features import is_stop
@@ -29,22 +26,20 @@ _WORDLIKE = frozenset("-%$&/")
 _is_mark = Memo[str, bool](lambda word: not (word[-1].isalnum() or word in _WORDLIKE)).__getitem__
 
 
-def learned_starts(network: Network, docs: Sequence[Doc]) -> list[list[int]]:
+def learned_starts(network: Network, tables: Sequence[TokenTable]) -> list[list[int]]:
     """Return the indices of each Doc's tokens that open a sentence, in line with its marks."""
-    texts = [list(paragraphs_of(token_texts(doc), doc.to_array(SPACY).tolist())) for doc in docs]
-    paragraphs = [paragraph for each in texts for paragraph in each]
-    scores = iter(_scores(network, paragraphs))
+    texts = [list(paragraphs_of(table.texts, table.spaces)) for table in tables]
+    scores = iter(_scores(network, [paragraph for each in texts for paragraph in each]))
     return [
-        list(_starts(doc, zip(each, scores, strict=False)))
-        for doc, each in zip(docs, texts, strict=True)
+        list(_starts(table.marks, zip(each, scores, strict=False)))
+        for table, each in zip(tables, texts, strict=True)
     ]
 
 
-def _starts(doc: Doc, paragraphs: Iterable[tuple[Paragraph, list[float]]]) -> Iterator[int]:
-    marks = doc.to_array(SENT_START).tolist()
+def _starts(marks: list[int], scored: Iterable[tuple[Paragraph, list[float]]]) -> Iterator[int]:
     has_marks = any(marks[1:])
     last = -1
-    for paragraph, scores in paragraphs:
+    for paragraph, scores in scored:
         places = paragraph.places
         scores[0] = inf if last >= 0 else -inf
         given = set()

@@ -27,11 +27,11 @@ _NOTE = (
     r"|(?<=[.,;:\]]\[)[a-z](?=\](?!\w)))\]"
 )
 _ADDRESS = r"""\([^\s()\[\]]*(?:\([^\s()]*\)[^\s()\[\]]*)*(?: "[^"\n]*")?\)"""
-_HINT = rf"[<&*_`\[~{_SUPERSCRIPTS}]"
+_FIRST = rf"<&*_`\[~{_SUPERSCRIPTS}‐\-"
 # A text has no markup unless it, or its tokens joined by NUL, match this.
-MARKUP_HINT = re.compile(rf"{_HINT}|[-‐][ \0]*[\r\n]")
+MARKUP_HINT = re.compile(rf"[{_FIRST}](?:(?<![-‐])|[ \0]*[\r\n])")
 _MARKUP = re.compile(
-    rf"""(?={_HINT}|[-‐!\]\n])(?:
+    rf"""(?=[{_FIRST}!\]\n])(?:
       (?P<blank>\n\s*\n)
     | (?P<comment><!--(?:(?!<!--)[\s\S])*?-->|<[!?](?i:doctype|xml)[^<>]*>)
     | (?P<block><(?P<hidden>(?i:script|style))\b(?:(?!<(?P=hidden))[\s\S])*?</(?P=hidden)>
@@ -54,7 +54,9 @@ _END_TAG = re.compile(r"</([\w:-]+)")
 _LAST_WORD, _WORD = re.compile(r"\w*\Z"), re.compile(r"\w+")
 _LONGEST_WORD = 40
 # After these, "[7]" stands for the cited work, and so is a part of the sentence.
-_CITING = re.compile(r"(?i)\b(?:see|in|by|of|from|to|and|with|than|cf\.|refs?\.?|references?) \Z")
+_CITING = re.compile(
+    r"(?i)(?:\(|\b(?:see|in|by|of|from|to|and|with|than|cf\.|e\.g\.,?|refs?\.?|references?) )\Z"
+)
 
 
 def find_markup(text: str) -> list[Edit]:

@@ -9,8 +9,8 @@ from typing import Protocol
 
 import numpy as np
 import safetensors.numpy
-from spacy.tokens import Doc
 
+from ...annotations.segmentation import TokenTable
 from ...errors import ModelError
 from .learned import learned_starts
 from .network import Network
@@ -25,15 +25,15 @@ FILES = (_INDEX, _WEIGHTS)
 class Splitter(Protocol):
     """Decides where sentences start, and can be saved with a component."""
 
-    def starts(self, docs: Sequence[Doc]) -> list[list[int]]:
+    def starts(self, tables: Sequence[TokenTable]) -> list[list[int]]:
         """Return the indices of each Doc's tokens that open a sentence, in line with its marks."""
 
     def to_files(self) -> dict[str, bytes]: ...
 
 
 class RuleSplitter:
-    def starts(self, docs: Sequence[Doc]) -> list[list[int]]:
-        return [list(guess_starts(doc)) for doc in docs]
+    def starts(self, tables: Sequence[TokenTable]) -> list[list[int]]:
+        return [list(guess_starts(table.doc)) for table in tables]
 
     def to_files(self) -> dict[str, bytes]:
         return {_INDEX: _index("rules")}
@@ -55,8 +55,8 @@ class LearnedSplitter:
     def weights(self) -> bytes:
         return self._weights or _bundled_weights()
 
-    def starts(self, docs: Sequence[Doc]) -> list[list[int]]:
-        return learned_starts(_network(self.weights), docs) if docs else []
+    def starts(self, tables: Sequence[TokenTable]) -> list[list[int]]:
+        return learned_starts(_network(self.weights), tables) if tables else []
 
     def to_files(self) -> dict[str, bytes]:
         digest = hashlib.sha256(self.weights).hexdigest()

@@ -36,10 +36,10 @@ MISSING_SPACE = (
 )
 
 _NUMBER = r"(?<!\d)\d{1,3}(?:，\d{3})+(?!\d)(?:．\d+)?|(?<!\d)\d+(?:[．：]\d+)+"
-_FULL_WIDTH = "[，。．｡、､！？；：（）［］｛｝＂「」『』【】〔〕《》〈〉]"
-_HAS_TROUBLE = re.compile(f"{SOFT_HYPHEN}|{_FULL_WIDTH}")
+_FULL_WIDTH = "，。．｡、､！？；：（）［］｛｝＂「」『』【】〔〕《》〈〉"
+_HAS_TROUBLE = re.compile(f"[{SOFT_HYPHEN}{_FULL_WIDTH}]")
 _TROUBLE = re.compile(
-    rf"(?P<hyphen>[^\s\xad]{BREAK_POINT.pattern})|{_NUMBER}|(?P<mark>{_FULL_WIDTH})"
+    rf"(?P<hyphen>[^\s\xad]{BREAK_POINT.pattern})|{_NUMBER}|(?P<mark>[{_FULL_WIDTH}])"
 )
 # spaCy's time grows with the square of a run of marks, and of any chunk that is very long.
 _MOST_MARKS, _LONGEST_CHUNK = 32, 2000
@@ -55,6 +55,8 @@ class ProseTokeniser(Tokenizer):
 
     def tokenise_plain(self, text: str) -> Doc:
         """Tokenise a text whose markup has been removed."""
+        if text.isascii():
+            return self._tokenise_tidy(text)
         return as_if_composed(self._tokenise_composed, text)
 
     def _tokenise_composed(self, text: str) -> Doc:
@@ -107,16 +109,20 @@ def tokeniser_for(lang: str) -> ProseTokeniser:
 def _tokeniser(language: type[Language], vocab: Vocab) -> ProseTokeniser:
     defaults = language.Defaults
     suffixes, infixes = list(defaults.suffixes or ()), list(defaults.infixes or ())
+    token_match = defaults.token_match
     if language.lang == "en":
-        suffixes.append(CONTRACTION)
         infixes += MISSING_SPACE
+        # Two shortcuts past spaCy's long patterns, which change no token: a run of letters has no
+        # affix, and no suffix opens with two small letters unless it is a unit after a number.
+        token_match = re.compile(r"[A-Za-z]+\Z").match
+        suffixes = [rf"(?:(?<=\d)|(?![a-z][a-z]))(?:{'|'.join([*suffixes, CONTRACTION])})"]
     return ProseTokeniser(
         vocab,
         rules=defaults.tokenizer_exceptions,
         prefix_search=compile_prefix_regex(defaults.prefixes or ()).search,
         suffix_search=compile_suffix_regex(suffixes).search,
         infix_finditer=compile_infix_regex(infixes).finditer,
-        token_match=defaults.token_match,
+        token_match=token_match,
         url_match=defaults.url_match,
         max_cache_size=_CACHED_CHUNKS,
     )

@@ -8,10 +8,10 @@ from itertools import filterfalse, pairwise
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
-from ...annotations.segmentation import DocSentence, token_texts
+from ...annotations.segmentation import DocSentence, TokenTable
 from ...annotations.storage.layers import PLAIN_TEXT
 from ...structures.words import Words
-from .edits import EditedText
+from .edits import Edit, EditedText
 from .markup import MARKUP_HINT, find_markup
 from .tokeniser import CONTRACTION, MISSING_SPACE, tokeniser_for
 
@@ -27,10 +27,13 @@ class WordFinder:
     No word crosses the edge of one of the Doc's own tokens, unless markup lies inside the word.
     """
 
-    def __init__(self, doc: Doc, edited: EditedText, tokenise: Callable[[str], Doc]) -> None:
-        self._edited, self._edges = edited, [token.idx for token in doc]
-        self.plain = tokenise(edited.text)
-        rows = [row for t in self.plain if not t.text.isspace() for row in self._cut(t.text, t.idx)]
+    def __init__(
+        self, table: TokenTable, edits: list[Edit], tokenise: Callable[[str], Doc]
+    ) -> None:
+        self._edited, self._edges = EditedText(table.doc.text, edits), table.offsets
+        self.plain = TokenTable.of(tokenise(self._edited.text))
+        tokens = zip(self.plain.texts, self.plain.offsets, strict=True)
+        rows = [row for text, at in tokens if not text.isspace() for row in self._cut(text, at)]
         texts, starts, ends, self._plain_starts = zip(*rows, strict=True) if rows else [()] * 4
         self._words = Words(texts, starts, ends)
 
@@ -47,7 +50,7 @@ class WordFinder:
     def sentence_starts(self, plain_indices: Iterable[int]) -> Iterator[int]:
         """Yield the Doc's token for each start in `plain`, or the markup that opens before it."""
         for index in plain_indices:
-            at = bisect_left(self._plain_starts, self.plain[index].idx)
+            at = bisect_left(self._plain_starts, self.plain.offsets[index])
             if 0 < at < len(self._plain_starts):
                 before, start = self._words.ends[at - 1], self._words.starts[at]
                 first = max(before, start - _LONGEST_OPENING)
@@ -72,20 +75,17 @@ class WordFinder:
                 sentence.write(PLAIN_TEXT, text)
 
 
-def word_finder(doc: Doc) -> WordFinder | None:
+def word_finder(table: TokenTable) -> WordFinder | None:
     """Return what finds the Doc's words, or None if its tokens are its words."""
-    odd_tokens = "\0".join(filterfalse(str.isalnum, token_texts(doc)))
+    doc, odd_tokens = table.doc, "\0".join(filterfalse(str.isalnum, table.texts))
     is_english = doc.vocab.lang == "en"
     is_merged = is_english and _SPACED.search(odd_tokens)
     if doc.has_unknown_spaces:
         # The Doc was made from a list of words, and none of those is markup.
-        return (
-            WordFinder(doc, EditedText(doc.text, ()), Tokenizer(doc.vocab)) if is_merged else None
-        )
+        return WordFinder(table, [], Tokenizer(doc.vocab)) if is_merged else None
     edits = find_markup(doc.text) if MARKUP_HINT.search(odd_tokens) else []
     # Merging an entity or a noun chunk such as "5%" leaves no trace in the token.
     may_be_merged = is_english and (doc.has_annotation("ENT_IOB") or doc.has_annotation("DEP"))
     if edits or is_merged or may_be_merged or (is_english and _UNSPLIT.search(odd_tokens)):
-        tokeniser = tokeniser_for(doc.vocab.lang)
-        return WordFinder(doc, EditedText(doc.text, edits), tokeniser.tokenise_plain)
+        return WordFinder(table, edits, tokeniser_for(doc.vocab.lang).tokenise_plain)
     return None

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.annotations.segmentation import TokenTable, marked_sentences
 from spacy_ssprpn.pipeline.sentences.finding import find_all_sentences, find_sentences
 from spacy_ssprpn.pipeline.sentences.learned import LONGEST_RUN, learned_starts
 from spacy_ssprpn.pipeline.sentences.splitters import LearnedSplitter
@@ -117,7 +117,7 @@ def test_a_run_with_no_likely_place_is_cut_all_the_same():
             return [[-3.0 if word == "here" else -9.0 for word in p.words] for p in paragraphs]
 
     doc = NLP(("word " * 29 + "here ") * 10 + "word " * 200)
-    (starts,) = learned_starts(Doubter(), [doc])
+    (starts,) = learned_starts(Doubter(), [TokenTable.of(doc)])
     assert starts[:10] == list(range(29, 300, 30))
     assert max(np.diff([*starts, len(doc)])) <= LONGEST_RUN
 

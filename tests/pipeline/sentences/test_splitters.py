@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 import spacy
 
+from spacy_ssprpn.annotations.segmentation import TokenTable
 from spacy_ssprpn.errors import ModelError
 from spacy_ssprpn.pipeline.sentences.splitters import RULES, LearnedSplitter, read_splitter
 
@@ -46,8 +47,9 @@ def test_other_languages_keep_the_rules():
 
 
 def test_a_splitter_that_has_run_can_be_pickled():
-    splitter, doc = read_splitter(LearnedSplitter().to_files(), "files"), spacy.blank("en")(TEXT)
-    assert splitter.starts([doc]) == pickle.loads(pickle.dumps(splitter)).starts([doc]) == [[3]]
+    splitter = read_splitter(LearnedSplitter().to_files(), "files")
+    tables = [TokenTable.of(spacy.blank("en")(TEXT))]
+    assert splitter.starts(tables) == pickle.loads(pickle.dumps(splitter)).starts(tables) == [[3]]
 
 
 @pytest.mark.parametrize(
