@@ -1,3 +1,5 @@
-"""Learn a parser from raw text: `teachers` parse the `text`, `vote` on its trees, and a `student`
-learns them. `run` takes a config through these stages, and `fitting` has their training steps.
+"""Learn a parser from raw text.
+
+The `teachers` parse the `text`, a `vote` chooses among their trees, and a `student` learns those.
+`run` takes a config through these stages, and `fitting` has the training steps that they share.
 """

@@ -61,7 +61,7 @@ class RunConfig:
         """Return the checked settings, with the epochs that suit data of that many words."""
         try:
             settings = Settings(**with_epochs(upgrade_config(self.values), words))
-        except (ValueError, AttributeError) as error:
+        except ValueError as error:
             raise SettingError(f"{self.source}: {explain(error)}") from None
         return settings.with_pretrained() if settings.run.pretrained else settings
 

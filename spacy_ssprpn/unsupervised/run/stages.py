@@ -26,6 +26,8 @@ from .upgrade import upgrade_result
 
 
 class Run:
+    """Holds a run's settings and text, and a job for each of its teachers."""
+
     def __init__(self, settings: Settings, text: Text) -> None:
         self.settings, self.text, self.jobs = settings, text, list[TeacherJob]()
         code = settings.run.code
@@ -79,7 +81,8 @@ class Run:
         unused = f", {stats.unused:,} more than budget.minutes allows" if stats.unused else ""
         print(
             f"{stats.words:,} words in {stats.sentences:,} sentences ({stats.left_out:,} too "
-            f"short or too long{unused}), read as {stats.branching}-branching"
+            f"short or too long{unused}), read as {stats.branching}-branching",
+            flush=True,
         )
         # A slip in the student's settings should not come to light after hours of training.
         Student.untrained(self.settings.student, self.text)
