@@ -29,7 +29,7 @@ _TRAINING_SETS = ("ewt-train", "frame-examples")
 def measure_prose(nlp: Language, downloads: Path, corpus: Path, split: str) -> Iterator[str]:
     gold = {sentence.words: sentence for sentence in read_corpus(corpus / f"ewt-{split}.spacy")}
     ewt = raw_role_counts(
-        nlp, [_as_written(text, gold) for text in read_ewt_text(downloads, split)]
+        nlp, [as_written(text, gold) for text in read_ewt_text(downloads, split)]
     )
     yield f"role F1 from raw text, EWT {split} as written: {100 * ewt.f1:.2f}"
     paragraphs = [
@@ -65,7 +65,7 @@ def _predicted_frames(doc: Doc) -> dict[int, Frame]:
         frame.predicate: frame
         for tokens in marked_sentences(doc[:])
         for frame in _by_character(
-            read_frames(tokens) or (), [(t.idx, t.idx + len(t)) for t in tokens]
+            read_frames(tokens) or (), list(zip(tokens.starts, tokens.ends, strict=True))
         )
     }
 
@@ -78,7 +78,7 @@ def _by_character(frames: Iterable[Frame], words: Sequence[Extent]) -> Iterator[
         yield Frame(words[frame.predicate][1], frame.roleset, tuple(arguments))
 
 
-def _as_written(text: RunningText, gold: dict[tuple[str, ...], Sentence]) -> Located:
+def as_written(text: RunningText, gold: dict[tuple[str, ...], Sentence]) -> Located:
     """Sentences that have no gold frames stay in the text, and are not scored."""
     keyed = ((tuple(text.text[a:b] for a, b in words), words) for words in text.sentences)
     return text.text, [(gold[key], words) for key, words in keyed if key in gold]

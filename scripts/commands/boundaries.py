@@ -62,3 +62,23 @@ def score_boundaries(
     sets = boundary_sets(assets / "downloads", corpus, split.value)
     for line in compare_boundaries(sets, learned, peer):
         print(line, flush=True)
+
+
+@app.command()
+def score_invariance(
+    split: Split = Split.test,
+    peer: Annotated[
+        str | None, typer.Option(help="A spaCy pipeline whose entities and chunks get merged.")
+    ] = None,
+    assets: Assets = Path("assets"),
+    corpus: Corpus = Path("corpus"),
+) -> None:
+    """Print role F1 with and without markup, and how often merging tokens changes the events."""
+    from spacy_ssprpn import load
+
+    from ..boundaries.invariance import compare_markup, compare_merges
+
+    for line in compare_markup(load(), assets / "downloads", corpus, split.value):
+        print(line, flush=True)
+    for line in compare_merges(peer, corpus) if peer else ():
+        print(line, flush=True)
