@@ -1,4 +1,4 @@
-"""`python -m scripts fetch`, `prepare` and `convert`."""
+"""This module defines the `fetch` and `prepare` commands of `python -m scripts`."""
 
 from enum import Enum
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""The public corpora: fetching them, their own quirks, and what `prepare` makes of them."""
+"""This package fetches the public corpora and prepares them for training and evaluation."""

@@ -1,4 +1,4 @@
-"""The English Web Treebank: PropBank's wordless trees and frames, joined to UD's words."""
+"""This module reads the English Web Treebank, joining PropBank's wordless files to UD's words."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -19,7 +19,7 @@ TaggedWord = tuple[str, str]
 def read_ewt(
     downloads: Path, split: str, report: Callable[[str], None]
 ) -> Iterator[list[Sentence]]:
-    """The documents of a split. What does not join word for word is reported and left out."""
+    """Yield the documents of a split. What does not join word for word is reported and left out."""
     release = downloads / "propbank-release"
     for listed, source in listed_documents(downloads, split):
         skeleton_path = release / "data" / "google" / "ewt" / f"{listed}.gold_skel"
@@ -43,13 +43,13 @@ def read_ewt(
 
 
 def read_ewt_text(downloads: Path, split: str) -> Iterator[RunningText]:
-    """Every document of a split as it was written, with UD's sentences and words."""
+    """Yield each document of a split as it was written, with UD's sentences and words."""
     for _, source in listed_documents(downloads, split):
         yield read_conllu_text(source)
 
 
 def listed_documents(downloads: Path, split: str) -> Iterator[tuple[Path, Path]]:
-    """Each document's name in PropBank, and its CoNLL-U file."""
+    """Yield each document's name in PropBank, and the path of its CoNLL-U file."""
     names = downloads / "propbank-release" / "docs" / "evaluation" / f"ewt.{split}.txt"
     sources = downloads / "UD_English-EWT" / "not-to-release" / "sources"
     for _, line in numbered_lines(names):
@@ -59,7 +59,10 @@ def listed_documents(downloads: Path, split: str) -> Iterator[tuple[Path, Path]]
 
 
 def _mismatch(leaves: Sequence[str], tags: Sequence[str]) -> str | None:
-    """A word split here and two merged there keep the count, but put a run of tags one off."""
+    """Say why PropBank's tags and UD's cannot be for the same words, or return None.
+
+    One word split and two others merged keep the count, but shift a run of tags by one.
+    """
     if len(leaves) != len(tags):
         return f"{len(leaves)} leaves, {len(tags)} words"
     for early, late in ((leaves, tags), (tags, leaves)):

@@ -1,4 +1,4 @@
-"""The example sentences of the PropBank frame files, cleaned for use as training data."""
+"""This module cleans the example sentences of PropBank's frame files for use in training."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -27,7 +27,7 @@ _NOT_A_TREEBANK_WORD = re.compile(
 
 
 def example_sentences(rolesets: Iterable[Roleset]) -> list[Sentence]:
-    """The examples that are sound, with the frames of those that share a text merged."""
+    """Return the sound examples, with one sentence for all those that share a text."""
     frames: dict[tuple[str, ...], dict[int, Frame]] = {}
     for roleset in rolesets:
         for example in roleset.examples:
@@ -42,7 +42,7 @@ def example_sentences(rolesets: Iterable[Roleset]) -> list[Sentence]:
 
 
 def cropped(example: Sentence) -> Sentence | None:
-    """Only the words from the first argument to the last, or None if they are still many.
+    """Cut an example down to its arguments, or return None if it is still long.
 
     An example labels one predicate, so the words around it cost training time and teach nothing.
     """
@@ -87,7 +87,7 @@ def _offsets_match(example: Example) -> bool:
 
 
 def _valid_labels(labels: Sequence[str]) -> bool:
-    """An example without arguments is taken for one that was never annotated."""
+    """Tell whether an example's labels are sound. One without any was never annotated."""
     return bool(labels) and all(
         _LABEL.fullmatch(label)
         and not (_CORE_LABEL.fullmatch(label) and label in labels[:index])

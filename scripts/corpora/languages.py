@@ -1,4 +1,4 @@
-"""Treebanks and raw text in Japanese, Indonesian and Icelandic."""
+"""This module reads treebanks and raw text in Japanese, Indonesian and Icelandic."""
 
 import re
 from collections.abc import Iterator
@@ -21,16 +21,18 @@ _NEWS_CODES = {"ja": "jpn", "id": "ind", "is": "isl"}
 
 
 def read_keyaki(downloads: Path, split: str) -> Iterator[list[Sentence]]:
+    """Yield the documents of a split of the Japanese treebank Keyaki."""
     for path in _share(downloads / "keyaki" / "treebank", "*.psd", _KEYAKI_SPLITS, split):
         yield list(read_trees(path))
 
 
 def read_icon(downloads: Path, split: str) -> Iterator[list[Sentence]]:
+    """Yield a split of the Indonesian treebank ICON, as one document."""
     yield list(read_trees(downloads / "icon" / "id" / "constituency" / f"{split}.txt"))
 
 
 def read_greynir(downloads: Path, split: str) -> Iterator[list[Sentence]]:
-    """Its own `devset` gives our train and dev."""
+    """Yield the documents of an Icelandic split. Greynir's `devset` gives our train and dev."""
     if split == "test":
         paths = sorted((downloads / "greynir" / "testset" / "psd").glob("*.gld"))
     else:
@@ -41,7 +43,7 @@ def read_greynir(downloads: Path, split: str) -> Iterator[list[Sentence]]:
 
 
 def read_icepahc_words(downloads: Path) -> Iterator[list[str]]:
-    """Its trees follow another scheme than Greynir's, so only the words are used."""
+    """Yield the words of IcePaHC's sentences. Its trees follow another scheme than Greynir's."""
     for path in sorted((downloads / "icepahc" / "finished").glob("*.psd")):
         words: list[str] = []
         for sentence in read_trees(path):
@@ -53,12 +55,13 @@ def read_icepahc_words(downloads: Path) -> Iterator[list[str]]:
 
 
 def read_news(downloads: Path, lang: str) -> Iterator[str]:
+    """Yield NTREX's news sentences in a language."""
     path = downloads / "NTREX" / "NTREX-128" / f"newstest2019-ref.{_NEWS_CODES[lang]}.txt"
     return (line for _, line in numbered_lines(path))
 
 
 def read_japanese_wikipedia(downloads: Path) -> Iterator[str]:
-    """Without what stood in brackets, which the corpus lists as sentences of their own."""
+    """Yield the sentences of the Japanese Wikipedia corpus, except the bracketed asides."""
     for path in sorted((downloads / "ja-wikipedia" / "org").glob("*/*.org")):
         for header, line in pairwise(line for _, line in numbered_lines(path)):
             if header.startswith("# S-ID") and "括弧始" not in header:
@@ -66,7 +69,7 @@ def read_japanese_wikipedia(downloads: Path) -> Iterator[str]:
 
 
 def split_at_spaces(sentence: Sentence) -> Sentence:
-    """A name or an idiom in one leaf becomes several words with its tag, as a tokeniser has it."""
+    """Split each word that holds spaces into several with its tag, as a tokeniser would."""
     tree, parts = sentence.tree, [word.split() for word in sentence.words]
     assert tree
     at = [0, *accumulate(map(len, parts))]

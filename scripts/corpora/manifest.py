@@ -1,4 +1,4 @@
-"""The list of upstream files, and the SHA-256 check of a folder against it."""
+"""This module reads the list of upstream files, and checks a folder against their digests."""
 
 import hashlib
 import json
@@ -18,7 +18,7 @@ MANIFESTS = {
 
 
 class Group(NamedTuple):
-    """The files directly in `folder` whose names match one of `patterns`."""
+    """A group is the files directly in `folder` whose names match one of `patterns`."""
 
     folder: str
     patterns: list[str]
@@ -34,7 +34,10 @@ class Group(NamedTuple):
 
 
 class Source(NamedTuple):
-    """`url` is a zip with one top folder. `mirror` is a folder or such a zip within a mirror."""
+    """A source is one download: a zip at `url` with one top folder.
+
+    `mirror` names a folder or such a zip within a local mirror.
+    """
 
     name: str
     url: str
@@ -43,6 +46,7 @@ class Source(NamedTuple):
 
 
 def read_manifest(assets: Path, collection: str = "core") -> list[Source]:
+    """Return the sources of a collection."""
     path = assets / MANIFESTS[collection]
     remedy = "run this in the project's folder, or name its assets folder with --assets"
     try:
@@ -60,7 +64,10 @@ def read_manifest(assets: Path, collection: str = "core") -> list[Source]:
 
 
 def digest(paths: list[Path]) -> str:
-    """Over names and contents. CRLF counts as LF, as git on Windows converts between them."""
+    """Return a SHA-256 digest of the files' names and contents, counting CRLF as LF.
+
+    Git on Windows converts between the two line endings.
+    """
     total = hashlib.sha256()
     for path in paths:
         content = hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n"))
@@ -69,7 +76,7 @@ def digest(paths: list[Path]) -> str:
 
 
 def find_fault(source: Source, root: Path) -> str | None:
-    """What is wrong with the copy of `source` in `root`, if anything."""
+    """Say what is wrong with the copy of `source` in `root`, or return None."""
     for group in source.groups:
         paths = group.paths(root)
         patterns = group.patterns[0] if len(group.patterns) == 1 else ""
@@ -82,7 +89,7 @@ def find_fault(source: Source, root: Path) -> str | None:
 
 
 def verified_downloads(assets: Path, collection: str = "core") -> Path:
-    """The downloads folder, once every file in it has passed its check."""
+    """Return the downloads folder, once every file in it has passed its check."""
     downloads = assets / "downloads"
     for source in read_manifest(assets, collection):
         if fault := find_fault(source, downloads / source.name):

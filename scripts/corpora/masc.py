@@ -1,4 +1,4 @@
-"""Part of MASC: PropBank's wordless trees and frames, joined to the words of MASC's trees."""
+"""This module reads part of MASC, joining PropBank's wordless files to the words of its trees."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -18,7 +18,7 @@ _TREE_FILE_NAMES = {"sw2014-ms98-a-trans": "sw2014-UTF16-ms98-a-trans"}
 def read_masc(
     downloads: Path, names: Iterable[str], report: Callable[[str], None]
 ) -> Iterator[list[Sentence]]:
-    """The documents with `names` such as `spoken/00/ReidSandra`, aligned on their tags."""
+    """Yield the documents with names such as `spoken/00/ReidSandra`, aligned on their tags."""
     skeleton_folder = downloads / "propbank-release" / "data" / "oanc" / "masc"
     tree_folder = downloads / "masc" / "1" / "original-annotations" / "Penn_Treebank"
     for name in names:
@@ -44,7 +44,7 @@ def read_masc(
 
 
 def _leaves(path: Path) -> list[list[tuple[str, str]]]:
-    """The tags and words of each tree. Some trees are unbalanced, so this goes by indentation."""
+    """Return the tags and words of each tree. Some are unbalanced, so indentation parts them."""
     trees: list[list[tuple[str, str]]] = []
     for _, line in numbered_lines(path):
         if line.startswith("("):

@@ -1,4 +1,4 @@
-"""Turning the verified downloads into the corpus files that the workflows read."""
+"""This module turns the verified downloads into the corpus files that the workflows read."""
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -24,6 +24,7 @@ HELD_OUT_SETS = ("ewt-dev", "ewt-test", "masc-dev", "masc-test", "wsj-sample")
 def prepare(
     assets: Path, corpus: Path, report: Callable[[str], None], overwrite: bool = False
 ) -> None:
+    """Write EWT, MASC, the WSJ sample, the frame examples and the raw English text to `corpus`."""
     written = [f"{name}.spacy" for name in ("ewt-train", "frame-examples", *HELD_OUT_SETS)]
     written += [f"raw/{name}.txt" for name in ("ewt-train", "conll2000", "brown")]
     check_outputs_in(corpus, [*written, "left-out.txt"], (), overwrite)
@@ -57,6 +58,7 @@ def prepare(
 def write_set(
     path: Path, documents: Iterable[Sequence[Sentence]], report: Callable[[str], None]
 ) -> None:
+    """Write documents to a `.spacy` file, and report its size."""
     summary = CorpusSummary()
     write_corpus(path, map(summary.add, documents))
     report(f"{path}: {summary}")
@@ -65,7 +67,7 @@ def write_set(
 def write_raw(
     path: Path, sentences: Iterable[Sequence[str]], held_out: HeldOut, report: Callable[[str], None]
 ) -> None:
-    """A tokenised sentence a line, without those that a dev or test set has too."""
+    """Write one tokenised sentence a line, leaving out those that overlap a dev or test set."""
     found = list(filter(None, sentences))
     kept = [words for words in found if not held_out.overlaps(words)]
     _write_lines(path, map(" ".join, kept))

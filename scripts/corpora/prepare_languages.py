@@ -1,4 +1,4 @@
-"""Turning the downloads in other languages into gold trees and tokenised raw text."""
+"""This module turns the downloads in other languages into gold trees and tokenised raw text."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
@@ -28,6 +28,7 @@ _SPLITS = ("train", "dev", "test")
 def prepare_languages(
     assets: Path, corpus: Path, report: Callable[[str], None], overwrite: bool = False
 ) -> None:
+    """Write each language's treebank splits and raw text to `corpus`."""
     written = [f"{lang}-{split}.spacy" for lang in _TREEBANKS for split in _SPLITS]
     check_outputs_in(corpus, [*written, *(f"raw/{lang}" for lang in _TREEBANKS)], (), overwrite)
     pipelines = {lang: blank_pipeline(lang) for lang in _TREEBANKS}

@@ -1,4 +1,4 @@
-"""Turning the larger downloads into what the distillation workflow learns from."""
+"""This module turns the larger downloads into the data that distillation learns from."""
 
 import gzip
 import json
@@ -41,7 +41,7 @@ _SETS = (
 def prepare_prose(
     assets: Path, corpus: Path, report: Callable[[str], None], overwrite: bool = False
 ) -> None:
-    """Needs the output of `prepare` in `corpus`."""
+    """Write the further treebanks, generated sentences and raw text. Run `prepare` first."""
     written = [f"{name}.spacy" for name in _SETS] + [f"text/{genre}.txt" for genre in GENRES]
     check_outputs_in(corpus, [*written, "unseen-text", "rehearsal.txt.gz"], (), overwrite)
     downloads = verified_downloads(assets, "prose")
@@ -90,7 +90,7 @@ def _verb_stock(downloads: Path, sentences: Sequence[Sentence]) -> VerbStock:
 
 
 def _write_rehearsal(path: Path, sentences: Sequence[Sentence]) -> None:
-    """The words that fine-tuning rehearses on. MASC has many genres, and is open."""
+    """Write the sentences that fine-tuning rehearses. MASC is open, and has many genres."""
     lines = [" ".join(sentence.words) for sentence in sentences if 4 <= len(sentence) <= 40]
     text = "\n".join(random.Random(0).sample(lines, REHEARSAL_SENTENCES))
     with atomic_path(path) as scratch:
@@ -100,7 +100,7 @@ def _write_rehearsal(path: Path, sentences: Sequence[Sentence]) -> None:
 def _write_genre(
     corpus: Path, name: str, paragraphs: list[str], report: Callable[[str], None]
 ) -> None:
-    """Shuffled, so that any part of a file is a fair sample of it."""
+    """Write a genre's paragraphs shuffled, so that any part of the file is a fair sample."""
     random.Random(0).shuffle(paragraphs)
     cut = len(paragraphs)
     if sum(map(len, paragraphs)) > LARGE_GENRE_CHARACTERS:

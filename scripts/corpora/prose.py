@@ -1,4 +1,4 @@
-"""Open raw text of many genres, as paragraphs without each source's markup."""
+"""This module reads open text of many genres, as paragraphs without each source's markup."""
 
 import csv
 import io
@@ -25,7 +25,7 @@ def _lines(pattern: str, downloads: Path) -> Iterator[str]:
 
 
 def _blocks(pattern: str, downloads: Path) -> Iterator[str]:
-    """Of hard-wrapped text. Some files have no blank lines, so long blocks are cut up."""
+    """Yield the paragraphs of hard-wrapped text. Long ones are cut, as some files mark none."""
     for text in _texts(downloads, pattern):
         for block in _BLANK_LINE.split(text):
             sentences = _SENTENCE_END.split(block)
@@ -98,16 +98,17 @@ GENRES: dict[str, Callable[[Path], Iterable[str]]] = {
 
 
 def read_genre(downloads: Path, genre: str) -> list[str]:
-    """Each distinct paragraph, on one line. Those with undecodable bytes are left out."""
+    """Return each distinct paragraph of a genre on one line, except those with broken bytes."""
     paragraphs = (" ".join(text.split()) for text in GENRES[genre](downloads))
     return [text for text in dict.fromkeys(paragraphs) if text and "\ufffd" not in text]
 
 
 def read_foreign(downloads: Path) -> list[str]:
-    """News sentences in Dutch, Icelandic, Indonesian and Japanese."""
+    """Return news sentences in Dutch, Icelandic, Indonesian and Japanese."""
     return [line for line in _lines("NTREX/NTREX-128/*.txt", downloads) if line.strip()]
 
 
 def read_carb_sentences(downloads: Path) -> list[str]:
+    """Return the distinct sentences of CaRB's dev half."""
     lines = _lines("CaRB/data/gold/dev.tsv", downloads)
     return list(dict.fromkeys(line.partition("\t")[0] for line in lines if line))

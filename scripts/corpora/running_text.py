@@ -1,4 +1,4 @@
-"""Documents as running text, with the offsets of their gold sentences and words."""
+"""This module makes running text with the offsets of its gold sentences and words."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -22,14 +22,14 @@ _QUOTES = {"``": '"', "''": '"', "`": "'"}
 
 @dataclass(frozen=True)
 class RunningText:
-    """`sentences` holds the character extent of each word. Blank lines part paragraphs."""
+    """A running text has the character extent of each word, and blank lines between paragraphs."""
 
     text: str
     sentences: tuple[tuple[Extent, ...], ...]
 
     @classmethod
     def joined(cls, sentences: Iterable[Sequence[tuple[str, str]]]) -> "RunningText":
-        """Each word comes with the white space before it."""
+        """Build a text from sentences in which each word comes with the white space before it."""
         text, extents = "", []
         for sentence in sentences:
             words = []
@@ -40,7 +40,7 @@ class RunningText:
         return cls(text, tuple(extents))
 
     def paragraphs(self) -> list[list[str]]:
-        """The text of each sentence, by paragraph."""
+        """Return the text of each sentence, grouped by paragraph."""
         paragraphs: list[list[str]] = []
         extents = [(words[0][0], words[-1][1]) for words in self.sentences]
         for (_, before), (start, end) in pairwise([(0, 0), *extents]):
@@ -51,7 +51,7 @@ class RunningText:
 
 
 def read_conllu_text(path: Path) -> RunningText:
-    """A CoNLL-U document with its own spacing and paragraphs."""
+    """Return a CoNLL-U document with its own spacing and paragraphs."""
     sentences: list[list[tuple[str, str]]] = []
     space, joined_until, space_after = "", 0, ""
     for _, line in numbered_lines(path):
@@ -75,7 +75,7 @@ def read_conllu_text(path: Path) -> RunningText:
 
 
 def detokenise(words: Sequence[str], tags: Sequence[str]) -> str:
-    """Treebank words, spaced as a writer would have typed them."""
+    """Join a treebank's words with the spaces that a writer would have typed."""
     parts, glued, quoted = [], True, False
     for at, (word, tag) in enumerate(zip(words, tags, strict=True)):
         closes, opens = word.lower() in _CLOSING or tag == "POS", word in _OPENING
@@ -93,9 +93,10 @@ def detokenise(words: Sequence[str], tags: Sequence[str]) -> str:
 
 
 def written_form(sentence: Sentence) -> str:
+    """Return a sentence as a writer would have typed it."""
     return detokenise(sentence.words, sentence.tree.tags if sentence.tree else [""] * len(sentence))
 
 
 def spoken_form(text: str) -> str:
-    """Without the punctuation that a speech recogniser would leave out."""
+    """Return a text without the punctuation that a speech recogniser would leave out."""
     return " ".join(_UNSPOKEN.sub(" ", text).split())

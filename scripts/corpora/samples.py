@@ -1,4 +1,4 @@
-"""NLTK's samples: Wall Street Journal trees, and the words of CoNLL-2000 and Brown."""
+"""This module reads NLTK's samples: Wall Street Journal trees, and CoNLL-2000 and Brown's words."""
 
 from collections.abc import Iterator
 from itertools import groupby

@@ -1,32 +1,19 @@
-"""MASC's and CRAFT's trees, brought into line with EWT's conventions. They have function tags."""
+"""This module reads MASC's and CRAFT's trees, with function tags, in EWT's conventions."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from spacy_ssprpn.annotations.readers import penn
 from spacy_ssprpn.annotations.readers.penn import EMPTY_TAG, Malformed, TreeBuilder, unescape
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import Bracket, Tree
 
-PHRASES = frozenset(
-    """
-    ADJP ADVP CONJP EDITED FRAG INTJ LST NAC NML NP PP PRN PRT QP RRC S SBAR SBARQ SINV SQ UCP
-    VP WHADJP WHADVP WHNP WHPP X
-    """.split()
-)
-TAGS = frozenset(
-    """
-    $ '' , -LRB- -RRB- . : `` ADD AFX CC CD DT EX FW GW HYPH IN JJ JJR JJS LS MD NFP NN NNP NNPS
-    NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ WDT WP WP$ WRB XX
-    """.split()
-)
-FUNCTIONS = frozenset(
-    """
-    ADV BNF CLF CLR DIR DTV ETC EXT HLN IMP LGS LOC MNR NOM PRD PRP PUT SBJ SEZ TMP TPC TTL UNF
-    VOC
-    """.split()
-)
+# The labels that EWT has.
+PHRASES = penn.PHRASES - {"META", "NX"}
+TAGS = penn.TAGS - {"#", "-LSB-", "-RSB-", "CODE", "SU"}
+FUNCTIONS = penn.FUNCTIONS - {"FRM"}
 
 _TOKEN = re.compile(r"\(([^()\s]+)\s+([^()\s]+)\s*\)|\(([^()\s]*)|\)")
 _TREE_START = re.compile(r"^(?=\()", re.MULTILINE)
@@ -41,6 +28,7 @@ _MASC_HELD_OUT = {5: "dev", 13: "test"}
 
 
 def read_masc_trees(downloads: Path, split: str) -> Iterator[list[Sentence]]:
+    """Yield the documents of a split of MASC's further trees."""
     folder = downloads / "masc-ptb" / "masc" / "annotations" / "Penn_Treebank" / "MASC2and3"
     for index, path in enumerate(sorted(folder.glob("*.mrg"), key=lambda path: path.name)):
         if _MASC_HELD_OUT.get(index % _MASC_CYCLE, "train") == split:
@@ -50,6 +38,7 @@ def read_masc_trees(downloads: Path, split: str) -> Iterator[list[Sentence]]:
 
 
 def read_craft(downloads: Path, split: str) -> Iterator[list[Sentence]]:
+    """Yield the articles of a split of CRAFT."""
     root = downloads / "craft"
     names = (root / "articles" / "ids" / f"craft-ids-{split}.txt").read_text("utf-8").split()
     for name in names:
@@ -60,12 +49,12 @@ def read_craft(downloads: Path, split: str) -> Iterator[list[Sentence]]:
 
 
 def _tree_texts(path: Path) -> list[str]:
-    """By indentation, so that an unbalanced tree spoils only itself."""
+    """Split a file into trees by indentation, so that an unbalanced tree spoils only itself."""
     return _TREE_START.split(path.read_text("utf-8", errors="replace"))
 
 
 def _lost_a_mark(sentence: Sentence) -> bool:
-    """Some MASC files have "?" for dashes, quotes and apostrophes."""
+    """Tell whether a "?" stands for a dash, quote or apostrophe, as in some MASC files."""
     tags = sentence.tree.tags if sentence.tree else ()
     pairs = zip(sentence.words, tags, strict=True)
     return any("?" in word and tag not in (".", "ADD") for word, tag in pairs)
@@ -78,7 +67,7 @@ def _respelled(text: str) -> str:
 
 
 def _read(text: str) -> Sentence | None:
-    """None for a tree that is malformed, has no words, or uses a label that EWT lacks."""
+    """Read a tree, or return None if it is malformed, is empty or has a label that EWT lacks."""
     builder, words = TreeBuilder(), []
     try:
         for token in _TOKEN.finditer(text):
@@ -106,7 +95,7 @@ def _unwrapped(bracket: Bracket) -> Bracket | None:
 
 
 def _with_sided_quotes(tree: Tree) -> list[str]:
-    """MASC has one tag for opening and closing quotes."""
+    """Return the tags with opening and closing quotes told apart, which MASC does not do."""
     tags, is_open = list(tree.tags), False
     for index, tag in enumerate(tags):
         if tag == '"':

@@ -10,7 +10,9 @@ from spacy_ssprpn import register_extensions
 from spacy_ssprpn.adut.bases import BioLabeller
 from spacy_ssprpn.adut.engine import Adut
 from spacy_ssprpn.adut.profile import Profile
+from spacy_ssprpn.annotations.readers.convert import read_any
 from spacy_ssprpn.annotations.segmentation import TokenTable
+from spacy_ssprpn.annotations.store import make_doc
 from spacy_ssprpn.pipeline.models.storage import Folder
 from spacy_ssprpn.pipeline.sentences.splitters import read_splitter
 from spacy_ssprpn.structures.frames import Query
@@ -29,6 +31,11 @@ def check(doc):
         ("want.01", [("ARG0", "They"), ("ARG1", "to give it up")]),
         ("give_up.07", [("ARG0", "They"), ("ARG1", "it")]),
     ]
+
+
+def test_marked_sentences_of_format_1():
+    register_extensions()
+    check(make_doc(spacy.blank("xx").vocab, read_any(HERE / "corrections-1.marked")))
 
 
 def test_a_pipeline_of_format_1():

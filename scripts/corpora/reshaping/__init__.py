@@ -1,1 +1,1 @@
-"""Gold sentences reshaped into constructions that the treebank has too few of."""
+"""This package reshapes gold sentences into constructions that the treebank has too few of."""

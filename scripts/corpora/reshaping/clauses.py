@@ -1,4 +1,4 @@
-"""The simple clauses and noun phrases of gold sentences, which reshaping starts from."""
+"""This module collects the simple clauses and noun phrases that reshaping starts from."""
 
 import random
 from collections.abc import Iterable
@@ -17,7 +17,10 @@ _PLAIN_SUBJECTS = {"i", "you", "he", "she", "we", "they"}
 
 @dataclass
 class Clause(Draft):
-    """`root` is an S of a subject and a finite VP. `spine` runs from that VP to the verb's own."""
+    """A clause is a draft whose root is an S with a subject and a finite VP.
+
+    `spine` lists the VPs from that one down to the main verb's own.
+    """
 
     subject: DraftNode
     spine: list[DraftNode]
@@ -37,7 +40,7 @@ class Clause(Draft):
 
 
 def find_clause(draft: Draft, node: DraftNode) -> Clause | None:
-    """`node` as a clause of its own, if it is short, plain and holds all of its arguments."""
+    """Return `node` as a clause of its own, if it is short, plain and holds all its arguments."""
     if node.label != "S" or node.child_labels() not in (["NP", "VP"], ["NP", "VP", "."]):
         return None
     subject, spine = node.children[0], [node.children[1]]
@@ -68,7 +71,7 @@ def find_clause(draft: Draft, node: DraftNode) -> Clause | None:
 
 
 class ClausePool:
-    """Gives out fresh copies, which the caller may change."""
+    """A pool hands out random clauses and noun phrases, as copies that the caller may change."""
 
     def __init__(self, sentences: Iterable[Sentence], chance: random.Random) -> None:
         self.chance = chance
@@ -90,13 +93,13 @@ class ClausePool:
         return clause
 
     def agent(self) -> DraftNode:
-        """A singular noun phrase that some sentence has as an ARG0."""
+        """Return a singular noun phrase that some sentence has as an ARG0."""
         pairs = self.chance.choice(self._agents)
         words = [leaf(tag, word if tag == "NNP" else word.lower()) for tag, word in pairs]
         return DraftNode("NP", words)
 
     def clause_with_noun_subject(self) -> Clause:
-        """Most gold subjects are pronouns, so those that a singular noun can replace are."""
+        """Return a clause whose subject is no pronoun, replacing one where a singular noun fits."""
         while True:
             clause = self.clause()
             if not clause.has_pronoun_subject:

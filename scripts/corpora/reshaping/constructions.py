@@ -1,4 +1,4 @@
-"""Each construction rewrites a gold clause, its tree and its frames together."""
+"""This module has the constructions, each of which rewrites a clause with its tree and frames."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +20,7 @@ _COPULA = "be.01"
 
 
 class Control(NamedTuple):
-    """A verb that takes an infinitive, and the labels of its subject, infinitive and object."""
+    """A control verb takes an infinitive. The fields give the roles of its arguments."""
 
     roleset: str
     subject: str = "ARG0"
@@ -46,14 +46,14 @@ _CONTROLS = (
 
 
 class Reshaper:
-    """A construction returns None where the clause that it drew does not suit it."""
+    """A reshaper makes sentences. Each construction returns None if it drew an unfit clause."""
 
     def __init__(self, sentences: Iterable[Sentence], verbs: VerbStock, seed: int = 0) -> None:
         self.chance = random.Random(seed)
         self.pool, self.verbs = ClausePool(sentences, self.chance), verbs
 
     def sentences(self, count: int) -> Iterator[Sentence]:
-        """About `count` sentences, shared out among the constructions."""
+        """Yield about `count` sentences, shared out among the constructions."""
         shares: dict[Callable[[], Clause | None], float] = {
             self.question: 0.24,
             self.headline: 0.16,
@@ -70,6 +70,7 @@ class Reshaper:
                     yield sentence
 
     def question(self) -> Clause | None:
+        """Turn a clause into a yes-no question or a wh-question."""
         clause = self._any_clause()
         kind = self.chance.choices(["subject", "polar", "other"], [0.04, 0.04, 0.92])[0]
         if kind == "subject":
@@ -116,6 +117,7 @@ class Reshaper:
         )
 
     def headline(self) -> Clause | None:
+        """Turn a clause into a headline, in the present tense and without articles."""
         clause = self.pool.clause_with_noun_subject()
         if len(clause.spine) == 2 and clause.finite.word in ("was", "were", "is", "are"):
             del clause.spine[0].children[0]
@@ -138,7 +140,7 @@ class Reshaper:
         return _capitalised(clause)
 
     def rare_verb(self) -> Clause | None:
-        """A class-mate, a verb that PropBank lacks, or one with a prefix or a hyphen."""
+        """Swap the verb for one of its class, one that PropBank lacks, or one with a prefix."""
         clause, verbs = self._any_clause(), self.verbs
         prefixed = verbs.prefixed(
             self.chance.choice(_PREFIXES), self.chance.choice(verbs.transitive)
@@ -154,6 +156,7 @@ class Reshaper:
         return self._closed(clause) if swapped else None
 
     def verb_list(self) -> Clause | None:
+        """Put a list of further verbs before a clause's own, with the same arguments."""
         clause = self._any_clause()
         if not _is_transitive(clause):
             return None
@@ -172,7 +175,7 @@ class Reshaper:
         return self._closed(clause)
 
     def _restrict(self, clause: Clause, verbs: list[DraftNode]) -> None:
-        """Word it as a contract would: "shall not", "may not"."""
+        """Word a clause as a contract would, with "shall not" or "may not"."""
         clause.finite.word = self.chance.choice(["may", "shall", "must", "will"])
         if self.chance.random() < 0.6:
             negation = leaf("RB", "not")
@@ -182,6 +185,7 @@ class Reshaper:
                     frame.roles.append(("ARGM-NEG", [negation]))
 
     def command(self) -> Clause | None:
+        """Turn a clause into an imperative."""
         clause = self.pool.clause()
         if not _is_transitive(clause) or clause.main.label_of(clause.subject) != "ARG0":
             return None
@@ -199,6 +203,7 @@ class Reshaper:
         return clause
 
     def control_chain(self) -> Clause | None:
+        """Put a clause under verbs that take an infinitive."""
         clause = self.pool.clause_with_noun_subject()
         return self._closed(clause) if self._controlled(clause) else None
 
@@ -227,6 +232,7 @@ class Reshaper:
         return True
 
     def relative_clause(self) -> Clause | None:
+        """Attach one clause to a noun of another, as a relative clause."""
         host, donor = self.pool.clause_with_noun_subject(), self._any_clause()
         if self.chance.random() < 0.3 and not self._controlled(host):
             return None
@@ -283,7 +289,7 @@ class Reshaper:
 
 
 def _is_transitive(clause: Clause) -> bool:
-    """Whether any verb with an agent and a patient could stand here, in the active or passive."""
+    """Tell whether any verb with an agent and a patient could stand in this clause."""
     main, phrase = clause.main, clause.spine[-1]
     if main.particles or main.roleset.startswith(("be.", "have.")):
         return False
@@ -296,7 +302,7 @@ def _is_transitive(clause: Clause) -> bool:
 
 
 def _become(node: DraftNode, label: str, word: DraftNode) -> None:
-    """Change the node itself, so that it keeps its roles."""
+    """Turn a node into a one-word phrase in place, so that it keeps its roles."""
     node.label, node.children, node.word = label, [word], ""
 
 

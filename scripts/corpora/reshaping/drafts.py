@@ -1,4 +1,4 @@
-"""A sentence as a tree that can be edited, with frames that follow their nodes."""
+"""This module turns a sentence into an editable tree, with frames that follow its nodes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ from spacy_ssprpn.structures.trees import Bracket, Tree
 
 @dataclass(eq=False)
 class DraftNode:
-    """A phrase, or a word labelled with its tag."""
+    """A draft node is a phrase or a tagged word. It has no position, so it can be moved freely."""
 
     label: str
     children: list["DraftNode"] = field(default_factory=list)
@@ -38,6 +38,8 @@ Role = tuple[str, list[DraftNode]]
 
 @dataclass(eq=False)
 class DraftFrame:
+    """A draft frame points at nodes instead of positions."""
+
     predicate: DraftNode
     roleset: str
     roles: list[Role] = field(default_factory=list)
@@ -52,7 +54,7 @@ class DraftFrame:
 
 @dataclass
 class Draft:
-    """Words that are no longer under `root` take their frames and roles with them."""
+    """A draft is a sentence being edited. A word that is removed takes its roles with it."""
 
     root: DraftNode
     frames: list[DraftFrame]
@@ -88,7 +90,7 @@ class Draft:
         return next((frame for frame in self.frames if frame.predicate is word), None)
 
     def finish(self) -> Sentence | None:
-        """None if the edits have torn an argument apart, or made two overlap."""
+        """Return the sentence, or None if edits have torn an argument apart or made two overlap."""
         leaves = self.root.leaves()
         position = {node: k for k, node in enumerate(leaves)}
         brackets = tuple(

@@ -1,4 +1,4 @@
-"""Sentences in other languages, with the flat tree and the lack of frames that they should get."""
+"""This module makes sentences in other languages, which get a flat tree and no frames."""
 
 import random
 import re
@@ -21,7 +21,7 @@ _WORD = re.compile(r"\w+(?:['’-]\w+)*|\S")
 
 
 def foreign_sentences(texts: Sequence[str], count: int, seed: int = 0) -> Iterator[Sentence]:
-    """A third are from `texts`. The others mix one language's function words with other words."""
+    """Yield foreign sentences. A third are from `texts`, and the rest are random words."""
     from spacy.lang.en.stop_words import STOP_WORDS
 
     chance = random.Random(seed)
@@ -52,5 +52,6 @@ def _example_words(language: str) -> list[str]:
 
 
 def flat_sentence(words: Sequence[str]) -> Sentence:
+    """Return the words under one `X`, tagged as foreign words or punctuation."""
     tags = (FOREIGN_TAG if word[0].isalnum() else "." if word in ".?!" else "," for word in words)
     return Sentence(tuple(words), Tree(tuple(tags), (Bracket(0, len(words), UNLABELLED),)), ())

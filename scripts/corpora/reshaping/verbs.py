@@ -1,4 +1,4 @@
-"""Verbs that can stand in for one another, from PropBank's frame files and WordNet."""
+"""This module finds verbs that can stand in for one another, in PropBank and WordNet."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,10 +19,12 @@ class Verb(NamedTuple):
 
 
 class VerbStock:
+    """A stock lists the transitive, hyphenated and unlisted verbs that reshaping can put in."""
+
     def __init__(
         self, rolesets: Sequence[Roleset], sentences: Iterable[Sentence], dictionary: Iterable[str]
     ) -> None:
-        """`sentences` show which senses are common and take an object. `dictionary` has lemmas."""
+        """Learn from `sentences` which senses are common and take an object."""
         uses, with_object = Counter[str](), set()
         for sentence in sentences:
             for frame in sentence.frames or ():
@@ -61,10 +63,11 @@ class VerbStock:
                 self._members[key].append(verb)
 
     def class_mates(self, roleset: str) -> list[Verb]:
-        """The verbs of the same VerbNet class whose ARG0 and ARG1 mean the same."""
+        """Return the verbs of the same VerbNet class whose ARG0 and ARG1 mean the same."""
         return [verb for key in self._classes.get(roleset, ()) for verb in self._members[key]]
 
     def prefixed(self, prefix: str, verb: Verb) -> Verb:
+        """Return a verb with a prefix, and with PropBank's roleset for it if there is one."""
         listed = self._usual.get(prefix.rstrip("-") + verb.lemma) or self._usual.get(
             prefix + verb.lemma
         )
@@ -72,7 +75,7 @@ class VerbStock:
 
 
 def _classes(roleset: Roleset) -> list[tuple[str, ...]]:
-    """Each VerbNet class of the roleset, with the names that it gives ARG0 and ARG1."""
+    """Return each VerbNet class of the roleset, with the names that it gives ARG0 and ARG1."""
     names: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for role in roleset.roles:
         for link in role.links:

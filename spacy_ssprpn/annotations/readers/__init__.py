@@ -1,1 +1,1 @@
-"""Readers turn treebanks and other annotated files into sentences."""
+"""This package reads treebanks and corrected output as sentences, and checks them for typos."""

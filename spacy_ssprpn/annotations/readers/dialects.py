@@ -1,4 +1,4 @@
-"""What treebanks put into their trees besides words and phrases, and how to take it out."""
+"""This module removes what treebanks put into their trees besides words and phrases."""
 
 import re
 
@@ -19,14 +19,14 @@ _DASH = re.compile(r"</?dash/?>")
 
 
 class Dialect:
-    """Cleans the trees of one file. Each tree is judged by its own marks."""
+    """A dialect cleans the trees of one file, and judges each tree by its own marks."""
 
     def __init__(self, historical: bool) -> None:
         self._historical = historical
         self._has_lemmas = False
 
     def clean(self, root: Group) -> None:
-        """Afterwards the nodes with text are the sentence's words, as in running text."""
+        """Change a tree so that its groups with text are just the words of the running text."""
         historical = self._historical or _looks_historical(root)
         nodes = []
         for node in root.walk():
@@ -48,7 +48,7 @@ class Dialect:
             leaf.text = unescape(leaf.text.replace("\\&#", "&#"))
 
     def _drop_lemmas(self, leaves: list[Group]) -> None:
-        """IcePaHC writes `word-lemma`. A few hyphenated words do not look like that."""
+        """Cut IcePaHC's `word-lemma` down to the word, once the file has shown that pattern."""
         pairs = [(leaf, pair) for leaf in leaves if (pair := _WITH_LEMMA.fullmatch(leaf.text))]
         if 2 * len(pairs) > len(leaves):
             self._has_lemmas |= len(pairs) == len(leaves) > 2 or any(
@@ -76,7 +76,7 @@ def _is_note(parent: Group, node: Group, historical: bool) -> bool:
 
 
 def _lift_bracketed_words(nodes: list[Group]) -> None:
-    """`(NN (word))` becomes `(NN word)`. Where that is the rule, so does `(NNP (two words))`."""
+    """Turn `(NN (word))` into `(NN word)`, and `(NNP (two words))` too where that is usual."""
     words = sum(bool(node.text) for node in nodes)
     holders = [
         (node, child)

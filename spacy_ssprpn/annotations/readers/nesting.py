@@ -1,4 +1,4 @@
-"""The syntax of bracket files: nested nodes, and the comments and markup between the trees."""
+"""This module reads nested brackets, and skips the comments and markup between trees."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,10 @@ _ESCAPING_TAGS = {"-RRB-", "grm", "lemma"}
 
 @dataclass(slots=True)
 class Group:
-    """`text` stands between the label and the first child. `stray` is any that comes later."""
+    """A group is a pair of brackets as written in a file, before it is made into a tree.
+
+    `text` stands between the label and the first child, and `stray` is any text that comes later.
+    """
 
     line: int
     label: str = ""
@@ -42,7 +45,7 @@ class Group:
 
 
 class GroupReader:
-    """Takes a file line by line, and gives each outermost node once it is closed."""
+    """This takes a file line by line, and yields each outermost group once it is closed."""
 
     def __init__(self) -> None:
         self.open: list[Group] = []
@@ -51,6 +54,7 @@ class GroupReader:
         self._escapes_brackets = False
 
     def feed(self, number: int, line: str) -> Iterator[Group]:
+        """Read one line, and yield the outermost groups that end on it."""
         line = _BRACKET_WORD.sub(self._spell_out, line.replace("($( ", "($-LRB- "))
         at = 0
         while at < len(line):
@@ -109,7 +113,7 @@ class GroupReader:
             node.text = f"{node.text} {_BLANKS.sub(' ', text)}".lstrip()
 
     def _spell_out(self, match: re.Match[str]) -> str:
-        """A word that is itself a bracket, bare or after a backslash, as its Penn escape."""
+        """Replace a word that is itself a bracket with its Penn escape, such as `-LRB-`."""
         tag, word = match.groups()
         self._escapes_brackets |= word == "\\("
         if word == "\\)":
