@@ -183,6 +183,15 @@ def test_a_label_that_cannot_match_is_refused(pattern, meant):
 
 
 def test_words_and_a_models_own_labels_are_not_refused():
-    for pattern in ["NNP < NPR", "S << US", "NPR", "X-ray", 'NP < "NPP"', "ROOT < S", "RB , -LRB-"]:
+    for pattern in [
+        "NNP < NPR",
+        "IN < IN|AT|in",
+        "S << US",
+        "NPR",
+        "X-ray",
+        'NP < "NPP"',
+        "ROOT < S",
+        "RB , -LRB-",
+    ]:
         assert Pattern(pattern).check_labels() is None
     assert Pattern("GENE < NP-OBJ").check_labels({"GENE", "NP"}, {"OBJ"}) is None

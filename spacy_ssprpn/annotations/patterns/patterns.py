@@ -79,13 +79,14 @@ def _is_label(node: Description, known: Collection[str]) -> bool:
     """Tell whether a node cannot be a word. Words have no children or sisters, and have a tag."""
     parents = {each.partition("-")[0] for each in node.parent.literals} if node.parent else set()
     is_child = node.operator.startswith("<") and not node.operator.startswith(("<<", "<+"))
+    is_list_of_labels = all(map(str.isupper, node.literals)) and any(
+        literal in known for literal in node.literals
+    )
     return (
         any(each.startswith(("<", "$")) and each != "<=" for each in node.operators)
         or node.operator.startswith((">", "$"))
         or (is_child and bool(parents) and parents <= PHRASES - {UNLABELLED})
-        or any(
-            literal in known and literal.isupper() and len(literal) > 1 for literal in node.literals
-        )
+        or (is_list_of_labels and not node.operator.startswith("<"))
     )
 
 

@@ -96,7 +96,7 @@ def _meant_roleset(name: str, word: str, known: Collection[str]) -> str | None:
     lexicon, known_stems = bundled_lexicon(), {each.rpartition(".")[0] for each in known}
     is_word = any(stem in lexicon.table(f"wordnet_{pos}") for pos in "vn")
     if stem not in known_stems and not is_word:
-        lemmas = {word, LEMMAS.get(word), *stems(word)}
+        lemmas = {word, LEMMAS.get(word, word), *stems(word)}
         fitting = [each for each in known_stems if each.partition("_")[0] in lemmas]
         inflected = sorted(lemmas.intersection(fitting)) if stem == word else []
         stem = near_miss(stem, fitting) or next(iter(inflected), None) or stem

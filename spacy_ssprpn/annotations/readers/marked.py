@@ -38,6 +38,7 @@ _HIDDEN = r"\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff"
 _ESCAPE = re.compile(r"\\(?:u(?![dD][89a-fA-F])([0-9a-fA-F]{4})|(\W))")
 _FRAME_TOKEN = re.compile(r"[\[\]]|(?:\\\S?|[^\s\\\[\]])+")
 _TREE_TOKEN = re.compile(r"[()]|(?:\\\S?|[^\s\\()])+")
+_NO_WORDS = 'a sentence has to start with "words:"'
 # A phrase of more words than this is spread over several lines.
 _WORDS_ON_A_LINE = 7
 _MAX_INDENTS = 30
@@ -129,6 +130,8 @@ def numbered_marked(path: str | Path) -> Iterator[tuple[int, Sentence]]:
         for field in _fields(path):
             number = field.lines[0][0]
             if field.key == "version":
+                if field.lines[1:]:
+                    raise Malformed(_NO_WORDS, field.lines[1][0])
                 if field.text != str(FORMAT_VERSION):
                     raise Malformed(f"this is version {field.text[:10]!r}; upgrade spacy-ssprpn")
             elif field.key == "words":
@@ -136,7 +139,7 @@ def numbered_marked(path: str | Path) -> Iterator[tuple[int, Sentence]]:
                     yield first, _in_order(sentence)
                 first, sentence = number, Sentence(_read_words(field.text))
             elif sentence is None:
-                raise Malformed('a sentence has to start with "words:"')
+                raise Malformed(_NO_WORDS)
             else:
                 sentence = _with_field(sentence, field)
     except Malformed as problem:
@@ -164,7 +167,7 @@ def _fields(path: str | Path) -> Iterator[Field]:
             if (size := size + len(line)) > MAX_SENTENCE_CHARACTERS:
                 raise Malformed(f"over the limit of {MAX_SENTENCE_CHARACTERS:,} characters", number)
         elif line.lstrip()[0] in "[(":
-            raise Malformed('a sentence has to start with "words:"', number)
+            raise Malformed(_NO_WORDS, number)
     if field:
         yield field
 

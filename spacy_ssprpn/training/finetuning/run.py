@@ -97,7 +97,7 @@ def fine_tune(
 
 def _train(
     nlp: Language, models: Sequence[Model], corrected: list[Sentence], checkpoint: Path
-) -> Sequence[Model]:
+) -> list[Model]:
     """Train on the corrections mixed with rehearsed text, and return the models that changed."""
     repeats = max(1.0, MIN_EPOCH_SENTENCES / len(corrected))
     sources = [cycled(corrected, repeats)]
@@ -127,7 +127,7 @@ def _train(
         with raise_rate_of_new_labels(new_rows, NEW_LABEL_RATE / RATE):
             train_models(learners, sources, schedule, size, checkpoint)
         initial.interpolate(UNDONE_SHARE)
-    return models
+    return list(models)
 
 
 def _marks_only_verbs(sentences: Sequence[Sentence]) -> bool:

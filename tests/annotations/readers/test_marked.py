@@ -136,6 +136,7 @@ def test_deleted_lines_count_as_not_annotated(write):
         ("(. .))", "(. .)))", r"2: a \) closes no"),
         (" (. .))", ")", "2: this has nothing where"),
         ("names: [ARG0 quitter, loser]", "tree: (X a)", "4: .*already has a tree"),
+        ("words:", "version: 1\n", "2: a sentence has to start"),
         ("words:", "version: 2\nwords:", "1: .*upgrade"),
     ],
 )
