@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "annotations.corpus": ("read_corpus", "write_corpus"),
-    "annotations.events.views": ("DocEvent", "DocTriple"),
+    "annotations.events.views": ("DocEvent",),
+    "annotations.triples.views": ("DocTriple",),
     "annotations.extensions": ("register_extensions",),
     "annotations.nltk_trees": ("ParseTree",),
     "annotations.views": ("DocArgument", "DocFrame"),

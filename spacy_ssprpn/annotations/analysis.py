@@ -8,7 +8,6 @@ from spacy.tokens import Span, Token
 from ..errors import AnnotationError
 from ..structures.frames import Frame
 from ..structures.trees import Tree
-from .events.finding import Event, find_events
 from .phrases.syntax import Syntax, has_labels
 from .segmentation import DocSentence
 from .store import require_frames, require_tree
@@ -18,7 +17,6 @@ _ENGLISH = ("en", "xx", "")
 # Events, triples and heads are often read one after another. The keys are values, so that
 # nothing can go stale.
 _syntax_of = lru_cache(maxsize=64)(Syntax)
-_events_of = lru_cache(maxsize=64)(find_events)
 
 
 class Analysis:
@@ -45,10 +43,6 @@ class Analysis:
         if obstacle := obstacle_to_rules(self.tokens, self.tree):
             raise AnnotationError(f"Heads, clauses, events and triples need {obstacle}.")
         return _syntax_of(self.words, self.tree)
-
-    @cached_property
-    def events(self) -> list[Event]:
-        return _events_of(self.syntax, require_frames(self.tokens))
 
     def span(self, start: int, end: int, label: str = "") -> Span:
         return self.tokens.span(start, end, label)

@@ -11,7 +11,8 @@ from ..errors import AnnotationError, SettingError
 from ..structures.trees import Bracket
 from .analysis import Analysis
 from .constituents import locate
-from .events.views import DocEvent, DocTriple, view_events, view_triples
+from .events.reading import readings_of
+from .events.views import DocEvent, view_events
 from .json_form import get_json, set_json
 from .phrases.clauses import find_clauses
 from .phrases.heads import head_of_words
@@ -20,6 +21,7 @@ from .phrases.syntax import Syntax
 from .segmentation import marked_sentences
 from .storage.excerpts import trim_excerpts
 from .store import require_frames
+from .triples.views import DocTriple, view_triples
 from .views import DocFrame, frame_fields
 
 if TYPE_CHECKING:
@@ -107,23 +109,25 @@ def get_frames(text: Doc | Span) -> list[DocFrame]:
 
 
 def get_events(text: Doc | Span) -> list[DocEvent]:
-    """The events whose predicate lies inside `text`."""
+    """Return the events whose predicate lies inside `text`."""
     span = text[:]
-    events = (event for sentence in _analyses(span) for event in view_events(sentence))
+    events = [event for reading in readings_of(span) for event in view_events(reading)]
+    if isinstance(text, Doc):
+        return events
     return [event for event in events if span.start <= event.predicate.i < span.end]
 
 
 def get_triples(text: Doc | Span) -> list[DocTriple]:
-    """The triples whose words all lie inside `text`."""
+    """Return the triples whose words all lie inside `text`, apart from those of a list's stem."""
     span = text[:]
-    triples = [triple for sentence in _analyses(span) for triple in view_triples(sentence)]
     if isinstance(text, Doc):
-        return triples
+        return [triple for reading in readings_of(span) for triple in view_triples(reading)]
     return [
         each
-        for each in triples
+        for reading in readings_of(span)
+        for each in view_triples(reading)
         if all(
-            _is_inside(part, span)
+            _is_inside(part, span) or part.end_char <= reading.sentence.start_char
             for part in (*each.subject_spans, *each.relation_spans, *each.object_spans)
         )
     ]

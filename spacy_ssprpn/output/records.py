@@ -4,13 +4,13 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..annotations.analysis import Analysis, obstacle_to_rules
+from ..annotations.analysis import obstacle_to_rules
+from ..annotations.events.reading import Reading, readings_of
 from ..annotations.events.views import view_events
 from ..annotations.events.words import role_name
 from ..annotations.notation import bracket_string
 from ..annotations.phrases.heads import head_of_words
 from ..annotations.readers.records import FORMAT_VERSION
-from ..annotations.segmentation import DocSentence, marked_sentences
 from ..annotations.storage.layers import PLAIN_TEXT
 from ..annotations.store import as_data
 from ..annotations.views import located
@@ -24,9 +24,10 @@ Record = dict[str, Any]
 def to_record(doc: Doc) -> Record:
     """Return the text, sentences and entities of a Doc."""
     text = doc.text
-    marked = marked_sentences(doc[:])
-    pairs = zip(marked, as_data(marked), strict=True)
-    sentences = [_sentence_record(text, tokens, sentence) for tokens, sentence in pairs]
+    readings = readings_of(doc[:])
+    marked = [reading.sentence for reading in readings]
+    pairs = zip(readings, as_data(marked), strict=True)
+    sentences = [_sentence_record(text, reading, sentence) for reading, sentence in pairs]
     record = {"version": FORMAT_VERSION, "text": text, "sentences": sentences}
     edges = [
         edge
@@ -42,7 +43,9 @@ def to_record(doc: Doc) -> Record:
     return record
 
 
-def _sentence_record(text: str, tokens: DocSentence, sentence: Sentence) -> Record:
+def _sentence_record(text: str, reading: Reading, sentence: Sentence) -> Record:
+    tokens, analysis = reading.sentence, reading.analysis
+
     def place(start: int, end: int) -> Record:
         return {"start": tokens.starts[start], "end": tokens.ends[end - 1]}
 
@@ -50,7 +53,6 @@ def _sentence_record(text: str, tokens: DocSentence, sentence: Sentence) -> Reco
         offsets = place(start, end)
         return {"text": text[offsets["start"] : offsets["end"]], **offsets}
 
-    analysis = Analysis(tokens)
     has_rules = sentence.tree is not None and not obstacle_to_rules(tokens, sentence.tree)
 
     def head(start: int, end: int) -> Record:
@@ -66,7 +68,7 @@ def _sentence_record(text: str, tokens: DocSentence, sentence: Sentence) -> Reco
             "particles": [quote(index, index + 1) for index in frame.particles],
             "arguments": [
                 {"label": label, **quote(start, end), "score": round(score, 4)}
-                | {"name": role_name(frame.roleset, label), **head(start, end)}
+                | {"name": role_name(frame.roleset, label, frame.names), **head(start, end)}
                 for start, end, label, score in frame.arguments
             ],
             **({} if frame.factuality is None else {"factuality": frame.factuality}),
@@ -99,5 +101,5 @@ def _sentence_record(text: str, tokens: DocSentence, sentence: Sentence) -> Reco
     if sentence.frames is not None:
         record["frames"] = [frame_record(frame) for frame in sentence.frames]
         if has_rules:
-            record["events"] = [event.to_dict() for event in view_events(analysis)]
+            record["events"] = [event.to_dict() for event in view_events(reading)]
     return record

@@ -1,52 +1,92 @@
-"""The frames that say something, with their voice, modal, negation and stance."""
+"""An event is put together here from a frame, the rules' findings and the model's probability."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...structures.frames import Frame
+from ...structures.trees import Extent
 from ..phrases.syntax import VERBS, Syntax
-from .predication import Predication, is_auxiliary, is_negated, is_negative_phrase, is_passive
-from .roles import Role, roles_of
-from .stance import Stance, Stances
+from . import factuality
+from .attitudes import Attitude, attitude
+from .moods import words_answered_no
+from .negation import is_negative_phrase
+from .predication import Predication, is_auxiliary, is_passive
+from .roles import Role, roles_of, with_shared_roles
+from .stance import LIKELY, OPEN, REPORTED, UNLIKELY, Stance, Stances
 from .words import lemma
 
 _AUXILIARY_SENSES = frozenset({"be.03", "have.01", "have.02", "do.01", "become.03"})
-_LIGHT_VERB = "ARGM-LVB"
 _PREFIXES = frozenset({"re", "co", "pre", "de", "un", "sub", "over", "under", "cross", "mis"})
+_MAIN_ROLES = ("ARG0", "ARG1", "ARG2")
+# Fewer quoted words than this are a name or a term, unless they make a clause.
+_SHORTEST_QUOTATION = 4
 
 
 @dataclass(slots=True)
 class Event:
-    """`parent` is an index into the sentence's events. A noun takes `predication` from its
-    light verb, so that "did not make an offer" is negated.
+    """An event is a frame that says something, with all that the rules found out about it.
+
+    A noun takes its `predication` from its light verb, so that "did not make an offer" is negated.
+    `doubts` are those of `stance` after the model has settled the rules' guesses.
     """
 
     frame: Frame
-    roles: tuple[Role, ...]
+    roles: list[Role]
     predication: Predication
     lemma: str
     passive: bool
-    modal: str | None
     negated: bool
     stance: Stance
-    parent: int | None = None
+    doubts: int
+    factuality: float | None
+    is_quoted: bool = False
+
+    @property
+    def asserted(self) -> bool:
+        return not self.doubts & ~LIKELY
+
+    @property
+    def is_doubted(self) -> bool:
+        """Tell whether the model denies an event that has neither a negation nor a modal."""
+        if self.factuality is None or self.negated or self.predication.modal:
+            return False
+        return self.factuality < factuality.THRESHOLD
+
+    @property
+    def factual(self) -> bool:
+        return self.asserted and not (self.negated or self.predication.modal or self.is_doubted)
 
 
-def find_events(syntax: Syntax, frames: Sequence[Frame]) -> list[Event]:
-    """In text order."""
-    stances = Stances(syntax, frames)
-    events = [
-        _event(syntax, stances, frame)
-        for frame in sorted(frames, key=lambda frame: frame.predicate)
-        if _says_something(syntax, frame)
-    ]
-    _link_parents(events)
+def find_events(
+    syntax: Syntax, frames: Sequence[Frame], quoted: Sequence[Extent] = (), item_start: int = 0
+) -> list[Event]:
+    """Return the events of a sentence in text order.
+
+    `quoted` are its quotations. If it is a list's item joined to its stem, the item begins at
+    `item_start`.
+    """
+    stances, answered_no = Stances(syntax, frames), words_answered_no(syntax)
+    events = []
+    for frame in sorted(frames, key=lambda frame: frame.predicate):
+        word = syntax.leaves[frame.predicate]
+        if _says_something(syntax, frame, item_start):
+            light = (a.start for a in frame.arguments if a.label == "ARGM-LVB")
+            predication = stances.predications[syntax.leaves[next(light, word.start)]]
+            stance = stances.of(predication.word)
+            if is_quoted := bool(quoted) and _is_quoted(predication, quoted):
+                stance = stance.plus(REPORTED)
+            if word.start in answered_no and attitude(word) is not Attitude.REPORTS:
+                stance = stance.plus(OPEN)
+            if item_start and stance.doubts & UNLIKELY:
+                stance = stance.plus(OPEN)  # the model has not seen the stem
+            events.append(_event(syntax, stances, frame, predication, stance))
+            events[-1].is_quoted = is_quoted
     return events
 
 
 def whole_word(syntax: Syntax, predicate: int) -> int:
-    """Where a verb begins that the tokeniser has split, as in "re", "-", "elected"."""
+    """Return where a verb begins that the tokeniser has split, as in "re", "-", "elected"."""
     start = predicate
     while start > 1 and syntax.words[start - 1] == "-" and syntax.tags[predicate] in VERBS:
         first, last = syntax.leaves[start - 2], syntax.leaves[predicate]
@@ -57,45 +97,8 @@ def whole_word(syntax: Syntax, predicate: int) -> int:
     return start
 
 
-def _says_something(syntax: Syntax, frame: Frame) -> bool:
-    if not frame.arguments or frame.roleset in _AUXILIARY_SENSES or frame.roleset.endswith(".LV"):
-        return False
-    return not is_auxiliary(syntax.leaves[frame.predicate])
-
-
-def _event(syntax: Syntax, stances: Stances, frame: Frame) -> Event:
-    at = frame.predicate
-    roles = roles_of(syntax, frame)
-    own = stances.predication(syntax.leaves[at])
-    verb = next((role.start for role in roles if role.label == _LIGHT_VERB), at)
-    predication = stances.predication(syntax.leaves[verb])
-    agent_precedes = any(role.label == "ARG0" and role.start < at for role in roles)
-    negated = is_negated(syntax, predication) or (verb != at and is_negated(syntax, own))
-    return Event(
-        frame,
-        roles,
-        predication,
-        lemma="".join(syntax.words[whole_word(syntax, at) : at])
-        + lemma(syntax.words[at], syntax.tags[at]),
-        passive=is_passive(own, agent_precedes),
-        modal=predication.modal,
-        negated=negated or _has_negative_object(syntax, predication, roles),
-        stance=stances.of(predication.word),
-    )
-
-
-def _has_negative_object(syntax: Syntax, predication: Predication, roles: Sequence[Role]) -> bool:
-    """As in "spoke to nobody". Only the frame tells this from "sold it at no profit"."""
-    cores = {role.start for role in roles if role.label in ("ARG0", "ARG1", "ARG2")}
-    return any(
-        is_negative_phrase(syntax, node.children[-1])
-        for node in predication.dependents
-        if node.label == "PP" and node.start in cores and node.children[-1].label == "NP"
-    )
-
-
-def _link_parents(events: Sequence[Event]) -> None:
-    """The smallest argument that holds a predicate names its parent, unless that makes a cycle."""
+def find_parents(events: Sequence[Event]) -> list[int | None]:
+    """Return for each event the one whose smallest argument holds it, unless that makes a cycle."""
     predicates = [event.frame.predicate for event in events]
     links = sorted(
         (end - start, abs(predicates[child] - at), child, parent)
@@ -103,10 +106,60 @@ def _link_parents(events: Sequence[Event]) -> None:
         for start, end, _, _ in event.frame.arguments
         for child in range(bisect_left(predicates, start), bisect_left(predicates, end))
     )
+    parents: list[int | None] = [None] * len(events)
     for *_, child, parent in links:
         above: int | None = parent
-        if events[child].parent is None:
+        if parents[child] is None:
             while above is not None and above != child:
-                above = events[above].parent
+                above = parents[above]
             if above is None:
-                events[child].parent = parent
+                parents[child] = parent
+    return parents
+
+
+def _says_something(syntax: Syntax, frame: Frame, item_start: int) -> bool:
+    """Tell whether a frame has roles, or takes one from a stem, and is not an auxiliary's."""
+    word = syntax.leaves[frame.predicate]
+    if not (frame.arguments or (0 < item_start <= word.start and word.label == "VB")):
+        return False
+    is_empty = frame.roleset in _AUXILIARY_SENSES or frame.roleset.endswith(".LV")
+    return not (is_empty or is_auxiliary(word))
+
+
+def _is_quoted(predication: Predication, quoted: Sequence[Extent]) -> bool:
+    at, subject = predication.word.start, predication.subject
+    return any(
+        end - start >= _SHORTEST_QUOTATION or (subject and start <= subject.start < end)
+        for start, end in quoted
+        if start <= at < end
+    )
+
+
+def _event(
+    syntax: Syntax, stances: Stances, frame: Frame, predication: Predication, stance: Stance
+) -> Event:
+    at, verb = frame.predicate, predication.word
+    word, roles = syntax.leaves[at], roles_of(syntax, frame)
+    agent_precedes = any(role.label == "ARG0" and role.start < at for role in roles)
+    passive = is_passive(stances.predications[word], agent_precedes)
+    negated = stances.is_negated(verb) or (verb is not word and stances.is_negated(word))
+    negated = negated or _has_negative_object(syntax, predication, roles)
+    roles = with_shared_roles(syntax, stances, frame, roles, predication, passive)
+    doubts, probability, modal = stance.doubts, frame.factuality, predication.modal
+    if probability is not None:
+        probability = factuality.weighed(probability, doubts, negated, modal is not None)
+        if not (negated or modal):
+            doubts = factuality.settled(doubts, probability >= factuality.THRESHOLD)
+    name = "".join(syntax.words[whole_word(syntax, at) : at]) + lemma(word.word, word.label)
+    return Event(frame, roles, predication, name, passive, negated, stance, doubts, probability)
+
+
+def _has_negative_object(syntax: Syntax, predication: Predication, roles: Sequence[Role]) -> bool:
+    """Tell "spoke to nobody" from "sold it at no profit", which only the frame can do."""
+    return any(
+        node.label == "PP"
+        and node.children[-1].label == "NP"
+        and is_negative_phrase(syntax, node.children[-1])
+        and any(role.start == node.start and role.label in _MAIN_ROLES for role in roles)
+        for node in predication.dependents
+    )

@@ -1,35 +1,33 @@
-"""A predicate within its own clause: auxiliaries, subject, voice, modal and negation."""
+"""These rules find a predicate's auxiliaries, subject, voice and modal in its own clause."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ...structures.nodes import Node
 from ..phrases.heads import COPULAS
-from ..phrases.syntax import CLAUSES, CONJUNCTIONS, NOMINALS, VERBS, Syntax, word_set
+from ..phrases.syntax import CLAUSES, CONJUNCTIONS, VERBS, Syntax, word_set
 
 HAVE = word_set("have has had having 've")
-_DO = word_set("do does did")
+DO = word_set("do does did")
+NOT = word_set("not n't nt never")
 _GET = word_set("get gets got gotten getting")
 _PERIPHRASES = {"going": "going to", "used": "used to", "ought": "ought"}
-_TRUE_AUXILIARIES = COPULAS | HAVE | _DO | _GET | {"'d"}
+_TRUE_AUXILIARIES = COPULAS | HAVE | DO | _GET | {"'d"}
 _AUXILIARIES = _TRUE_AUXILIARIES | {"need", *_PERIPHRASES}
 _LINKING = COPULAS | word_set("become becomes became becoming remain remains remained")
+_SERVING = _AUXILIARIES | _LINKING | {"cannot"}
 _FULL_MODALS = {"ca": "can", "wo": "will", "sha": "shall", "'ll": "will", "'d": "would"}
 _FULL_MODALS |= {"ll": "will", "d": "would", "cannot": "can"}
-
-_NOT = word_set("not n't nt never cannot no_longer neither nor nowhere")
-_NOT_NEGATING = word_set("only just merely simply least")
-_NOBODY = word_set("nobody none nothing neither noone nowhere")
-# "no fewer than ten", "no doubt", "no. 5", "nothing but"
-_AFTER_HARMLESS_NO = word_set("more less fewer later earlier sooner doubt matter . but")
-# "in no event" negates its clause, and "at no cost" does not.
-_OCCASIONS = word_set("event case circumstance circumstances way point means account condition")
-_OCCASIONS |= word_set("conditions instance respect stage sense occasion time")
-_PRIVATIVES = word_set("without instead_of rather_than")
+# The tags before a verb that takes up an interrupted "shall not".
+_BREAKS = frozenset({",", ":", ".", "-RRB-", "CC", "NFP", "LS"})
 
 
 @dataclass(slots=True)
 class Predication:
-    """`top` is the highest node that the predicate heads: its clause, where it has one."""
+    """A predication is a predicate together with the rest of its clause.
+
+    `top` is the highest node that the predicate heads, which is its clause where it has one.
+    """
 
     word: Node
     top: Node
@@ -40,41 +38,69 @@ class Predication:
     dependents: list[Node] = field(default_factory=list)
     # Such as "have to"
     periphrasis: str | None = None
+    modal: str | None = None
+    # Whether "or" joins it to another verb.
+    is_alternative: bool = False
 
     @property
     def first_verb(self) -> Node:
-        """The one that bears the tense, if any does."""
+        """Return the first verb of the group, which bears the tense if any does."""
         return self.auxiliaries[-1] if self.auxiliaries else self.word
 
     @property
     def is_clausal(self) -> bool:
-        """False for a noun, and for an adjective or participle before a noun."""
+        """Tell whether the word heads a clause, as a noun or a word before a noun does not."""
         return self.top is not self.word
 
-    @property
-    def modal(self) -> str | None:
-        for auxiliary in self.auxiliaries:
-            if auxiliary.label == "MD" or auxiliary.word == "need":
-                return _FULL_MODALS.get(auxiliary.word, auxiliary.word)
-        return self.periphrasis
 
+class Predications(dict[Node, Predication]):
+    """This table finds the predication of any word of a sentence when it is first looked up."""
 
-def predication_of(word: Node) -> Predication:
-    found = Predication(word, word)
-    if word.label not in VERBS and not _climb_to_copula(found):
+    def __init__(self, syntax: Syntax) -> None:
+        self._syntax = syntax
+
+    def __missing__(self, word: Node) -> Predication:
+        found = self[word] = Predication(word, word)
+        if word.label in VERBS or _climb_to_copula(found):
+            _climb(found)
+        if word.label == "VB" and self._syntax.tags[word.start - 1] in _BREAKS:
+            self._resume(found)
+        elif word.label == "VBZ":
+            found.auxiliaries = []  # they are an earlier conjunct's: "must pay and loses"
+        found.modal = found.periphrasis
+        for auxiliary in reversed(found.auxiliaries):
+            if auxiliary.label == "MD" or auxiliary.word in ("need", "cannot"):
+                found.modal = _FULL_MODALS.get(auxiliary.word, auxiliary.word)
         return found
-    while parent := found.top.parent:
-        if parent.label == "VP" or parent.label in CLAUSES or _is_passive_phrase(found, parent):
-            _take_in(found, parent)
-        else:
-            break
-        if parent.label in CLAUSES and not _climb_periphrasis(found):
-            break
-    return found
+
+    def _resume(self, found: Predication) -> None:
+        """Join a bare verb to an earlier verb group that broke off, as "shall not:" does."""
+        word = found.word
+        host = next((each for each in self._broken_off if each.start < word.start), None)
+        if host is None or any(each.label != "TO" for each in found.auxiliaries):
+            return
+        if found.subject and found.subject.start > host.start and not found.auxiliaries:
+            return
+        found.dependents = [each for each in found.dependents if each.start >= word.start]
+        found.auxiliaries = []
+        _sort_sisters(found, [each for each in host.children[::-1] if each.label != "VP"])
+        found.top = host
+        _climb(found)
+
+    @cached_property
+    def _broken_off(self) -> list[Node]:
+        """Return the VPs whose modal lacks its verb and is followed by a colon or an insertion."""
+        words, found = self._syntax.words, []
+        for modal in self._syntax.leaves[:-2]:
+            if modal.label == "MD" and modal.parent and modal.parent.label == "VP":
+                end = modal.end + (words[modal.end] in NOT)
+                if words[end] == ":" or (words[end] in ",(" and modal.parent.end == end):
+                    found.append(modal.parent)
+        return found
 
 
 def is_auxiliary(word: Node) -> bool:
-    """Whatever its frame says, a verb that only serves the next one."""
+    """Tell whether a verb only serves the next one, whatever its frame says."""
     if word.word not in _AUXILIARIES:
         return word.label == "MD"
     inverted = word.parent is not None and word.parent.label != "VP"
@@ -93,6 +119,7 @@ def is_auxiliary(word: Node) -> bool:
 
 
 def is_passive(predication: Predication, agent_precedes: bool) -> bool:
+    """Tell whether the verb is a passive participle, with or without an auxiliary."""
     if predication.word.label not in ("VBN", "VBD"):
         return False
     if predication.auxiliaries:
@@ -101,48 +128,27 @@ def is_passive(predication: Predication, agent_precedes: bool) -> bool:
     return predication.word.label == "VBN" and not (predication.subject and agent_precedes)
 
 
-def is_negated(syntax: Syntax, predication: Predication) -> bool:
-    word = predication.word
-    if not predication.is_clausal:
-        return _is_negated_nominal(syntax, word)
-    if any(auxiliary.word == "cannot" for auxiliary in predication.auxiliaries):
-        return True
-    if any(_negates(syntax, node, word) for node in predication.dependents):
-        return True
-    # "none of whom were paid"
-    if any(
-        n.label == "WHNP" and n.end - n.start > 1 and is_negative_phrase(syntax, n)
-        for n in predication.top.before()[:1]
-    ):
-        return True
-    # "nor did he sign"
-    left = predication.top.start - 1
-    return (left >= 0 and syntax.words[left] == "nor") or _is_privative(syntax, predication.top)
-
-
-def is_negative_phrase(syntax: Syntax, phrase: Node) -> bool:
-    """Such as "no party", "nobody", "neither side" and "not one juror"."""
-    first, second, third = (*syntax.words[phrase.start : phrase.end][:3], "", "")[:3]
-    if second in _AFTER_HARMLESS_NO and (second != "doubt" or _is_object(phrase)):
-        return second == "doubt" or (second == "more" and third != "than")
-    if third in ("but", "except"):
-        return False
-    if first == "not":
-        return second not in _NOT_NEGATING
-    return first in _NOBODY or (first == "no" and syntax.tags[phrase.start] != "NN")
-
-
-def _is_object(phrase: Node) -> bool:
-    sister = phrase.before()[:1]
-    return bool(sister) and sister[0].word in HAVE | COPULAS
+def _climb(found: Predication) -> None:
+    """Take in the verb phrases above the predicate, up to its clause."""
+    while parent := found.top.parent:
+        is_clause = parent.label in CLAUSES
+        if not (is_clause or parent.label == "VP" or _is_passive_phrase(parent)):
+            break
+        _take_in(found, parent)
+        if is_clause:
+            periphrasis = _periphrasis(parent)
+            if periphrasis is None:
+                break
+            found.periphrasis = found.periphrasis or periphrasis
 
 
 def _climb_to_copula(found: Predication) -> bool:
-    """A noun or adjective after a copula is that clause's predicate."""
+    """Make a noun or adjective after a copula that clause's predicate, and tell if it is one."""
     node, passed = found.word, []
     while (parent := node.parent) and parent.label in ("ADJP", "UCP", "NP"):
-        is_head = not any(sister.label.startswith("NN") for sister in node.after())
-        if parent.label == "NP" and not (is_head and found.word.label.startswith("NN")):
+        if parent.label == "NP" and not found.word.label.startswith("NN"):
+            return False
+        if parent.label == "NP" and any(sister.label[:2] == "NN" for sister in node.after()):
             return False
         passed += [sister for sister in node.before() if sister.word or sister.label == "ADVP"]
         node = parent
@@ -155,18 +161,42 @@ def _climb_to_copula(found: Predication) -> bool:
     return True
 
 
-def _is_passive_phrase(found: Predication, parent: Node) -> bool:
-    """A participle that the tree calls an adjective, as in "is not required"."""
-    return parent.label in ("ADJP", "UCP") and any(
-        sister.word in _LINKING for sister in parent.before()
+def _is_passive_phrase(phrase: Node) -> bool:
+    """Tell whether the tree calls a participle an adjective, as in "is not required"."""
+    return phrase.label in ("ADJP", "UCP") and any(
+        sister.word in _LINKING for sister in phrase.before()
     )
 
 
 def _take_in(found: Predication, parent: Node) -> None:
-    """Go up one node. Of earlier conjuncts, only what precedes them all is shared."""
+    """Go up one node, and sort the sisters that belong to the predicate."""
     node, found.top = found.top, parent
-    left = node.before()
-    is_verb = node is found.word
+    left, is_verb = node.before(), node is found.word
+    if left and (len(left) > 1 or left[0].label == "VP"):
+        left = _without_conjuncts(found, left, is_verb)
+    _sort_sisters(found, left)
+    for sister in node.after():
+        if sister.label in CONJUNCTIONS:
+            found.is_alternative |= sister.word == "or" and _joins_verbs(sister)
+            if not is_verb:
+                break
+        elif sister.label != "VP":
+            found.dependents.append(sister)
+    if parent.label in CLAUSES:
+        near = [*left, *node.after()] if parent.label == "SINV" else left
+        found.subject = next((sister for sister in near if sister.label == "NP"), None)
+
+
+def _sort_sisters(found: Predication, sisters: list[Node]) -> None:
+    for sister in sisters:
+        if sister.label in ("MD", "TO") or (sister.word in _SERVING and sister.label != "POS"):
+            found.auxiliaries.append(sister)
+        else:
+            found.dependents.append(sister)
+
+
+def _without_conjuncts(found: Predication, left: list[Node], is_verb: bool) -> list[Node]:
+    """Return a conjunct's own left sisters, and those that precede all the conjuncts."""
     joins = [k for k, sister in enumerate(left) if sister.label in CONJUNCTIONS]
     conjuncts = [
         k
@@ -174,83 +204,23 @@ def _take_in(found: Predication, parent: Node) -> None:
         if sister.label == "VP" or (is_verb and sister.label in VERBS)
         if sister.word not in _TRUE_AUXILIARIES or (joins and joins[0] < k)
     ]
-    if conjuncts:
-        own, shared = left[: conjuncts[0]], left[conjuncts[-1] + 1 :]
-        # In "did not sign but left", the contrast ends the reach of "not".
-        if any(sister.word == "but" for sister in own):
-            shared = [sister for sister in shared if sister.word not in _NOT]
-        left = own + shared
-    for sister in left:
-        serves = sister.word in _AUXILIARIES or sister.word in _LINKING or sister.word == "cannot"
-        if sister.label in ("MD", "TO") or (serves and sister.label != "POS"):
-            found.auxiliaries.append(sister)
-        else:
-            found.dependents.append(sister)
-    for sister in node.after():
-        if sister.label in CONJUNCTIONS and not is_verb:
-            break
-        if sister.label != "VP" and sister.label not in CONJUNCTIONS:
-            found.dependents.append(sister)
-    if parent.label in CLAUSES:
-        near = [*left, *node.after()] if parent.label == "SINV" else left
-        found.subject = next((sister for sister in near if sister.label == "NP"), None)
+    if not conjuncts:
+        return left
+    own, shared = left[: conjuncts[0]], left[conjuncts[-1] + 1 :]
+    found.is_alternative |= any(sister.word == "or" for sister in own)
+    return own + shared
+
+
+def _joins_verbs(conjunction: Node) -> bool:
+    return any(each.label == "VP" or each.label in VERBS for each in conjunction.after()[:2])
 
 
 def _periphrasis(clause: Node) -> str | None:
-    """The modal that this infinitive makes with the verb before it, as in "have to"."""
+    """Return the modal that this infinitive makes with the verb before it, as in "have to"."""
     first = clause.children[0]
-    verb = next((sister for sister in clause.before() if sister.label != "RB"), None)
-    if not (verb and first.label == "VP" and first.children[0].label == "TO"):
+    if first.label != "VP" or first.children[0].label != "TO":
         return None
-    if verb.word == "used" and verb.label != "VBD":
+    verb = next((sister for sister in clause.before() if sister.label != "RB"), None)
+    if verb is None or (verb.word == "used" and verb.label != "VBD"):
         return None
     return "have to" if verb.word in HAVE else _PERIPHRASES.get(verb.word)
-
-
-def _climb_periphrasis(found: Predication) -> bool:
-    periphrasis = _periphrasis(found.top)
-    found.periphrasis = found.periphrasis or periphrasis
-    return periphrasis is not None
-
-
-def _negates(syntax: Syntax, node: Node, predicate: Node) -> bool:
-    first = syntax.words[node.start]
-    following = syntax.words[node.start + 1 : node.start + 2] or [""]
-    if node.label in NOMINALS:
-        return is_negative_phrase(syntax, node)
-    if node.label == "PP":
-        words = syntax.words[node.start : node.end][:3]
-        occasion = words[1:2] == ["no"] and words[-1] in _OCCASIONS
-        return occasion and words != ["in", "no", "time"]
-    if node.word or node.label in ("ADVP", "CONJP"):
-        takes_not = predicate.word in COPULAS or predicate.word in HAVE or predicate.word in _DO
-        # After a main verb, "not" belongs to the phrase that follows: "chose not to go".
-        if node.start > predicate.start and first in ("not", "nor", "neither"):
-            return first == "not" and takes_not and following[0] not in _NOT_NEGATING
-        pair = f"{first} {following[0]}"
-        if pair in _NOT or pair in _PRIVATIVES:
-            return True
-        return first in _NOT and following[0] not in _NOT_NEGATING
-    return False
-
-
-def _is_privative(syntax: Syntax, phrase: Node) -> bool:
-    """Whether the phrase, or a list that it is in, follows "without" or "instead of"."""
-    while phrase.parent and phrase.parent.label == phrase.label:
-        if phrase.start != phrase.parent.start and not phrase.parent.child(CONJUNCTIONS):
-            break
-        phrase = phrase.parent
-    before = syntax.words[max(phrase.start - 2, 0) : phrase.start]
-    return bool(before) and (before[-1] in _PRIVATIVES or " ".join(before) in _PRIVATIVES)
-
-
-def _is_negated_nominal(syntax: Syntax, word: Node) -> bool:
-    phrase = word.parent
-    if phrase is None:
-        return False
-    if word.start and syntax.words[word.start - 1] in ("not", "never"):
-        return True
-    following = word.after()[:1]
-    if not word.label.startswith("NN") or (following and following[0].label.startswith("NN")):
-        return False
-    return is_negative_phrase(syntax, phrase) or _is_privative(syntax, phrase)

@@ -1,6 +1,6 @@
-"""Events and triples as spaCy Tokens and Spans."""
+"""Events are shown to users here, as spaCy Tokens and Spans."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,50 +8,68 @@ from typing import Any
 from spacy.tokens import Span
 
 from ...structures.trees import Extent
-from ..analysis import Analysis
-from ..triples import find_triples
-from ..triples.parts import Triple
-from ..views import DocArgument, DocFrame, JsonDict, Value, frame_fields, view_argument
-from .stance import Stance
+from ..views import DocArgument, DocFrame, JsonDict, frame_fields, view_argument
+from .finding import Event
+from .reading import Reading
 from .words import labels_named
+
+_PLAIN_FIELDS = ("lemma", "passive", "modal", "negated", "asserted", "factual")
 
 
 @dataclass(frozen=True, eq=False)
 class DocEvent(DocFrame):
-    """A frame that says something. `asserted` covers it together with its negation and modal."""
+    """An event is a frame that says something, with whether, when and by whose word it happened.
+
+    `asserted` covers the event together with its negation and modal. `factual` tells whether the
+    text says that it happens or happened, and `factuality` is the probability of that.
+    """
 
     lemma: str
     passive: bool
     modal: str | None
     negated: bool
     asserted: bool
-    _analysis: Analysis = field(repr=False)
+    factual: bool
+    factuality: float | None
+    _reading: Reading = field(repr=False)
     _index: int = field(repr=False)
 
     @property
-    def factual(self) -> bool:
-        """Whether the sentence says that it happens or happened."""
-        return self.asserted and not self.negated and self.modal is None
+    def condition(self) -> Span | None:
+        """Return the "if", "unless" or "provided that" clause that the event depends on."""
+        extent = self._event.stance.condition
+        return extent and self._reading.span(*extent)
+
+    @property
+    def source(self) -> Span | None:
+        """Return who says so, if the event is reported or quoted and the text names them."""
+        reading, extent = self._source()
+        return extent and reading.span(*extent)
 
     @property
     def parent(self) -> "DocEvent | None":
-        """The event with the smallest argument that holds this predicate."""
-        index = self._analysis.events[self._index].parent
-        return None if index is None else view_event(self._analysis, index)
+        """Return the event with the smallest argument that holds this predicate."""
+        index = self._reading.parents[self._index]
+        return None if index is None else view_event(self._reading, index)
 
     @cached_property
     def roles(self) -> list[DocArgument]:
-        """The arguments, with `C-` pieces joined and `R-` words resolved."""
-        roles = self._analysis.events[self._index].roles
-        return [view_argument(self._analysis, self.roleset, *role) for role in roles]
+        """Return the arguments, with `C-` pieces joined, `R-` words resolved and shared roles."""
+        found = []
+        for label, pieces, score in self._event.roles:
+            places = [self._reading.place(*piece) for piece in pieces]
+            reading = places[0][0]
+            extents = [(start, end) for each, start, end in places if each is reading]
+            found.append(view_argument(reading.analysis, self.roleset, label, extents, score))
+        return found
 
     def get(self, role: str, default: Any = None) -> Any:
-        """The first role with this label ("ARG0") or name ("buyer")."""
+        """Return the first role with this label ("ARG0") or name ("buyer")."""
         return next(iter(self.get_all(role)), default)
 
     def get_all(self, role: str) -> list[DocArgument]:
-        """A modifier, such as "time", can occur more than once."""
-        labels = labels_named(self.roleset, role, [each.label for each in self.roles])
+        """Return all roles with this label or name. A modifier such as "time" can occur twice."""
+        labels = labels_named(self.roleset, role, list(self), self._frame.names)
         return [each for each in self.roles if each.label in labels]
 
     def __getitem__(self, role: str) -> DocArgument:
@@ -65,90 +83,71 @@ class DocEvent(DocFrame):
         return self.get(role) is not None
 
     def __iter__(self) -> Iterator[str]:
-        """The labels, as of a dictionary."""
+        """Yield the labels of the roles, as a dictionary would."""
         return (each.label for each in self.roles)
 
     def to_dict(self) -> JsonDict:
+        """Return the event as plain JSON values, with character offsets."""
         parent, (predicate, *particles) = self.parent, self._located_words()
         return {
             "predicate": predicate,
             "roleset": self.roleset,
             "particles": particles,
             **{name: getattr(self, name) for name in _PLAIN_FIELDS},
+            "factuality": None if self.factuality is None else round(self.factuality, 4),
+            "condition": located_words(self._reading, self._event.stance.condition),
+            "source": located_words(*self._source()),
             "parent": None if parent is None else parent._located_words()[0],
             "roles": [role.to_dict() for role in self.roles],
         }
+
+    @property
+    def _event(self) -> Event:
+        return self._reading.events[self._index]
+
+    def _source(self) -> tuple[Reading, Extent | None]:
+        reading, stance = self._reading, self._event.stance
+        is_quoted = stance.source is None and self._event.is_quoted
+        return (is_quoted and reading.speaker()) or (reading, stance.source)
 
     def _key(self) -> Hashable:
         return super()._key(), tuple(getattr(self, name) for name in _PLAIN_FIELDS)
 
 
-_PLAIN_FIELDS = ("lemma", "passive", "modal", "negated", "asserted", "factual")
-
-
-@dataclass(frozen=True, eq=False)
-class DocTriple(Value):
-    """`asserted` is false for what the sentence only reports as somebody's claim."""
-
-    subject: str
-    relation: str
-    object: str
-    score: float
-    asserted: bool
-    _triple: Triple = field(repr=False)
-    _analysis: Analysis = field(repr=False)
-
-    @property
-    def subject_spans(self) -> list[Span]:
-        return self._spans(self._triple.subject)
-
-    @property
-    def relation_spans(self) -> list[Span]:
-        """Empty where no word says the relation, as with the "is" of an apposition."""
-        return self._spans(self._triple.relation)
-
-    @property
-    def object_spans(self) -> list[Span]:
-        return self._spans(self._triple.object)
-
-    @property
-    def event(self) -> DocEvent | None:
-        index = self._triple.event
-        return None if index is None else view_event(self._analysis, index)
-
-    def __str__(self) -> str:
-        return f"({self.subject}; {self.relation}; {self.object})"
-
-    def _spans(self, part: Sequence[Extent | str]) -> list[Span]:
-        return [self._analysis.span(*each) for each in part if not isinstance(each, str)]
-
-    def _key(self) -> Hashable:
-        first = next(each for each in self._triple.subject if not isinstance(each, str))
-        return self.subject, self.relation, self.object, self._analysis.tokens.starts[first[0]]
-
-
-def view_event(analysis: Analysis, index: int) -> DocEvent:
-    event = analysis.events[index]
+def view_event(reading: Reading, index: int) -> DocEvent:
+    """Return one event of a reading. A stem's event is shown as its own sentence has it."""
+    event = reading.events[index]
+    frame = event.frame
+    if reading.offset:
+        owner, at, _ = reading.place(frame.predicate, frame.predicate + 1)
+        frame = next(each for each in owner.analysis.frames if each.predicate == at)
+    else:
+        owner = reading
     return DocEvent(
-        *frame_fields(analysis, event.frame),
-        *(event.lemma, event.passive, event.modal, event.negated),
-        event.stance is Stance.ASSERTED,
-        analysis,
+        *frame_fields(owner.analysis, frame),
+        event.lemma,
+        event.passive,
+        event.predication.modal,
+        event.negated,
+        event.asserted,
+        event.factual,
+        event.factuality,
+        reading,
         index,
     )
 
 
-def view_events(analysis: Analysis) -> list[DocEvent]:
-    return [view_event(analysis, index) for index in range(len(analysis.events))]
-
-
-def view_triples(analysis: Analysis) -> list[DocTriple]:
-    def text(part: Sequence[Extent | str]) -> str:
-        return " ".join(p if isinstance(p, str) else analysis.tokens.text(*p) for p in part)
-
+def view_events(reading: Reading) -> list[DocEvent]:
+    """Return the events of a sentence's own words."""
+    offset = reading.offset
     return [
-        DocTriple(
-            text(t.subject), text(t.relation), text(t.object), t.score, t.asserted, t, analysis
-        )
-        for t in find_triples(analysis.syntax, analysis.events)
+        view_event(reading, k) for k, e in enumerate(reading.events) if e.frame.predicate >= offset
     ]
+
+
+def located_words(reading: Reading, extent: Extent | None) -> JsonDict | None:
+    """Return the text and character offsets of some words of a reading, if there are any."""
+    if extent is None:
+        return None
+    owner, start, end = reading.place(*extent)
+    return owner.sentence.locate(start, end)

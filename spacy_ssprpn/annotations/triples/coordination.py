@@ -1,68 +1,116 @@
-"""One triple for each conjunct of a subject or object that is joined by "and"."""
+"""These rules split a list into its members, where what is said of it is true of each alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from functools import cache
+from itertools import groupby
 
+from ...structures.lexicon.places import COUNTRIES
 from ...structures.nodes import Node
-from ...structures.trees import Extent
-from ..phrases.syntax import Syntax, word_set
-from .parts import Triple, without_asides
+from ..events.words import class_members, is_common_noun, lemma
+from ..phrases.syntax import CONJUNCTIONS, Syntax, word_set
 
-# What is said of these conjuncts together is not true of each.
+# What is said with one of these words holds only of all the members together.
 _COLLECTIVE = word_set(
-    """between among together each_other combined combines combine merged merge merges met meet
-    married marry agreed differ differed share shared split total totaled totalled consists
-    consist consisted comprises comprise comprised composed respectively"""
+    """between among together combine combined combination merge merger mix mixture blend sum total
+    split divide consist comprise compose composed respectively link connect separate compare"""
 )
-_MOST_TRIPLES = 32
+# These are collective too, but only as a subject's verb or complement.
+_RECIPROCAL = word_set(
+    """form constitute share agree disagree equal alike same similar different identical related
+    other another jointly partner friend rival couple team apart average account"""
+)
+_RECIPROCAL_CLASSES = ("amalgamate-22.2", "marry-36.2", "meet-36.3", "differ-23.4", "battle-36.4")
+_JOINERS = CONJUNCTIONS | {",", ":"}
 
 
-def split_conjunctions(syntax: Syntax, triple: Triple) -> Iterator[Triple]:
-    subjects = _choices(syntax, triple.subject[0])
-    objects = _choices(syntax, triple.object[0])
-    count = len(subjects) * len(objects)
-    if not 1 < count <= _MOST_TRIPLES or _is_collective(syntax, triple):
-        yield triple
-        return
-    # "A and B are C and D" does not say which is which.
-    if _relation_words(syntax, triple)[-1] in ("are", "were"):
-        subjects = [triple.subject]
-    for subject in subjects:
-        for first in objects:
-            yield triple._replace(subject=subject, object=(*first, *triple.object[1:]))
+def members(syntax: Syntax, phrase: Node, is_negated: bool = False) -> list[Node]:
+    """Return the members of a list that is joined by "and" or by commas, or else the phrase.
+
+    Under a negation it is "or" that splits, since "never sold tea or wine" denies each.
+    """
+    children = phrase.children
+    if len(children) < 3 or phrase.label not in ("NP", "ADJP", "PP", "UCP"):
+        return [phrase]
+    joiners = {syntax.words[each.start] for each in children if each.label in CONJUNCTIONS}
+    if not joiners and sum(each.label == "NP" for each in children) < 3:
+        return [phrase]
+    if not joiners - {"both"} <= ({"or"} if is_negated else {"and", "as"}):
+        return [phrase]
+    groups = [list(group) for joins, group in groupby(children, _is_joiner) if not joins]
+    if len(groups) < 2 or (any(group[1:] for group in groups) and not _are_nouns(groups)):
+        return [phrase]
+    parts = [
+        Node(group[0].start, group[-1].end, "NP", phrase, children=group)
+        if group[1:] or group[0].word and phrase.label == "NP"
+        else group[0]
+        for group in groups
+    ]
+    if not joiners and not _is_bare_list(syntax, parts):
+        return [phrase]
+    if (
+        len(parts) == 2
+        and groups[0][0].label == groups[1][0].label == "NNP"
+        and _is_one_name(syntax, phrase)
+    ):
+        return [phrase]
+    if phrase.label == "NP" and _lacks_verb(syntax, phrase, parts):
+        parts.pop()
+    return [member for part in parts for member in members(syntax, part, is_negated)]
 
 
-def _relation_words(syntax: Syntax, triple: Triple) -> list[str]:
-    parts = ([p] if isinstance(p, str) else syntax.words[slice(*p)] for p in triple.relation)
-    return [word for part in parts for word in part]
-
-
-def _is_collective(syntax: Syntax, triple: Triple) -> bool:
-    words = _relation_words(syntax, triple)
-    for start, end in triple.object:
-        words += [syntax.words[start], " ".join(syntax.words[start:end][-2:])]
-    return "respectively" in syntax.words or not _COLLECTIVE.isdisjoint(words)
-
-
-def _choices(syntax: Syntax, extent: Extent) -> list[tuple[Extent, ...]]:
-    """The extent with each conjunct in place of its list, which may follow a preposition."""
-    start, end = extent
-    if "and" not in syntax.words[start:end]:
-        return [(extent,)]
-    phrase, *others = syntax.cover(start, end)
-    if phrase.label == "PP":
-        phrase = phrase.children[-1]
-    conjuncts = [] if others else _conjuncts(phrase)
-    lead = ((start, phrase.start),) if start < phrase.start else ()
-    return [(*lead, without_asides(syntax, each.extent)) for each in conjuncts] or [(extent,)]
-
-
-def _conjuncts(phrase: Node) -> list[Node]:
-    if phrase.label != "NP" or not any(child.word == "and" for child in phrase.children):
-        return []
-    parts = [child for child in phrase.children if child.label not in (",", ":", "CC")]
-    are_phrases = all(part.label == "NP" for part in parts)
-    # "Ann and Bob", but not "Procter and Gamble Co."
-    are_words = all(part.label in ("NNP", "NNS", "NN", "PRP") for part in parts) and all(
-        left.end < right.start for left, right in zip(parts, parts[1:], strict=False)
+def is_collective(syntax: Syntax, words: Iterable[int], is_subject: bool = False) -> bool:
+    """Tell whether any of these words says something of a list as a whole."""
+    table = _reciprocal() if is_subject else _COLLECTIVE
+    return "respectively" in syntax.words or any(
+        lemma(syntax.words[at], syntax.tags[at]) in table for at in words
     )
-    return parts if are_phrases or are_words else []
+
+
+@cache
+def _reciprocal() -> frozenset[str]:
+    return _COLLECTIVE | _RECIPROCAL | class_members(*_RECIPROCAL_CLASSES)
+
+
+def _is_joiner(node: Node) -> bool:
+    return node.label in _JOINERS
+
+
+def _are_nouns(groups: list[list[Node]]) -> bool:
+    """Tell "new pumps and valves" from "pump and valve makers" and "ten pumps and valves"."""
+    tags = {group[-1].label for group in groups}
+    is_counted = any(node.label in ("CD", "QP") for node in groups[0])
+    return tags in ({"NN"}, {"NNS"}) and not is_counted and not groups[-1][1:]
+
+
+def _is_bare_list(syntax: Syntax, parts: list[Node]) -> bool:
+    """Tell "soup, pie, tart" from a name with its description or its address."""
+    return all(part.label == "NP" and syntax.tags[part.end - 1] in ("NN", "NNS") for part in parts)
+
+
+def _is_one_name(syntax: Syntax, phrase: Node) -> bool:
+    """Tell whether two capitalised words make one name, as in "War and Peace"."""
+    first, last = syntax.words[phrase.start], syntax.words[phrase.end - 1]
+    if first in COUNTRIES and last in COUNTRIES:
+        return False
+    return (
+        syntax.text(phrase) in COUNTRIES
+        or first == last
+        or is_common_noun(first)
+        or is_common_noun(last)
+    )
+
+
+def _lacks_verb(syntax: Syntax, phrase: Node, parts: list[Node]) -> bool:
+    """Tell whether the last member is a clause without its verb: "and her brother medicine"."""
+    first, last = parts[0], parts[-1]
+    labels = [child.label for child in last.children]
+    if len(parts) > 2 or len(labels) < 2:
+        return False
+    if labels == ["NP", "NP"]:
+        return syntax.tags[last.children[0].end - 1] != "POS"
+    if labels == ["NP", "PP"]:  # "to Rome, and Bob to Paris"
+        is_repeated = syntax.words[last.children[1].start] == syntax.words[phrase.start - 1]
+        return is_repeated and not first.child(("PP",)) and syntax.words[phrase.start - 1] != "of"
+    is_name = labels[0] in ("NNP", "PRP") and labels[-1] != "NNP" and "HYPH" not in labels
+    has_comma = syntax.tags[first.end] == "," and labels[0] == "PRP$" and len(labels) > 2
+    return (is_name and syntax.tags[first.start] != "NNP" and len(labels) == 2) or has_comma

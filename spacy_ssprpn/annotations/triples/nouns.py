@@ -1,15 +1,15 @@
-"""Triples that need no verb: appositions, titles, places, and the events of nouns."""
+"""These rules find the triples that need no verb: appositions, titles, places and nouns' events."""
 
 from collections.abc import Iterator, Sequence
 
+from ...structures.lexicon.places import COUNTRIES, STATES
 from ...structures.nodes import Node
 from ...structures.trees import Extent
 from ..events.finding import Event
-from ..events.stance import Stance
 from ..events.words import is_common_noun
 from ..phrases.heads import LEGAL_FORMS
 from ..phrases.syntax import CONJUNCTIONS, Syntax, word_set
-from .parts import Triple, copula_for, without_asides
+from .parts import Triple, phrase_at, shortened
 
 # These rules read the tree alone, so no role's score applies.
 _SCORE = 0.7
@@ -21,46 +21,61 @@ _NAME_TAGS = frozenset({"NNP", "NNPS", "CD", ","})
 
 
 def noun_triples(syntax: Syntax, events: Sequence[Event]) -> Iterator[Triple]:
+    """Yield the triples of a sentence's noun phrases."""
     for phrase in syntax.phrases:
-        if phrase.label == "NP" and phrase.children[1:] and not phrase.child(CONJUNCTIONS):
-            triple = _apposition(syntax, phrase) or _title(syntax, phrase) or _place(syntax, phrase)
-            if triple:
+        if phrase.label == "NP" and len(phrase.children) > 1:
+            is_nested = phrase.children[0].label == "NP"
+            triple = is_nested and (_apposition(syntax, phrase) or _place(syntax, phrase))
+            if triple := triple or _title(syntax, phrase):
                 yield triple
     for index, event in enumerate(events):
-        if triple := _nominalisation(syntax, event, index):
+        if event.predication.word.label[:2] == "NN" and (triple := _deed(syntax, event, index)):
             yield triple
 
 
 def _apposition(syntax: Syntax, phrase: Node) -> Triple | None:
-    """ "Ann Lee, the mayor", "the mayor, Ann Lee", "the mayor Ann Lee" and "Lyon, France"."""
+    """Read "Ann Lee, the mayor", "the mayor, Ann Lee", "the mayor Ann Lee" or "Lyon, France"."""
     labels = [child.label for child in phrase.children]
     if labels.count("NP") != 2 or labels[:3] not in (["NP", ",", "NP"], ["NP", "NP"]):
         return None
     first, second = (child for child in phrase.children if child.label == "NP")
     if syntax.tags[first.end - 1] == "POS" or syntax.words[second.start] in LEGAL_FORMS:
         return None
+    if phrase.child(CONJUNCTIONS):
+        return None
     if not _is_name(syntax, second):
-        return _is_a(syntax, first.extent, second.extent) if "," in labels else None
+        # Without a name or an article, the two may be the members of a list.
+        is_described = syntax.tags[first.end - 1][:3] == "NNP" or syntax.tags[second.start] == "DT"
+        return (
+            _is_a(syntax, first.extent, second.extent) if "," in labels and is_described else None
+        )
     if "CD" in syntax.tags[second.start : second.end]:
         return None
-    last = syntax.words[second.end - 1]
-    if not _is_name(syntax, first):
-        return _is_a(syntax, second.extent, first.extent)
-    if last in _OFFICES:
-        return _is_a(syntax, first.extent, second.extent)
-    if "," in labels and second.end - second.start < 3 and not is_common_noun(last):
-        return Triple((first.extent,), ("is", "in"), (second.extent,), _SCORE)
-    return None
+    inner, outer = syntax.text(first), syntax.text(second)
+    if outer in COUNTRIES or outer in STATES:
+        is_inside = inner not in COUNTRIES and (outer in COUNTRIES or inner not in STATES)
+        is_place = is_inside and _is_name(syntax, first) and "," in labels
+        return Triple((first.extent,), ("is", "in"), second.extent, _SCORE) if is_place else None
+    if _is_name(syntax, first):
+        is_office = syntax.words[second.end - 1] in _OFFICES
+        return _is_a(syntax, first.extent, second.extent) if is_office else None
+    # "the Old Library, Castle Street" ends in a name, and "the mayor" in a common noun.
+    noun = first.children[0] if first.children[0].label == "NP" else first
+    is_common = syntax.tags[noun.end - 1] in ("NN", "NNS") or syntax.words[noun.end - 1] in _OFFICES
+    is_address = is_common_noun(syntax.words[second.end - 1]) and syntax.words[
+        phrase.start - 1
+    ] in ("at", "in")
+    return _is_a(syntax, second.extent, first.extent) if is_common and not is_address else None
 
 
 def _title(syntax: Syntax, phrase: Node) -> Triple | None:
-    """ "President Lee" and "the novelist Ann Lee"."""
+    """Read "President Lee" or "the novelist Ann Lee"."""
     title = None
     for child in reversed(phrase.children):
         if child.label != "NNP" or child.word in _OFFICES:
             title = child
             break
-    if title is None or title.end == phrase.end:
+    if title is None or title.end == phrase.end or phrase.child(CONJUNCTIONS):
         return None
     is_full_name = phrase.end - title.end > 1
     last = title.end - 1
@@ -70,42 +85,42 @@ def _title(syntax: Syntax, phrase: Node) -> Triple | None:
 
 
 def _place(syntax: Syntax, phrase: Node) -> Triple | None:
-    """ "Acme Corp. in Ohio"."""
+    """Read "Acme Corp. in Ohio"."""
     name, place, *rest = phrase.children
     if rest or place.label != "PP" or syntax.words[place.start] not in ("in", "at"):
         return None
-    if syntax.tags[name.end - 1] == syntax.tags[place.end - 1] == "NNP":
-        where = without_asides(syntax, (place.start + 1, place.end))
-        return Triple((name.extent,), ("is", (place.start, place.start + 1)), (where,), _SCORE)
+    where, _ = shortened(syntax, place.children[-1])
+    last = syntax.words[where[1] - 1]
+    is_place = last in COUNTRIES or last in STATES or not is_common_noun(last)
+    if is_place and syntax.tags[name.end - 1] == syntax.tags[where[1] - 1] == "NNP":
+        return Triple((name.extent,), ("is", (place.start, place.start + 1)), where, _SCORE)
     return None
 
 
-def _nominalisation(syntax: Syntax, event: Event, index: int) -> Triple | None:
-    """ "Acme's purchase of the mill" gives (Acme, purchase of, the mill)."""
-    noun = event.predication.word
-    if not noun.label.startswith("NN") or event.negated or event.stance is not Stance.ASSERTED:
-        return None
-    roles = {role.label: role for role in event.roles}
-    if "ARG0" not in roles or "ARG1" not in roles:
+def _deed(syntax: Syntax, event: Event, index: int) -> Triple | None:
+    """Read "Acme's purchase of the mill" as (Acme; purchase of; the mill)."""
+    noun, roles = event.predication.word, {role.label: role for role in event.roles}
+    if not event.factual or "ARG0" not in roles or "ARG1" not in roles:
         return None
     (start, end), (after, last) = roles["ARG0"].pieces[0], roles["ARG1"].pieces[0]
-    if syntax.tags[end - 1] == "POS" or syntax.words[start] == "by":
-        agent = (start, end - 1) if syntax.tags[end - 1] == "POS" else (start + 1, end)
-        if (
-            after == noun.end
-            and syntax.tags[after] == "IN"
-            and last - after > 1
-            and end - start > 1
-        ):
-            score = min(roles["ARG0"].score, roles["ARG1"].score, _SCORE)
-            theme = without_asides(syntax, (after + 1, last))
-            return Triple((agent,), ((noun.start, after + 1),), (theme,), score, True, index)
-    return None
+    is_owner = syntax.tags[end - 1] == "POS"
+    if not (is_owner or syntax.words[start] == "by") or end - start < 2:
+        return None
+    if after != noun.end or syntax.tags[after] != "IN" or last - after < 2:
+        return None
+    agent = (start, end - 1) if is_owner else (start + 1, end)
+    theme, _ = shortened(syntax, phrase_at(syntax, (after + 1, last)))
+    score = min(roles["ARG0"].score, roles["ARG1"].score, _SCORE)
+    return Triple((agent,), ((noun.start, after + 1),), theme, score, (index,))
 
 
 def _is_a(syntax: Syntax, subject: Extent, description: Extent) -> Triple:
-    subject, description = syntax.trimmed(*subject), without_asides(syntax, description)
-    return Triple((subject,), (copula_for(syntax, subject),), (description,), _SCORE)
+    """Return the triple of an apposition, with the "is" or "are" that it leaves out."""
+    subject, _ = shortened(syntax, phrase_at(syntax, subject), is_whole=True)
+    description, _ = shortened(syntax, phrase_at(syntax, description))
+    tags = (*syntax.tags[slice(*subject)], "IN")
+    copula = "are" if tags[tags.index("IN") - 1] == "NNS" else "is"
+    return Triple((subject,), (copula,), description, _SCORE)
 
 
 def _is_name(syntax: Syntax, phrase: Node) -> bool:

@@ -1,52 +1,107 @@
-"""A triple as plain data, and the trimming that its rules share."""
+"""A triple is defined here as plain data, with the rules that make its arguments short."""
 
 from typing import NamedTuple
 
 from ...structures.nodes import Node
 from ...structures.trees import Extent
-from ..phrases.syntax import CONJUNCTIONS, Syntax
+from ..phrases.syntax import CONJUNCTIONS, NOMINALS, Syntax, word_set
+
+# Runs of the sentence's words. A string is a word that is only implied.
+Part = tuple[Extent | str, ...]
+
+_ASIDES = frozenset({",", ":", "PRN", "-LRB-"})
+_CLAUSAL = frozenset({"SBAR", "VP", "S", "RRC"})
+_MODIFIERS = _CLAUSAL | {"PP", "ADJP", "ADVP"}
+# A phrase with one of these is false without its modifiers: "the tallest tower in Ohio".
+_RESTRICTED = word_set(
+    """no any every all each only first second third last same few fewer those anyone anything
+    everyone everything nothing none nobody one half"""
+)
+_DEFINITE = word_set("the this that these its his her their our my your")
 
 
 class Triple(NamedTuple):
-    """Each part is made of runs of words. A string in `relation` is a word that is only implied.
+    """A triple is one fact. `events` are indices of the verbs in its relation, outermost first."""
 
-    `event` is an index into the sentence's events.
-    """
-
-    subject: tuple[Extent, ...]
-    relation: tuple[Extent | str, ...]
-    object: tuple[Extent, ...]
+    subject: Part
+    relation: Part
+    object: Extent
     score: float
-    asserted: bool = True
-    event: int | None = None
+    events: tuple[int, ...] = ()
 
 
-def without_asides(syntax: Syntax, extent: Extent) -> Extent:
-    """Without a closing apposition or relative clause after a comma, which has its own triple."""
+def shortened(syntax: Syntax, phrase: Node, is_whole: bool = False) -> tuple[Extent, list[Node]]:
+    """Return a noun phrase without the modifiers that it is true without, and those modifiers.
+
+    A phrase with "of" stays. With `is_whole`, only an aside after a comma or bracket goes.
+    """
+    pending, start = [phrase], phrase.start
+    while pending:
+        node = pending.pop()
+        if node.start > start and syntax.tags[node.start - 1] not in ("IN", "TO"):
+            is_cut = node.label in _ASIDES and not _belongs(syntax, node, pending)
+            if node.label in _MODIFIERS and not (is_whole or _is_content(syntax, node)):
+                is_whole = _is_restricted(syntax, start, node.start)
+                is_cut = not is_whole
+            if is_cut:
+                return syntax.trimmed(start, node.start), [node, *reversed(pending)]
+        if node.label == "PP" or _has_modifiers(syntax, node):
+            pending += reversed(node.children)
+    return syntax.trimmed(start, phrase.end), []
+
+
+def short_subject(syntax: Syntax, phrase: Node) -> Extent:
+    """Return a subject without its asides, and without its relative clause if it is definite."""
+    whole, _ = shortened(syntax, phrase, is_whole=True)
+    if syntax.words[phrase.start] in _DEFINITE or syntax.tags[phrase.start] == "NNP":
+        short, modifiers = shortened(syntax, phrase)
+        if modifiers and modifiers[0].label in ("SBAR", "VP"):
+            return short
+    return whole
+
+
+def phrase_at(syntax: Syntax, extent: Extent) -> Node:
+    """Return the node over some words, or a new one where the tree has none."""
     start, end = syntax.trimmed(*extent)
-    for at in range(start + 1, end - 1):
-        if syntax.tags[at] == "," and _opens_aside(syntax, syntax.leaves[at], end):
-            return syntax.trimmed(start, at)
-    return start, end
+    nodes = syntax.cover(start, end)
+    if len(nodes) == 1:
+        return nodes[0]
+    is_preposition = nodes[0].label in ("IN", "TO") and nodes[-1].label in NOMINALS
+    is_nominal = nodes[0].parent and nodes[0].parent.label in NOMINALS
+    label = "PP" if is_preposition else "NP" if is_nominal else "X"
+    return Node(start, end, label, nodes[0].parent, children=nodes)
 
 
-def copula_for(syntax: Syntax, subject: Extent) -> str:
-    """The verb that an apposition or a bare participle leaves out."""
-    nouns: list[str] = []
-    for tag in syntax.tags[slice(*subject)]:
-        if nouns and tag in ("IN", ",", "WDT", "WP", "VBN", "VBG"):
-            break
-        nouns += [tag] if tag.startswith("NN") else []
-    return "are" if nouns[-1:] == ["NNS"] else "is"
-
-
-def _opens_aside(syntax: Syntax, comma: Node, end: int) -> bool:
-    phrase, following = comma.parent, comma.after()
-    if not (phrase and following and phrase.label == "NP" and phrase.end >= end):
+def _has_modifiers(syntax: Syntax, node: Node) -> bool:
+    """Tell whether a node is a noun phrase with phrases after its noun."""
+    if node.label != "NP" or node.child(CONJUNCTIONS):
         return False
-    aside = following[0]
-    if aside.label in ("SBAR", "VP"):
-        return True
-    # A short name or number belongs to what it follows, as in "Monroe, Conn."
-    belongs = aside.end - aside.start <= 2 and syntax.tags[aside.start] in ("NNP", "CD")
-    return aside.label == "NP" and not belongs and not phrase.child(CONJUNCTIONS)
+    first, last = node.children[0], node.children[-1]
+    return (first.label == "NP" and syntax.tags[first.end - 1] != "POS") or last.label == "PRN"
+
+
+def _is_restricted(syntax: Syntax, start: int, end: int) -> bool:
+    tags = syntax.tags[start:end]
+    return "JJS" in tags or "RBS" in tags or not _RESTRICTED.isdisjoint(syntax.words[start:end])
+
+
+def _is_content(syntax: Syntax, modifier: Node) -> bool:
+    """Tell whether a modifier completes its noun, as in "a plan to sell" and "$5 per share"."""
+    first = modifier.start
+    is_clause = modifier.label in _CLAUSAL and syntax.tags[first] in ("IN", "TO")
+    is_relative = modifier.children and modifier.children[0].label == "WHPP"
+    return (is_clause and not is_relative) or syntax.words[first] in (
+        "of",
+        "per",
+        "than",
+        "ago",
+        "old",
+    )
+
+
+def _belongs(syntax: Syntax, mark: Node, rest: list[Node]) -> bool:
+    """Tell whether a comma is inside a place or date, like "Monroe, Conn." or "May 3, 1990"."""
+    if mark.label != "," or not rest or rest[-1].label != "NP":
+        return False
+    tags = syntax.tags[mark.start - 1], *syntax.tags[rest[-1].start : rest[-1].end]
+    return len(tags) <= 4 and all(tag in ("NNP", "CD") for tag in tags)

@@ -14,11 +14,12 @@ def test_a_verb_brings_its_auxiliaries_and_preposition(build):
         ("bid", "bid.01", {"ARGM-TMP": "Today", "ARG0": "Acme", "ARG1": "for the mill"}),
     )
     (triple,) = doc._.triples
-    assert str(triple) == "(Acme; can't bid for; the mill Today)"
-    assert [span.text for span in triple.object_spans] == ["the mill", "Today"]
+    assert str(triple) == "(Acme; can't bid for; the mill)"
+    assert [span.text for span in triple.object_spans] == ["the mill"]
+    assert triple.qualifiers == triple.to_dict()["qualifiers"] == {"time": "Today"}
     assert triple.subject_spans == [doc[1:2]] and triple.relation_spans[0].start == 2
-    assert (triple.score, triple.asserted, triple.event) == (0.9, True, doc._.events[0])
-    assert doc[:]._.triples == [triple] and doc[1:]._.triples == []
+    assert (triple.score, triple.asserted, triple.event) == (0.95, True, doc._.events[0])
+    assert doc[:]._.triples == [triple] and doc[2:]._.triples == []
 
 
 def test_nothing_says_that_a_failed_deal_happened(build):

@@ -1,11 +1,14 @@
-"""What a word implies about the clause or noun under it. Unlisted words imply nothing."""
+"""These tables say what a word implies about the clause or noun under it.
+
+They give the rules a first guess. For any other word, the model's probability decides.
+"""
 
 from enum import Enum, auto
 from functools import cache
 
-from ....structures.nodes import Node
-from ...phrases.syntax import word_set
-from ..words import class_members, lemma
+from ...structures.nodes import Node
+from ..phrases.syntax import word_set
+from .words import class_members, lemma
 
 
 class Attitude(Enum):
@@ -18,46 +21,60 @@ class Attitude(Enum):
 
 _PRESUPPOSE = """know realize realise regret resent notice discover learn remember recall forget
     aware unaware glad sorry happy pleased proud sad angry surprised surprising shocked odd strange
-    disappointed lucky fortunate unfortunate fact news note reason enjoy appreciate ignore"""
+    disappointed lucky fortunate unfortunate fact news note reason enjoy appreciate ignore
+    discovery revelation realization realisation admission proof knowledge reminder pity wonder"""
 _IMPLY = """admit acknowledge concede confess confirm reveal disclose announce announcement show
     prove demonstrate establish find see hear watch witness point observe explain understand mean
     ensure clear obvious evident true turn be become remain emerge indicate succeed end wind keep
     stop quit finish complete make let have leave result spend involve include catch convict guilty
     follow resume"""
 _REPORT = """tell think believe argue contend warn estimate predict testify feel agree rule hold
-    statement stress emphasize emphasise tweet post read quote cite assert"""
+    statement stress emphasize emphasise tweet post read quote cite assert allege allegation belief
+    rumour rumor accusation assertion suggestion write add answer"""
 _SUSPEND = """deny plan propose seek want need require request demand urge recommend consider expect
     hope fear threaten promise avoid prevent prohibit forbid ban block bar cancel postpone reject
-    oppose allow permit authorize authorise risk allege suspect accuse await call attempt try
-    alleged possible potential proposed planned suspected future likely expected attempted
-    bid"""
-_REPORTING_CLASSES = ("say-37.7", "tell-37.2", "complain-37.8", "declare-29.4", "consider-29.9")
+    oppose allow permit authorize authorise risk suspect accuse await call attempt try refuse
+    decline alleged possible potential proposed planned suspected future likely expected attempted
+    bid pending negative"""
+_REPORTING_CLASSES = (
+    *("say-37.7", "tell-37.2", "complain-37.8", "declare-29.4", "consider-29.9"),
+    "manner_speaking-37.3",
+)
 _WANTING_CLASSES = ("wish-62", "intend-61.2", "try-61.1", "beg-58.2", "forbid-64.4", "avoid-52")
 
 # Only these say anything of an infinitive: "was happy to help" and "agreed to sell" do not.
 _IMPLY_INFINITIVE = """manage happen bother dare get continue begin start proceed commence cease
     able force compel cause lead help drive prompt persuade convince induce remember regret serve
     first last second only lucky fortunate surprised shocked make turn prove"""
-_EXCLUDE_INFINITIVE = "fail neglect omit refuse decline hesitate forget unable"
-_BEFORE_INFINITIVE = dict.fromkeys(word_set(_IMPLY_INFINITIVE), Attitude.IMPLIES)
-_BEFORE_INFINITIVE |= dict.fromkeys(word_set(_EXCLUDE_INFINITIVE), Attitude.EXCLUDES)
+_EXCLUDE_INFINITIVE = "fail neglect omit hesitate forget unable"
 
 
 def attitude(word: Node, to_infinitive: bool = False) -> Attitude | None:
-    return (_BEFORE_INFINITIVE if to_infinitive else _table()).get(lemma(word.word, word.label))
+    """Return what a word implies about its complement, if the tables list it."""
+    return _table(to_infinitive).get(lemma(word.word, word.label))
 
 
 def suspends(word: Node) -> bool:
-    """Participles are listed as they are: "the proposed merger"."""
-    return Attitude.SUSPENDS in (attitude(word), _table().get(word.word))
+    """Tell whether a word makes a noun unreal, as "proposed" and "ruled out" do."""
+    table = _table(False)
+    if word.word in ("rule", "rules", "ruled", "ruling"):
+        return any(sister.label == "PRT" for sister in word.after())
+    return Attitude.SUSPENDS in (table.get(lemma(word.word, word.label)), table.get(word.word))
 
 
 @cache
-def _table() -> dict[str, Attitude]:
-    """Later rows win. VerbNet's classes are by lemma, so the lists correct them."""
+def _table(to_infinitive: bool) -> dict[str, Attitude]:
+    """Build the table of lemmas. Later rows win, so that the lists correct VerbNet's classes."""
+    if to_infinitive:
+        kept = (Attitude.SUSPENDS, Attitude.REPORTS)
+        return (
+            {word: Attitude.SUSPENDS for word, kind in _table(False).items() if kind in kept}
+            | dict.fromkeys(word_set(_IMPLY_INFINITIVE), Attitude.IMPLIES)
+            | dict.fromkeys(word_set(_EXCLUDE_INFINITIVE), Attitude.EXCLUDES)
+        )
     rows = (
         (class_members(*_WANTING_CLASSES), Attitude.SUSPENDS),
-        (class_members(*_REPORTING_CLASSES) | word_set(_REPORT), Attitude.REPORTS),
+        (class_members(*_REPORTING_CLASSES) - {"go"} | word_set(_REPORT), Attitude.REPORTS),
         (word_set(f"{_SUSPEND} {_EXCLUDE_INFINITIVE}"), Attitude.SUSPENDS),
         (word_set(f"{_IMPLY} {_IMPLY_INFINITIVE}"), Attitude.IMPLIES),
         (word_set(_PRESUPPOSE), Attitude.PRESUPPOSES),

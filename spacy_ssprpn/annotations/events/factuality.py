@@ -1,0 +1,42 @@
+"""The model's probability that an event happened is weighed here against the rules' doubts."""
+
+import math
+from functools import cache
+from itertools import compress
+
+from .stance import CONDITIONAL, LIKELY, OPEN, REPORTED, UNLIKELY
+
+# A logistic regression, which `python -m scripts fit-factuality` fits and prints.
+_MODEL_WEIGHT, _BIAS, *_FLAG_WEIGHTS = 0.94, 0.81, -0.97, -0.39, -1.21, -0.36, 0.01, -0.96, -0.29
+_DOUBTS = (OPEN, REPORTED, CONDITIONAL, UNLIKELY, LIKELY)
+# From this probability on, an event counts as having happened. It is above a half, since a false
+# fact does more harm than a missed one.
+THRESHOLD = 0.65
+
+
+def flags(doubts: int, negated: bool, has_modal: bool) -> list[bool]:
+    """Return what the rules found, as the inputs of the regression."""
+    return [*[doubts & doubt != 0 for doubt in _DOUBTS], negated, has_modal]
+
+
+def log_odds(probability: float) -> float:
+    """Return the log odds of a stored probability, which may have been rounded to 0 or 1."""
+    return math.log((probability + 1e-4) / (1 - probability + 1e-4))
+
+
+def weighed(probability: float, doubts: int, negated: bool, has_modal: bool) -> float:
+    """Return the probability that the event happened, given the model's and the rules' view."""
+    score = _MODEL_WEIGHT * log_odds(probability) + _shift(doubts, negated, has_modal)
+    return 1 / (1 + math.exp(-score))
+
+
+def settled(doubts: int, happened: bool) -> int:
+    """Return the doubts once the model has decided what the rules could only guess."""
+    if doubts & (OPEN | REPORTED | CONDITIONAL) or not doubts:
+        return doubts
+    return LIKELY if happened else UNLIKELY
+
+
+@cache
+def _shift(doubts: int, negated: bool, has_modal: bool) -> float:
+    return _BIAS + sum(compress(_FLAG_WEIGHTS, flags(doubts, negated, has_modal)))

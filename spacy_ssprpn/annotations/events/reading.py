@@ -1,0 +1,225 @@
+"""A sentence is read here among its neighbours, which may hold its list's stem or its speaker."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from itertools import islice, pairwise
+
+from spacy.tokens import Span
+
+from ...structures.sentences import Sentence
+from ...structures.trees import Extent
+from ..analysis import Analysis
+from ..phrases.syntax import Syntax
+from ..segmentation import DocSentence, marked_sentences
+from ..store import read_frames, read_tree
+from .attitudes import Attitude, attitude
+from .finding import Event, find_events, find_parents
+from .lists import joined, lacks_subject, marker_style, stem_length
+from .quotations import Mark, marks_in, quoted_words
+
+# How many sentences a list and a quotation may have, and how many lists may be nested.
+_LONGEST_LIST, _LONGEST_QUOTATION, _DEEPEST_LIST = 200, 30, 4
+# Events and triples are often read one after another. The keys are values, so none goes stale.
+_events_of = lru_cache(maxsize=64)(find_events)
+
+
+def readings_of(span: Span) -> list["Reading"]:
+    """Return a reading of each sentence that shares a token with `span`."""
+    readings = [Reading(sentence) for sentence in marked_sentences(span)]
+    for first, second in pairwise(readings):
+        first.following, second.previous = second, first
+    return readings
+
+
+class Reading:
+    """A reading holds a sentence's events. It looks at other sentences only when it needs them.
+
+    If the sentence is an item of a list, `syntax` and `events` begin with its stems, and the
+    sentence's own words begin at `offset`.
+    """
+
+    def __init__(self, sentence: DocSentence) -> None:
+        self.sentence, self.analysis = sentence, Analysis(sentence)
+
+    @cached_property
+    def previous(self) -> "Reading | None":
+        return self._neighbour(range(self.sentence[0].i - 1, -1, -1))
+
+    @cached_property
+    def following(self) -> "Reading | None":
+        return self._neighbour(range(self.sentence[-1].i + 1, len(self.sentence.doc)))
+
+    @property
+    def syntax(self) -> Syntax:
+        return self._whole[0]
+
+    @property
+    def offset(self) -> int:
+        return len(self.syntax.words) - len(self.sentence)
+
+    @property
+    def events(self) -> list[Event]:
+        return self._whole[1]
+
+    @cached_property
+    def parents(self) -> list[int | None]:
+        return find_parents(self.events)
+
+    def place(self, start: int, end: int) -> tuple["Reading", int, int]:
+        """Return the sentence that some words of `syntax` begin in, and their positions there."""
+        for reading, length in self._whole[2]:
+            if start < length:
+                return reading, start, min(end, length)
+            start, end = start - length, end - length
+        return self, start, end
+
+    def span(self, start: int, end: int) -> Span:
+        """Return the Span of some words of `syntax`."""
+        reading, start, end = self.place(start, end)
+        return reading.sentence.span(start, end)
+
+    def text(self, start: int, end: int) -> str:
+        """Return the text of some words of `syntax`."""
+        reading, start, end = self.place(start, end)
+        return reading.sentence.text(start, end)
+
+    def is_quoted(self, at: int) -> bool:
+        """Tell whether one of the sentence's own words of `syntax` is in a quotation."""
+        return any(start <= at - self.offset < end for start, end in self._quoted)
+
+    def speaker(self) -> tuple["Reading", Extent] | None:
+        """Return who speaks in this sentence's quotation, from the nearest sentence that says."""
+        earlier = [self]
+        while earlier[-1]._open_strokes and (previous := earlier[-1].previous):
+            earlier.append(previous)
+        later = [self]
+        while (following := later[-1].following) and following._open_strokes:
+            later.append(following)
+        # In '"No," said Ann. "It is late."', the second quotation goes on from the first.
+        first = earlier[-1]
+        before = [first.previous] if first.previous and not first._line_breaks else []
+        for reading in (*earlier, *later[1:], *before):
+            if extent := reading._speaker:
+                return reading, extent
+        return None
+
+    @cached_property
+    def _speaker(self) -> Extent | None:
+        """Return the subject of the last verb of reporting that is not itself quoted."""
+        for event in reversed(self.events):
+            verb, subject = event.predication.word, event.predication.subject
+            if subject and not event.is_quoted and attitude(verb) is Attitude.REPORTS:
+                return self.syntax.trimmed(*subject.extent)
+        return None
+
+    @cached_property
+    def _whole(self) -> tuple[Syntax, list[Event], list[tuple["Reading", int]]]:
+        """Return the syntax and events of the sentence with its stems, and those stems."""
+        syntax, frames = self.analysis.syntax, self.analysis.frames
+        stems: list[tuple[Reading, int]] = []
+        reading, whole = self, None
+        while len(stems) < _DEEPEST_LIST and (stem := reading._stem):
+            reading, length = stem
+            longer = joined(reading._analysed(), length, whole or self._analysed())
+            if longer is None:
+                break
+            whole, stems = longer, [stem, *stems]
+        if not (whole and whole.tree):
+            return syntax, _events_of(syntax, frames, self._quoted), stems
+        syntax, offset = Syntax(whole.words, whole.tree), len(whole) - len(self.sentence)
+        moved = [(start + offset, end + offset) for start, end in self._quoted]
+        return syntax, find_events(syntax, whole.frames or (), moved, offset), stems
+
+    def _analysed(self) -> Sentence:
+        return Sentence(self.analysis.words, self.analysis.tree, self.analysis.frames)
+
+    @cached_property
+    def _stem(self) -> tuple["Reading", int] | None:
+        """Return the sentence that introduces this one as an item, and how many of its words do."""
+        if self.previous is None:
+            return None
+        style, nearest = self._style, None
+        for item, stem in islice(self._earlier_pairs(), _LONGEST_LIST):
+            words = stem.sentence.words
+            if length := stem_length(words):
+                is_inline = length < len(words)
+                first_style = marker_style(words[length : length + 4]) if is_inline else item._style
+                if style and first_style:
+                    nearest = nearest or (None if stem._style == style else (stem, length))
+                    if first_style == style:
+                        return stem, length
+                elif not (style or first_style):
+                    breaks = 0 if is_inline else item._line_breaks
+                    is_alike = self._line_breaks == breaks or 0 < self._line_breaks < breaks
+                    is_first = item is self and not is_inline
+                    return (stem, length) if is_first or (is_alike and self._goes_on) else None
+            if not (stem._style or (style and not stem._line_breaks) or stem._goes_on):
+                break
+            if not style and (stem._style or not self._goes_on):
+                break
+        return nearest
+
+    @cached_property
+    def _style(self) -> str:
+        """Return the kind of the sentence's list marker, with its indentation."""
+        style = marker_style(self.sentence.words[:4])
+        return style and (self._gap.rpartition("\n")[2] * (len(style) == 1) + style)
+
+    @cached_property
+    def _goes_on(self) -> bool:
+        """Tell whether a sentence without a marker can be a later item of a list."""
+        after_item = self.previous and self.previous.sentence.words[-1] in (";", "and", "or")
+        return bool(after_item) or lacks_subject(self.analysis.syntax)
+
+    @cached_property
+    def _quoted(self) -> tuple[Extent, ...]:
+        return quoted_words(self._marks, self._open_strokes, len(self.sentence))
+
+    @cached_property
+    def _marks(self) -> list[Mark]:
+        return list(marks_in(self.analysis))
+
+    @cached_property
+    def _open_strokes(self) -> int:
+        """Return the strokes of the quotation that is open where the sentence starts, or 0."""
+        closed = set()
+        for later, earlier in islice(self._earlier_pairs(), _LONGEST_QUOTATION):
+            if later._line_breaks > 1:
+                break
+            for mark in reversed(earlier._marks):
+                if mark.opens and mark.strokes not in closed:
+                    return mark.strokes
+                closed.add(mark.strokes)
+            if 2 in closed:
+                break
+        return 0
+
+    @cached_property
+    def _gap(self) -> str:
+        """Return the white space and markup between the previous sentence's words and these."""
+        if self.previous is None:
+            return ""
+        last, first = self.previous.sentence[-1].i, self.sentence[0].i
+        return self.sentence.doc[last + 1 : first].text if last + 1 < first else ""
+
+    @cached_property
+    def _line_breaks(self) -> int:
+        """Return 0 for a sentence within a line, 1 on a new line, and 2 in a new paragraph."""
+        return 2 if "</" in self._gap else min(self._gap.count("\n"), 2)
+
+    def _earlier_pairs(self) -> Iterator[tuple["Reading", "Reading"]]:
+        """Yield this sentence and each earlier one, together with the sentence before it."""
+        reading = self
+        while previous := reading.previous:
+            yield reading, previous
+            reading = previous
+
+    def _neighbour(self, indices: range) -> "Reading | None":
+        """Return the first other sentence at these tokens, if the pipeline has analysed it."""
+        doc = self.sentence.doc
+        for at in indices:
+            for sentence in marked_sentences(doc[at : at + 1]):
+                if sentence.start_char != self.sentence.start_char:
+                    is_analysed = read_tree(sentence) and read_frames(sentence) is not None
+                    return Reading(sentence) if is_analysed else None
+        return None

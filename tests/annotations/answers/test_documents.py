@@ -1,0 +1,151 @@
+"""Events and triples of raw text, with the bundled weights. The cases are model-labelled."""
+
+import pytest
+from spacy.tokens import Doc
+
+import spacy_ssprpn
+
+LONG_LIST = ", ".join(
+    f"the {age} {kind} in {state}"
+    for age in ("old", "new", "red", "big")
+    for kind in ("mill", "farm", "shop", "yard", "dock")
+    for state in ("Ohio", "Utah")
+)
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    return spacy_ssprpn.load(device="cpu")
+
+
+def event(doc, word):
+    return next(each for each in doc._.events if each.predicate.text == word)
+
+
+def triples(doc):
+    return [str(each)[1:-1] for each in doc._.triples]
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "subject", "modal", "negated"),
+    [
+        ("The hirer shall not:\n(a) paint the hall; or\n(b) move it.", "move", "hirer", "shall", 1),
+        ("Staff must never:\nAccept gifts.\nShare passwords.", "Share", "Staff", "must", 1),
+        ("Users must not: Upload viruses. Post spam.", "Post", "Users", "must", 1),
+        ("Neither party shall:\n\n1. assign it;\n\n2. hire staff.", "hire", "party", "shall", 1),
+        (
+            "The firm shall:\n(a) ensure that:\n(i) it is insured; and\n(ii) it is safe.\n"
+            "(b) keep records.",
+            *("keep", "firm", "shall", 0),
+        ),
+        (
+            "Buyers will not (and will not allow others to) resell it.",
+            "resell",
+            "Buyers",
+            "will",
+            1,
+        ),
+        ("Last year the club:\n- bought a bus\n- won the cup", "won", "club", None, 0),
+    ],
+)
+def test_an_item_takes_its_stem(nlp, text, word, subject, modal, negated):
+    doc = nlp(text)
+    found = event(doc, word)
+    assert (found["ARG0"].head.text, found.modal, found.negated) == (subject, modal, negated)
+    assert found.factual is (modal is None)
+    assert [each for sentence in doc.sents for each in sentence._.events] == doc._.events
+    assert [each for sentence in doc.sents for each in sentence._.triples] == doc._.triples
+
+
+def test_a_list_ends(nlp):
+    doc = nlp("You must not:\n- feed the goats\n- climb the fence\n\nThe zoo opened in May.")
+    assert triples(doc) == [
+        "You; must not feed; the goats",
+        "You; must not climb; the fence",
+        "The zoo; opened in; May",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "source"),
+    [
+        ('"We lost the deal. The bank closed our account," the owner said.', "lost", "the owner"),
+        ("“No,” said Tom. “Mary broke the vase. She hid the pieces.”", "hid", "Tom"),
+        ("According to the police, the driver fled.", "fled", "the police"),
+        ("Prices, the analyst said, rose in May.", "rose", "the analyst"),
+        ("Witnesses told us that soldiers tried to burn it.", "burn", "Witnesses"),
+        ('It rained. "The bridge fell. We fired the engineer."', "fired", None),
+    ],
+)
+def test_reported_events_have_a_source(nlp, text, word, source):
+    found = event(nlp(text), word)
+    assert not found.asserted and (found.source and found.source.text) == source
+    assert (found.to_dict()["source"] or {}).get("text") == source
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "factual"),
+    [
+        ('Lee said, "It fell. Nobody checked it." The council met on Monday.', "met", True),
+        ("Not far from the town, they built a mill.", "built", True),
+        ("No one other than Ann saw the thief.", "saw", True),
+        ("He never drank and lived to ninety.", "lived", True),
+        ("He resigned or was fired.", "resigned", False),
+        ("Smoked in the last year: No", "Smoked", False),
+        ("The story that he sold the farm amused us.", "sold", False),
+        (f"If Acme buys {LONG_LIST}, the town loses its income.", "loses", False),
+        (f"Acme buys {LONG_LIST}, unless the board objects.", "buys", False),
+    ],
+    ids=lambda value: str(value)[:30],
+)
+def test_what_is_factual(nlp, text, word, factual):
+    assert event(nlp(text), word).factual is factual
+
+
+def test_conditions_reach_events_and_triples(nlp):
+    doc = nlp("Unless you cancel, we renew the plan and charge your card.")
+    assert event(doc, "charge").condition.text == "Unless you cancel"
+    assert event(doc, "cancel").condition is None
+    assert [(t.qualifiers, t.asserted) for t in doc._.triples] == [
+        ({"condition": "Unless you cancel"}, False)
+    ] * 2
+
+
+def test_a_governing_verb_shares_its_roles(nlp):
+    assert event(nlp("On Monday, Ann began to paint it."), "paint")["time"].text == "On Monday"
+    assert "time" not in event(nlp("On Monday, Ann promised to paint it."), "paint")
+    assert event(nlp("Before leaving the office, Al locked it."), "leaving")["ARG0"].text == "Al"
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        (
+            "Ann sold a boat to Bob in May.",
+            ["Ann; sold; a boat", "Ann; sold a boat to; Bob", "Ann; sold a boat in; May"],
+        ),
+        ("Ann gave Bob a book.", ["Ann; gave Bob; a book"]),
+        ("Ann did not sell the boat to Bob.", ["Ann; did not sell the boat to; Bob"]),
+        (
+            "It is the only mill in Ohio.",
+            ["It; is; the only mill in Ohio", "It; is the only mill in; Ohio"],
+        ),
+        ("We never sold tea or wine.", ["We; never sold; tea", "We; never sold; wine"]),
+        ("Bosnia and Herzegovina exports wood.", ["Bosnia and Herzegovina; exports; wood"]),
+        ("Copper and tin form bronze.", ["Copper and tin; form; bronze"]),
+        ("Ann ordered fish and Bob steak.", ["Ann; ordered; fish"]),
+        ("The glass shattered and cut his hand.", ["The glass; cut; his hand"]),
+        (
+            "Acme has ten plants, two of which make steel.",
+            ["Acme; has; ten plants", "two of ten plants; make; steel"],
+        ),
+    ],
+)
+def test_each_triple_is_one_true_fact(nlp, text, wanted):
+    assert triples(nlp(text)) == wanted
+
+
+def test_a_saved_doc_needs_no_model(nlp):
+    doc = nlp('Tenants shall not:\n- keep pets\n\nAnn said, "I left. Bob stayed home."')
+    copy = Doc(doc.vocab).from_bytes(doc.to_bytes())
+    assert [each.to_dict() for each in copy._.events] == [each.to_dict() for each in doc._.events]
