@@ -1,1 +1,1 @@
-"""How right and how quick the events, triples and heads are."""
+"""These scripts train the factuality head, and score and time the events, triples and heads."""

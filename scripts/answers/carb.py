@@ -1,4 +1,4 @@
-"""The CaRB benchmark of open information extraction (Bhardwaj, Aggarwal and Mausam, 2019)."""
+"""Triples are scored here by the word overlap of CaRB (Bhardwaj, Aggarwal and Mausam, 2019)."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -29,7 +29,7 @@ class Figures(NamedTuple):
 
 
 def read_gold(path: Path) -> dict[str, list[Extraction]]:
-    """By tokenised sentence. Context is left out, and later arguments make one object."""
+    """Read each tokenised sentence's tuples, without context, and with later arguments joined."""
     gold: dict[str, list[Extraction]] = {}
     for _, line in numbered_lines(path):
         if line.strip():
@@ -40,7 +40,7 @@ def read_gold(path: Path) -> dict[str, list[Extraction]]:
 
 
 def from_frames(sentence: Sentence) -> Iterator[Extraction]:
-    """The baseline: a verb with its auxiliaries, its lowest numbered role, and its other roles."""
+    """Yield the baseline's triples: a verb group, its lowest numbered role, and its other roles."""
     assert sentence.tree is not None
     words, tags = sentence.words, sentence.tree.tags
     for frame in sentence.frames or ():
@@ -58,7 +58,7 @@ def from_frames(sentence: Sentence) -> Iterator[Extraction]:
 
 
 def match(gold: Extraction, predicted: Extraction) -> Figures:
-    """The shares of the predicted and of the gold words that the two have in common."""
+    """Return the shares of the predicted and of the gold words that the two have in common."""
     straight = _overlap(gold, predicted)
     if not any(verb in gold.relation for verb in _SAYING):
         return straight
@@ -85,7 +85,7 @@ def _overlap(gold: Extraction, predicted: Extraction) -> Figures:
 def score_curve(
     gold: Mapping[str, Sequence[Extraction]], predicted: Mapping[str, Sequence[Extraction]]
 ) -> dict[float, Figures]:
-    """The figures at each threshold of the score, in steps of 0.01."""
+    """Return the figures at each threshold of the score, in steps of 0.01."""
     tables = [
         [(guess.score, [match(each, guess) for each in wanted]) for guess in predicted[sentence]]
         for sentence, wanted in gold.items()
@@ -105,7 +105,7 @@ def score_curve(
 
 
 def _paired_precision(rows: Sequence[Sequence[Figures]]) -> float:
-    """Predictions and gold tuples are paired one to one, greedily."""
+    """Sum the precisions after pairing predictions with gold tuples one to one, greedily."""
     pairs = [(-pair.precision, g, p) for p, row in enumerate(rows) for g, pair in enumerate(row)]
     total, used_gold, used_predicted = 0.0, set(), set()
     for negative, g, p in sorted(pairs):

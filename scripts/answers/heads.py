@@ -1,4 +1,4 @@
-"""The heads of NPs and PPs against those of Universal Dependencies."""
+"""The heads of NPs and PPs are compared here with those of Universal Dependencies."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -15,6 +15,7 @@ Governors = Mapping[tuple[str, ...], tuple[int | None, ...]]
 
 
 def read_governors(downloads: Path, split: str) -> Governors:
+    """Read each word's governor from the English Web Treebank's dependency files."""
     sentences: list[list[list[str]]] = []
     for _, source in listed_documents(downloads, split):
         for cells in (line.split("\t") for _, line in numbered_lines(source)):
@@ -30,7 +31,7 @@ def read_governors(downloads: Path, split: str) -> Governors:
 
 
 def judge_heads(sentences: Iterable[Sentence], gold: Governors) -> Iterator[tuple[bool, ...]]:
-    """For each NP and PP of several words, is our head UD's, is its last word, and has UD one?
+    """Yield for each longer NP and PP whether our head is UD's, the last word is, and UD has one.
 
     UD's head is the one word whose governor lies outside. A wrong bracket may hold several.
     """

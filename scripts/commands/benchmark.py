@@ -38,20 +38,6 @@ def measure_rounding(
 
 
 @app.command()
-def measure_answers(
-    assets: Annotated[Path, typer.Option(help="Has events.jsonl and the downloads.")] = Path(
-        "assets"
-    ),
-    model: Model = None,
-) -> None:
-    """Score triples on CaRB, heads against UD, and events against labels, and time them."""
-    from ..answers import report
-
-    for line in report.measure_answers(assets, model):
-        print(line, flush=True)
-
-
-@app.command()
 def evaluate_prose(
     split: Annotated[str, typer.Option(help="dev or test.")] = "test",
     model: Model = None,

@@ -14,6 +14,7 @@ MANIFESTS = {
     "core": "manifest.json",
     "prose": "prose-manifest.json",
     "languages": "languages-manifest.json",
+    "factuality": "factuality-manifest.json",  # `fit-factuality` fetches it
 }
 
 

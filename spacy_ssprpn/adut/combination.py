@@ -45,7 +45,7 @@ def combine(
     for extent, scores in sums.items():
         total = 1 + sum(weight for vote, weight in weighted if vote.sees(extent))
         means[extent] = {label: score / total for label, score in scores.items()}
-    return ScoredFrame(original.predicate, original.roleset, means)
+    return ScoredFrame(original.predicate, original.roleset, means, original.factuality)
 
 
 def doubt(frame: ScoredFrame) -> float:

@@ -1,6 +1,7 @@
 """Two ways to make one frame of a poll: the paper's mean, and a learned pool of log-odds."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any, Protocol
 
@@ -99,7 +100,7 @@ class LogOddsPool:
                 total = 1 + sum(scores.values())
                 for label, value in scores.items():
                     scores[label] = round(value / total, 4)
-            frames.append(ScoredFrame(poll.original.predicate, poll.original.roleset, spans))
+            frames.append(replace(poll.original, spans=spans))
         return frames
 
 

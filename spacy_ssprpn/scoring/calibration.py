@@ -63,7 +63,9 @@ def calibrated(frame: Frame, slope: float, offset: float) -> Frame:
         Argument(start, end, label, _chance(score, slope, offset))
         for start, end, label, score in frame.arguments
     ]
-    return Frame(frame.predicate, frame.roleset, tuple(arguments), frame.particles)
+    return Frame(
+        frame.predicate, frame.roleset, tuple(arguments), frame.particles, frame.factuality
+    )
 
 
 @lru_cache(maxsize=1 << 14)  # most scores have four digits

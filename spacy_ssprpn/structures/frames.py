@@ -68,12 +68,13 @@ class ScoredFrame:
     predicate: int
     roleset: str
     spans: Mapping[Extent, Mapping[str, float]]
+    factuality: float | None = None
 
     def shifted(self, words: int) -> "ScoredFrame":
         if not words:
             return self
         spans = {(start + words, end + words): roles for (start, end), roles in self.spans.items()}
-        return ScoredFrame(self.predicate + words, self.roleset, spans)
+        return ScoredFrame(self.predicate + words, self.roleset, spans, self.factuality)
 
 
 class RoleLabeller(Protocol):

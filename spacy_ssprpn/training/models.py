@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import torch
 from spacy.language import Language
 
 from ..annotations.store import make_doc, read_sentences
@@ -21,6 +22,8 @@ from ..scoring.calibration import fit_calibration, outcomes
 from ..structures.sentences import Sentence
 
 CHECKPOINT = "checkpoint.safetensors"
+# A factuality head is refitted to a trained encoder on this many sentences.
+_REFIT_SENTENCES = 600
 
 
 def components_in(nlp: Language) -> list[Component]:
@@ -61,12 +64,25 @@ def thawed(
         model for model in models if int8 or model.encoder.frozen or model.encoder.adapters
     ]
     copies = {encoder: encoder.trainable_copy() for encoder in {m.encoder for m in models}}
+    sample = [each.words for each in sentences[:: 1 + len(sentences) // _REFIT_SENTENCES]]
+    heads = [
+        (model, model.factuality, _vectors(model, sample))
+        for model in models
+        if isinstance(model, Labeller) and model.factuality
+    ]
     for model in models:
-        model.encoder = copies[model.encoder]
+        model.thaw(copies[model.encoder])
     yield models
     _freeze(to_freeze)
+    for labeller, head, before in heads:
+        refitted = head.refitted(before, _vectors(labeller.eval(), sample))
+        labeller.set_factuality(refitted.to_text() if refitted else "")
     for pipe in components_in(nlp):
         pipe.after_training(models)
+
+
+def _vectors(model: Model, sentences: Sequence[tuple[str, ...]]) -> torch.Tensor:
+    return torch.cat([states.vectors for states in model.encode(sentences)])
 
 
 def calibrate(nlp: Language, gold: Sequence[Sentence]) -> None:

@@ -126,7 +126,7 @@ class ModelPipe(Component, TrainablePipe, Generic[M]):
             self.network = self.network.extended(sentences)
         model = self.model.for_training()
         if self._optimiser is None:
-            model.encoder = model.encoder.trainable_copy()
+            model.thaw(model.encoder.trainable_copy())
             self._optimiser = make_optimiser(model)
         lengths = [len(sentence) for sentence in sentences]
         model.train()

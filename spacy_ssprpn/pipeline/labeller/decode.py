@@ -1,6 +1,7 @@
 """Turns the labeller's scores into a role distribution for each candidate span."""
 
 from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 import numpy as np
 from torch import Tensor
@@ -10,6 +11,7 @@ from ...structures.trees import Extent
 from ..encoders.base import Words
 from ..layers.basic import pad_ids
 from ..models.batching import batch_sizes
+from .factuality import FactualityHead
 from .network import FrameScores, LabellerHead, Place
 
 # Penn tags these as verbs, but PropBank treats them as prepositions.
@@ -44,14 +46,18 @@ def decode_frames(
     states: Tensor,
     places: Sequence[Place],
     roles: Sequence[str],
+    factuality: FactualityHead | None = None,
 ) -> Iterator[tuple[int, ScoredFrame]]:
     """Yield the frame at each place, with its sentence's row. `places` come in row order."""
+    happened: Iterator[float | None] = repeat(None)
+    if factuality and places:
+        happened = iter(factuality.probabilities(states, list(map(len, sentences)), places))
     step = max(1, batch_sizes(states.device).frame_words // states.shape[1])
     for chunk in (places[k : k + step] for k in range(0, len(places), step)):
         scores = _score(head, sentences, states, chunk)
         best, spans = scores.rolesets.argmax(dim=1).tolist(), _likely_roles(scores, roles)
         for (row, at), options, k, found in zip(chunk, scores.choices, best, spans, strict=True):
-            yield row, ScoredFrame(at, options[k].roleset, found)
+            yield row, ScoredFrame(at, options[k].roleset, found, next(happened))
 
 
 def _score(

@@ -43,7 +43,9 @@ def decode_frame(
         chosen = [Argument(*each[:4]) for each in (_solve(options) if found is None else found)]
     arguments = [each for each in chosen if each.label != PARTICLE]
     particles = [k for each in chosen if each.label == PARTICLE for k in range(*each[:2])]
-    return Frame(scored.predicate, scored.roleset, tuple(arguments), tuple(particles))
+    return Frame(
+        scored.predicate, scored.roleset, tuple(arguments), tuple(particles), scored.factuality
+    )
 
 
 def _free_choice(scored: ScoredFrame, banned: Collection[str], bar: float | None) -> list[Argument]:

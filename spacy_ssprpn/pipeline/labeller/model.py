@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from torch import Tensor
@@ -15,6 +16,7 @@ from ..encoders.base import Encoder
 from ..models.base import Model, Window
 from ..models.batching import MAX_WINDOW_WORDS
 from .decode import decode_frames, find_predicates
+from .factuality import FactualityHead
 from .ilp import decode_frame
 from .indexing import build_index, extend_index
 from .light_verbs import nouns_pointed_at, without_stray_pointers
@@ -41,6 +43,7 @@ class Labeller(Model):
         dropout: float = 0.1,
         calibration: Sequence[float] = (),
         scorer: str = "path",
+        factuality: str = "",
     ) -> None:
         settings = {"roles": list(roles), "rolesets": rolesets, "width": width, "dropout": dropout}
         super().__init__(encoder, settings | {"calibration": list(calibration), "scorer": scorer})
@@ -50,6 +53,22 @@ class Labeller(Model):
         self.head = LabellerHead(
             encoder.width, width, self.rolesets, 1 + len(roles), dropout, scorer
         )
+        self.set_factuality(factuality)
+
+    def set_factuality(self, weights: str) -> None:
+        """Take the factuality head that `FactualityHead.to_text` wrote, or none for ""."""
+        self.settings = {name: v for name, v in self.settings.items() if name != "factuality"}
+        self.factuality: FactualityHead | None = None
+        if weights:
+            self.settings["factuality"] = weights
+            head = FactualityHead.from_text(weights, self.encoder.width)
+            head.project.int8 = self.encoder.frozen
+            self.factuality = head.to(self.encoder.device)
+
+    def thaw(self, encoder: Encoder) -> None:
+        """Take an encoder that training may change, and drop the head that would then be stale."""
+        super().thaw(encoder)
+        self.set_factuality("")
 
     @classmethod
     def create(
@@ -140,9 +159,10 @@ class Labeller(Model):
             detected = find_predicates(self.head, sentences, states, tags)
             predicates = [d if p is None else p for p, d in zip(predicates, detected, strict=True)]
         places = [(row, at) for row, positions in enumerate(predicates) for at in positions]
-        frames = list(decode_frames(self.head, sentences, states, places, self.labels))
+        decode = partial(decode_frames, self.head, sentences, states)
+        frames = list(decode(places, self.labels, self.factuality))
         nouns = nouns_pointed_at([each for each in frames if queries[each[0]].predicates is None])
-        return [*frames, *decode_frames(self.head, sentences, states, nouns, self.labels)]
+        return [*frames, *decode(nouns, self.labels, self.factuality)]
 
 
 def _part_in(window: Window, query: Query) -> Query:

@@ -55,6 +55,10 @@ class Model(nn.Module):
                 layer.int8 = self.encoder.frozen
         return super().train(mode)
 
+    def thaw(self, encoder: Encoder) -> None:
+        """Take an encoder that training may change, in place of the present one."""
+        self.encoder = encoder
+
     @contextmanager
     def inference(self, words: int) -> Iterator[None]:
         """Set torch up for running on this many words."""
