@@ -53,6 +53,7 @@ _MARKUP = re.compile(
 _END_TAG = re.compile(r"</([\w:-]+)")
 _LAST_WORD, _WORD = re.compile(r"\w*\Z"), re.compile(r"\w+")
 _LONGEST_WORD = 40
+_VARIABLE = re.compile(r"(?<![\w'’])[^\W\daAiI]\Z")
 # After these, "[7]" stands for the cited work, and so is a part of the sentence.
 _CITING = re.compile(
     r"(?i)(?:\(|\b(?:see|in|by|of|from|to|and|with|than|cf\.|e\.g\.,?|refs?\.?|references?) )\Z"
@@ -122,7 +123,7 @@ class _Scanner:
         if before[-1] == " ":
             is_glued_on = self._text[end : end + 1].isalnum()
             yield (start if is_glued_on else max(start - 1, done)), end, ""
-        elif not re.search(r"(?<![\w'’])[^\W\d]\Z", before):
+        elif not _VARIABLE.search(before):
             yield start, end, ""
 
     def _emphasis(self, start: int, end: int) -> Iterator[Edit]:
