@@ -11,11 +11,13 @@ from spacy.tokens import Doc, Span, Token
 from ..annotations.events.views import DocEvent
 from ..annotations.extensions import get_events, get_triples
 from ..annotations.segmentation import DocSentence, marked_sentences
+from ..annotations.triples.views import DocTriple
 from ..pipeline.inputs.passages import Passage
 from .sheets import Row
 
 _ROLE_COLUMNS = {f"ARG{number}": f"ARG{number}" for number in range(5)}
 _ROLE_COLUMNS |= {"ARGM-TMP": "time", "ARGM-LOC": "place"}
+_QUALIFIERS = ("time", "place", "manner", "condition", "cause", "purpose", "other")
 _SAID_BY_FIELDS = ("ARGM-MOD", "ARGM-NEG")
 # Every row repeats its sentence, so without a limit one long sentence would fill the disk.
 _CONTEXT_WORDS = 80
@@ -79,6 +81,17 @@ def _role_names(event: DocEvent) -> str:
     return "; ".join(f"{role.label}: {role.name}" for role in named)
 
 
+def _triple_start(triple: DocTriple) -> int:
+    """Return where the subject starts, or the object if a list's stem holds the subject."""
+    subject, anchor = triple.subject_spans[0], triple.object_spans[0]
+    is_apart = any(token.is_sent_start for token in subject.doc[subject.end : anchor.start + 1])
+    return (anchor if is_apart else subject).start_char
+
+
+def _qualifier(name: str) -> Callable[[DocTriple], str | None]:
+    return lambda triple: triple.qualifiers.get(name)
+
+
 EVENTS = Table(
     attrgetter("predicate.idx"),
     {
@@ -91,14 +104,20 @@ EVENTS = Table(
         **{column: _role(label) for label, column in _ROLE_COLUMNS.items()},
         "other": _other_roles,
         "names": _role_names,
+        "factual": attrgetter("factual"),
+        "factuality": lambda event: event.factuality and round(event.factuality, 4),
+        "condition": lambda event: plain_text(event.condition),
+        "source": lambda event: plain_text(event.source),
     },
 )
 TRIPLES = Table(
-    lambda triple: triple.subject_spans[0].start_char,
+    _triple_start,
     {
         **{name: attrgetter(name) for name in ("subject", "relation", "object")},
         "score": lambda triple: round(triple.score, 4),
         "asserted": attrgetter("asserted"),
+        **{name: _qualifier(name) for name in _QUALIFIERS},
+        "source": lambda triple: plain_text(triple.source),
     },
 )
 MATCHES = Table(attrgetter("start_char"), {"label": attrgetter("label_"), "match": plain_text})

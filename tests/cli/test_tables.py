@@ -68,6 +68,20 @@ def test_triples_follow_the_file_s_ending(tmp_path):
     assert table(text, "subject", "relation", "object", delimiter=",") == printed
 
 
+def test_rows_say_when_on_what_condition_and_by_whose_word():
+    text = "Ann said that Acme bought the mill in May.\n\nIf it rains, Zeta sells the farm."
+    events = table(run("annotate", "-f", "tsv", text=text).stdout, "lemma", "source", "condition")
+    assert {("buy", "Ann", ""), ("sell", "", "If it rains")} < set(events)
+    output = run("annotate", "-f", "triples", text=text).stdout
+    assert ("the mill", "in May", "Ann") in table(output, "object", "time", "source")
+
+
+def test_a_list_items_triple_shows_its_own_sentence():
+    text = "The tenant shall:\n(a) pay the rent;\n(b) clean the yard."
+    rows = table(run("annotate", "-f", "triples", text=text).stdout, "object", "sentence")
+    assert len(rows) == 2 and all(thing in sentence for thing, sentence in rows)
+
+
 def test_records_hold_events_names_heads_and_entities(with_entities):
     output = run("annotate", "-f", "jsonl", "--model", with_entities, text="Acme bought the mill.")
     record = json.loads(output.stdout)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
 
 from spacy.tokens import Span
@@ -30,7 +31,7 @@ class DocTriple(Value):
     _triple: Triple = field(repr=False)
     _reading: Reading = field(repr=False)
 
-    @property
+    @cached_property
     def qualifiers(self) -> dict[str, str]:
         """Return the text of the fact's time, place, manner, condition and so on, by name."""
         reading = self._reading

@@ -97,7 +97,7 @@ def _role_typo(role: str, query: EventQuery) -> Typo | None:
     rolesets = [each.lower() for each in query.rolesets]
     if query.lemmas or query.classes or not rolesets or not all(each in known for each in rolesets):
         rolesets = list(known)
-    if any(labels_named(roleset, role, ROLES) for roleset in rolesets):
+    if any(labels_named(roleset, role, [*ROLES]) for roleset in rolesets):
         return None
     described = (role_name(roleset, label) for roleset in rolesets for label in ROLES[:7])
     names = Counter(part.strip() for name in described if name for part in re.split("[,/]", name))

@@ -34,7 +34,8 @@ _STARTS = {
     "srt": r"\d+\s+\d+:\d\d:\d\d[,.]\d+ *-->",
     ".pdf": r"%PDF-\d",
     ".rtf": r"\{\\rtf",
-    "trees": r"\(\s*\(?[A-Z][^\s()]*\s*\([^a-z\s()]+\s",
+    ".marked": r"(#.*\n)*(version: \d+\s+)?words: .*\n\s*(tree|frame):",
+    ".trees": r"\(\s*\(?[A-Z][^\s()]*\s*\([^a-z\s()]+\s",
 }
 # Two rows of a table without a header: numbered ones, or ones of four cells or more.
 _BARE_ROWS = re.compile(r"(\d+[,;|\t][^\d\s].*\n){2}|([^\t\n]+(\t[^\t\n]+){3,}\n){2}")
@@ -49,8 +50,8 @@ def format_of_stream(name: str, stream: Any, has_text_column: bool) -> str:
     head = stream.peek(HEAD_BYTES)[:HEAD_BYTES].decode("utf-8-sig", errors="replace").lstrip()
     kind = next((kind for kind, pattern in _STARTS.items() if re.match(pattern, head)), "")
     refuse_unread_kind(name, kind)
-    if kind == "trees":
-        remedy = "these are bracketed trees; put them in a file that ends in .trees"
+    if kind in (".marked", ".trees"):
+        remedy = f"these are analysed sentences; put them in a file that ends in {kind}"
     elif kind or has_text_column:
         return kind or "csv"
     elif _BARE_ROWS.match(head) or _has_header(head):

@@ -189,6 +189,7 @@ def test_a_refusal_says_how_to_get_the_text(read, name, remedy):
         ("(S (NP (NNS Dogs)) (VP (VBP bark)))\n", "trees"),
         ("( (S\n  (NP (NNS Dogs))\n", "trees"),
         ("(INTJ (UH Hi))\n", "trees"),
+        ("# Correct these.\nversion: 1\n\nwords: Hi\ntree:  (INTJ (UH Hi))\n", ".marked"),
         ("%PDF-1.4\n", "pdftotext"),
     ],
 )
