@@ -207,12 +207,12 @@ class Stances:
         has_wh = clause.child(_WH) is not None
         while clause.parent and clause.parent.label == "SBAR" and not is_condition(syntax, clause):
             clause = clause.parent
-        if not _HYPOTHESES.isdisjoint(words) or follows_condition(syntax, clause):
-            return _OPEN
-        if is_condition(syntax, clause):
+        is_supposed = is_condition(syntax, clause) or follows_condition(syntax, clause)
+        if is_supposed or not _HYPOTHESES.isdisjoint(words):
             return _OPEN
         parent = clause.parent or clause
         governor = self._governor(parent.parent or parent if parent.label == "PP" else parent)
+        governor = governor or self._verb_above(parent)
         if governor is None or governor is predication.word:
             return _OPEN if is_infinitive else Stance(LIKELY)
         if words[0] == "so":
@@ -231,15 +231,15 @@ class Stances:
             if words[0] == "before" and predication.modal:
                 return _OPEN
             if predication.first_verb.label == "VBD" and not predication.modal:
-                return Stance(LIKELY)
+                return self._granted(governor, LIKELY)
             # In the present, "when you pay" is a condition.
             is_general = words[0] in _GENERAL and predication.first_verb.label in ("VBP", "VBZ")
             return self._alongside(governor).plus(UNLIKELY if is_general else 0)
         elif not _BACKGROUND.isdisjoint(words):
-            return _ASSERTED if predication.first_verb.label in FINITE else Stance(LIKELY)
+            return self._granted(governor, 0 if predication.first_verb.label in FINITE else LIKELY)
         elif has_wh:
             is_open = is_infinitive or asks(governor) or words[0].endswith("ever")
-            return Stance(UNLIKELY if is_open else LIKELY)
+            return self._granted(governor, UNLIKELY if is_open else LIKELY)
         return self._under(self._behind_copula(governor), is_infinitive)
 
     def _relative(self, phrase: Node, predication: Predication) -> Stance:
@@ -249,13 +249,17 @@ class Stances:
         """
         syntax, first = self._syntax, self._syntax.words[phrase.start]
         is_aside = syntax.tags[phrase.children[0].end] == "," if phrase.children[1:] else False
-        if is_aside or first in _DEFINITE or syntax.tags[phrase.start] in ("NNP", "NNPS"):
+        is_definite = first in _DEFINITE or syntax.tags[phrase.start] in ("NNP", "NNPS")
+        if is_aside or (is_definite and predication.first_verb.label == "VBD"):
             return Stance(LIKELY)
         if first.startswith("any") or is_negative_phrase(syntax, phrase):
             return _OPEN
-        verb = self._governor_of_noun(phrase)
-        is_unreal = verb and (self._alongside(verb).doubts & OPEN or self.is_negated(verb))
-        return Stance(UNLIKELY if is_unreal else LIKELY)
+        verb = self._verb_above(phrase)
+        if verb is None:
+            return Stance(LIKELY)
+        if self._alongside(verb).doubts & (OPEN | CONDITIONAL):
+            return Stance(UNLIKELY if is_definite else OPEN)
+        return Stance(UNLIKELY if self.is_negated(verb) and not is_definite else LIKELY)
 
     def _after_preposition(self, predication: Predication, phrase: Node) -> Stance:
         """Return the stance of a gerund from its preposition."""
@@ -285,20 +289,23 @@ class Stances:
         earlier = [self._syntax.leaves[sister.end - 1] for sister in word.before()]
         if any(each.word == "any" or suspends(each) for each in earlier):
             return _OPEN
-        governor = self._governor_of_noun(word)
+        if word.label in ("VB", "VBG") and "HYPH" in self._syntax.tags[word.start - 1 : word.end + 1]:
+            return _OPEN  # "a bomb-making guide" and "a take-home test"
+        governor = self._verb_above(word)
         is_definite = any(each.word in _DEFINITE or each.label == "POS" for each in earlier)
         if governor is None:
             return Stance(LIKELY if is_definite else UNLIKELY)
         if suspends(governor) and (governor.start < word.start or governor.label == "VBN"):
             return _OPEN
-        if is_definite or word.label in VERBS:
-            return Stance(UNLIKELY if self._alongside(governor).doubts & OPEN else LIKELY)
+        if is_definite:
+            is_unreal = self._alongside(governor).doubts & (OPEN | CONDITIONAL)
+            return Stance(UNLIKELY if is_unreal else LIKELY)
         if self.is_negated(governor) and not self.is_negated(word):
             return _OPEN
         return self._alongside(governor)
 
-    def _governor_of_noun(self, word: Node) -> Node | None:
-        """Return the nearest verb above, or a word that suspends this one: "plans for a sale"."""
+    def _verb_above(self, word: Node) -> Node | None:
+        """Return the nearest verb above a node, or a word that suspends this one: "plans for a sale"."""
         for node in word.ancestors():
             is_verbal = node.label == "VP" or node.label in CLAUSES
             if not is_verbal and (node.start == word.start or node.label == "PP"):
@@ -324,6 +331,14 @@ class Stances:
         if kind is Attitude.SUSPENDS or self.is_negated(governor) != (kind is Attitude.EXCLUDES):
             return self._alongside(governor).plus(OPEN)
         return self._reported(governor) if kind is Attitude.REPORTS else self._alongside(governor)
+
+    def _granted(self, governor: Node, doubts: int) -> Stance:
+        """Return the stance of a clause that holds even if the governor's does not.
+
+        It is still part of what the governor's speaker says.
+        """
+        outer = self.of(governor)
+        return Stance(doubts | outer.doubts & REPORTED, outer.source)
 
     def _reported(self, governor: Node) -> Stance:
         doubts, source, condition, _ = self._alongside(governor)
