@@ -28,9 +28,7 @@ _TRAINING_SETS = ("ewt-train", "frame-examples")
 
 def measure_prose(nlp: Language, downloads: Path, corpus: Path, split: str) -> Iterator[str]:
     gold = {sentence.words: sentence for sentence in read_corpus(corpus / f"ewt-{split}.spacy")}
-    ewt = raw_role_counts(
-        nlp, [as_written(text, gold) for text in read_ewt_text(downloads, split)]
-    )
+    ewt = raw_role_counts(nlp, [as_written(text, gold) for text in read_ewt_text(downloads, split)])
     yield f"role F1 from raw text, EWT {split} as written: {100 * ewt.f1:.2f}"
     paragraphs = [
         _detokenised(document[start : start + _SENTENCES_A_PARAGRAPH])

@@ -57,8 +57,3 @@ def obstacle_to_rules(tokens: Sequence[Token], tree: Tree) -> str | None:
         )
     language = tokens[0].doc.vocab.lang
     return None if language in _ENGLISH else f"English, and this Doc's language is {language!r}"
-
-
-def span_of(tokens: DocSentence, start: int, end: int, label: str = "") -> Span:
-    """The Span from word `start` up to word `end` of a sentence, with the spaces in between."""
-    return tokens.span(start, end, label)

@@ -39,9 +39,8 @@ class DocSentence(Sequence[Token]):
         self.end_char = tokens.starts[-1] + len(last.rstrip())
         self.record = Record(doc, self.start_char, self.end_char, tokens.texts)
         self._known: dict[str, Any] = {}
-        self._merge: Merge | None = None
         self.words, self.starts, self.ends = tokens
-        self.is_stored = False
+        self.is_stored = self._is_view = False
         self._load_words()
 
     def _load_words(self) -> bool:
@@ -68,6 +67,7 @@ class DocSentence(Sequence[Token]):
         self._known, self.is_stored = {}, True
 
     def write(self, layer: Layer[T], value: T) -> None:
+        """Store the sentence's analysis of this kind in the Doc, in place of any earlier one."""
         if not (self.is_stored or self._load_words()):
             self.set_words(self.tokens)
         self.record.write(layer.name, layer.pack(value))
@@ -76,7 +76,7 @@ class DocSentence(Sequence[Token]):
     def read(self, layer: Layer[T]) -> T | None:
         """Return the sentence's analysis of this kind, or None if it has none."""
         value = self._known.get(layer.name)
-        if value is None and self.is_stored and self._merge is None:
+        if value is None and self.is_stored and not self._is_view:
             data = self.record.read(layer.name)
             value = self._known[layer.name] = None if data is None else layer.unpack(data)
         return value
@@ -150,14 +150,12 @@ class DocSentence(Sequence[Token]):
         view.starts = tuple(self.starts[start] for start in starts)
         view.ends = tuple(self.ends[end - 1] for _, end in merge.groups)
         tree, found = self.read(TREE), self.read(FRAMES)
-        view._merge, view._known = (
-            merge,
-            {
-                PLAIN_TEXT.name: self.read(PLAIN_TEXT),
-                TREE.name: tree and merge.tree(tree),
-                FRAMES.name: found and found._replace(frames=merge.frames(found.frames)),
-            },
-        )
+        view._is_view = True
+        view._known = {
+            PLAIN_TEXT.name: self.read(PLAIN_TEXT),
+            TREE.name: tree and merge.tree(tree),
+            FRAMES.name: found and found._replace(frames=merge.frames(found.frames)),
+        }
         return view
 
     def _leaf(self, start: int, end: int) -> str:

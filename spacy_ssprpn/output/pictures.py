@@ -7,7 +7,6 @@ from pathlib import Path
 
 from spacy.tokens import Doc, Span, Token
 
-from ..annotations.analysis import span_of
 from ..annotations.drawing import draw_tree, markup_text, without_controls
 from ..annotations.segmentation import DocSentence, marked_sentences
 from ..annotations.store import read_frames, read_tree, require_tree
@@ -89,19 +88,18 @@ def sections(span: Span, explain: Explain | None = None) -> Iterator[str]:
     for tokens in map(DocSentence.by_token, marked_sentences(span)):
         frames = read_frames(tokens)
         tree = require_tree(tokens) if frames is None else read_tree(tokens)
-        text = markup_text(span_of(tokens, 0, len(tokens)).text)
+        text = markup_text(tokens.text(0, len(tokens)))
         parts = [f'<p class="sentence" dir="auto">{text}</p>']
         if tree is not None:
             parts.append(f'<div class="tree">{draw_tree(tokens.words, tree)}</div>')
-        parts += (_frame_row(view_frame(tokens, frame), explain) for frame in frames or ())
+        parts += (_frame_row(tokens, view_frame(tokens, frame), explain) for frame in frames or ())
         # The last two classes keep MathJax from typesetting the text between two dollar signs.
         classes = "ssprpn tex2jax_ignore mathjax_ignore"
         yield f'<section class="{classes}">\n' + "\n".join(parts) + "\n</section>\n"
 
 
-def _frame_row(frame: DocFrame, explain: Explain | None) -> str:
+def _frame_row(sentence: DocSentence, frame: DocFrame, explain: Explain | None) -> str:
     """Return the words from the frame's first piece to its last, with each role marked."""
-    doc = frame.predicate.doc
     pieces = [_verb_piece(token) for token in (frame.predicate, *frame.particles)]
     for argument in frame.arguments:
         role = argument.label.removeprefix("C-").removeprefix("R-")
@@ -109,15 +107,15 @@ def _frame_row(frame: DocFrame, explain: Explain | None) -> str:
         caption = f"{argument.label}: {meaning}" if meaning else argument.label
         mark = (
             f'<mark class="{markup_text(role)}" title="score {argument.score:.2f}">'
-            f"{markup_text(argument.span.text)} <small>{markup_text(caption)}</small></mark>"
+            f"{markup_text(argument.text)} <small>{markup_text(caption)}</small></mark>"
         )
         pieces.append((argument.span.start, argument.span.end, mark))
     pieces.sort()
     cells = []
     reached = pieces[0][0]
     for start, end, mark in pieces:
-        if between := markup_text(doc[reached:start].text):
-            cells.append(f"<span>{between}</span>")
+        if between := sentence.words_in(reached, start):
+            cells.append(f"<span>{markup_text(sentence.text(between.start, between.stop))}</span>")
         cells.append(mark)
         reached = end
     details = ""

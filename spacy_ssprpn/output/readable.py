@@ -3,7 +3,6 @@
 import textwrap
 from collections.abc import Iterator
 
-from ..annotations.analysis import span_of
 from ..annotations.drawing import one_line, without_controls
 from ..annotations.notation import TreeStyle, escape, escape_leaf, word_edges
 from ..annotations.segmentation import DocSentence
@@ -17,7 +16,7 @@ _MAX_INDENTS = 30
 
 
 def format_sentence(tokens: DocSentence, explain: Explain | None, style: TreeStyle) -> str:
-    lines = [one_line(span_of(tokens, 0, len(tokens)).text)]
+    lines = [one_line(tokens.text(0, len(tokens)))]
     tree = read_tree(tokens)
     if tree is not None:
         lines.append(indented_tree(list(tokens.words), style.apply(tree)))
@@ -49,4 +48,4 @@ def _frame_lines(frame: DocFrame) -> Iterator[str]:
     for argument in frame.arguments:
         meaning = argument.name
         note = f"  [{meaning}]" if meaning else ""
-        yield f"{_INDENT * 2}{argument.label:<10} {one_line(argument.span.text)}{note}"
+        yield f"{_INDENT * 2}{argument.label:<10} {one_line(argument.text)}{note}"

@@ -41,6 +41,7 @@ def find_all_sentences(docs: Iterable[Doc], splitter: Splitter = RULES) -> list[
 
 
 def find_sentences(doc: Doc, splitter: Splitter = RULES) -> list[DocSentence]:
+    """Return the sentences of one Doc, as `find_all_sentences` does for a batch."""
     return find_all_sentences([doc], splitter)[0]
 
 

@@ -24,6 +24,7 @@ from .markup import find_markup
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_ssprpn.Tokenizer.v1"}}}
 # spaCy keeps the first 10,000 that it meets, and searches every other one anew each time.
 _CACHED_CHUNKS = 50_000
+_MOST_STRINGS = 100_000
 
 # spaCy splits only the contractions that it lists, in lower case and with two of the apostrophes.
 CONTRACTION = rf"(?<=[A-Za-z])(?i:n[{APOSTROPHES}]t|[{APOSTROPHES}](?:s|d|m|ll|re|ve))"
@@ -99,9 +100,16 @@ def make_tokeniser(nlp: Language) -> ProseTokeniser:
     return _tokeniser(type(nlp), nlp.vocab)
 
 
-@cache
 def tokeniser_for(lang: str) -> ProseTokeniser:
     """Return a tokeniser for the language that belongs to no pipeline."""
+    # Its Vocab is beyond the reach of the user's `memory_zone`, so it must not grow for ever.
+    if len(_own_tokeniser(lang).vocab.strings) > _MOST_STRINGS:
+        _own_tokeniser.cache_clear()
+    return _own_tokeniser(lang)
+
+
+@cache
+def _own_tokeniser(lang: str) -> ProseTokeniser:
     language = get_lang_class(lang or "xx")
     return _tokeniser(language, create_vocab(language.lang, language.Defaults))
 
