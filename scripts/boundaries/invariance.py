@@ -10,6 +10,7 @@ import spacy
 from spacy.language import Language
 
 from spacy_ssprpn.annotations.corpus import read_corpus
+from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import Extent
 
 from ..benchmark.prose import Located, as_written, raw_role_counts
@@ -45,7 +46,8 @@ def compare_markup(nlp: Language, downloads: Path, corpus: Path, split: str) -> 
 def _mark_up(located: Located, style: Style, random: Random) -> Located:
     """Return the text with markup in its gold sentences, and their words' new places."""
     original, sentences = located
-    text, done, moved = "", 0, []
+    text, done = "", 0
+    moved: list[tuple[Sentence, Sequence[Extent]]] = []
     for sentence, extents in sentences:
         # Only a whole word between spaces or marks is emphasised, linked or cut.
         whole = [
@@ -98,7 +100,7 @@ def _print(random: Random, words: Sequence[str], whole: Sequence[bool]) -> list[
 
 
 def compare_merges(peer: str, corpus: Path) -> Iterator[str]:
-    """Yield how many news sentences get other events when `peer`'s entities or chunks are merged."""
+    """Yield how many news sentences get other events or triples once tokens are merged."""
     news = islice(read_corpus(corpus / "wsj-sample.spacy"), _NEWS_SENTENCES)
     nlp = spacy.load(peer)
     docs = list(nlp.pipe(map(written_form, news)))

@@ -185,8 +185,8 @@ class TokenTable(NamedTuple):
 
     @classmethod
     def of(cls, text: Doc | Span) -> "TokenTable":
-        array = text.to_array([ORTH, IDX, SPACY, SENT_START]).T
-        texts = list(map(text.vocab.strings.__getitem__, array[0].tolist()))
+        array = text.to_array([ORTH, IDX, SPACY, SENT_START]).T  # type: ignore[union-attr]
+        texts: list[Any] = list(map(text.vocab.strings.__getitem__, array[0].tolist()))
         start = text.start if isinstance(text, Span) else 0
         return cls(text.doc, start, texts, *array[1:].view(np.int64).tolist())
 

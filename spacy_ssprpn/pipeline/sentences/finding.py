@@ -11,7 +11,7 @@ from ...annotations.segmentation import DocSentence, TokenTable
 from ...structures.memo import Memo
 from ...structures.words import normalised
 from .splitters import RULES, Splitter
-from .words import word_finder
+from .words import WordFinder, word_finder
 
 
 def find_all_sentences(docs: Iterable[Doc], splitter: Splitter = RULES) -> list[list[DocSentence]]:
@@ -20,7 +20,7 @@ def find_all_sentences(docs: Iterable[Doc], splitter: Splitter = RULES) -> list[
     As with spaCy's own segmenters, True and False stay as they are.
     """
     tables = list(map(TokenTable.of, docs))
-    finders = Memo(lambda k: word_finder(tables[k]))
+    finders: Memo[int, WordFinder | None] = Memo(lambda k: word_finder(tables[k]))
     undecided = [
         k
         for k, table in enumerate(tables)
