@@ -22,5 +22,5 @@ $(VENV)/.installed: setup.cfg constraints.txt
 	@touch $@
 
 $(VENV)/.installed-for-tests: $(VENV)/.installed
-	$(INSTALL) ".[train,ray,benchmark,dev]"
+	$(INSTALL) ".[train,ray,dev]"
 	@touch $@

@@ -17,13 +17,14 @@ vars:
   text: ""
   lang: ""
   unsupervised_model: "training/unsupervised-model"
-  # For `distil`: "configs", or "configs/gpu" for a larger teacher and a longer run.
-  distil_configs: "configs"
-  # For `label`: a folder of .txt files, such as your own domain's, and how many words to label.
+  # For `distil`: the model that labels, a folder of .txt files, and how many words to label.
+  teacher: "large"
   distil_text: "corpus/text"
   distil_words: 1200000
   distil_craft_words: 100000
   processes: 2
+  # For `rebuild`: the processes that share the GPU while labelling.
+  gpu_processes: 10
   # For `parser` and `few-shot`: a bracket file, a folder of them, or a .spacy file.
   trees: ""
   # For `parser`: the time for training (empty: the preset's), `pretrained` or `from-scratch`, and the result.
@@ -38,8 +39,19 @@ workflows:
   data: [fetch, prepare]
   parser: [learn, package-parser]
   unsupervised: [train-teachers, vote, self-train, package-unsupervised]
-  english: [fetch, prepare, train-english, bundle, evaluate]
-  distil: [fetch, prepare, fetch-prose, prepare-prose, train-teacher, label, train-student]
+  distil: [fetch, prepare, fetch-prose, prepare-prose, label, train-student]
+  # Both English models, in about 20 minutes on an H100.
+  rebuild:
+    - fetch
+    - prepare
+    - fetch-prose
+    - prepare-prose
+    - train-teacher
+    - label-everything
+    - train-large
+    - train-english
+    - train-fast
+    - bundle
 
 commands:
   - name: fetch
@@ -82,47 +94,68 @@ commands:
     deps: [assets/languages-manifest.json]
     outputs: [corpus/raw/ja, corpus/raw/id, corpus/raw/is]
 
-  - name: prime
-    help: "Train the bundled model further on the gold data alone, and bundle the result"
-    script:
-      - >-
-        python -m spacy_ssprpn train configs/student.cfg --output training/primed
-        --paths.extra '["corpus/masc-trees-train.spacy", "corpus/craft-train.spacy", "corpus/reshaped.spacy", "corpus/sense-examples.spacy", "corpus/everyday-train.spacy", "corpus/foreign.spacy"]'
-        --schedule.extra_share '[0.5, 0.4, 0.4, 0.5, 1.5, 0.5]' --schedule.train_share 0.5 --schedule.epochs 1 --schedule.seed 1
-      - "python -m scripts bundle training/primed spacy_ssprpn/bundled/en --overwrite"
-
-  - name: train-teacher
-    help: "Train the large English model; resumes after a kill"
-    script:
-      - "python -m spacy_ssprpn train ${vars.distil_configs}/teacher.cfg --output training/teacher"
-    deps: ["${vars.distil_configs}/teacher.cfg", corpus/ewt-train.spacy, corpus/reshaped.spacy]
-    outputs: [training/teacher]
-
   - name: label
-    help: "Label vars.distil_text with the teacher, and complete the gold data; resumes after a kill"
+    help: "Label vars.distil_text with vars.teacher, and complete the gold data; resumes after a kill"
     script:
-      - "python -m spacy_ssprpn label training/teacher corpus/everyday-train.spacy -o training/labels/everyday --processes ${vars.processes}"
-      - "python -m spacy_ssprpn label training/teacher corpus/masc-trees-train.spacy -o training/labels/masc --processes ${vars.processes}"
-      - "python -m spacy_ssprpn label training/teacher corpus/craft-train.spacy -o training/labels/craft --words ${vars.distil_craft_words} --processes ${vars.processes}"
-      - 'python -m spacy_ssprpn label training/teacher "${vars.distil_text}" -o training/labels/text --words ${vars.distil_words} --held-out corpus/held-out.spacy --processes ${vars.processes}'
-
-  - name: label-unseen
-    help: "Label the text that no student trains on, for fitting ADUT"
-    script:
-      - "python -m spacy_ssprpn label training/teacher corpus/unseen-text -o training/labels/unseen --held-out corpus/held-out.spacy --processes ${vars.processes}"
+      - 'python -m spacy_ssprpn label "${vars.teacher}" corpus/everyday-train.spacy -o training/labels/everyday --processes ${vars.processes}'
+      - 'python -m spacy_ssprpn label "${vars.teacher}" corpus/masc-trees-train.spacy -o training/labels/masc --processes ${vars.processes}'
+      - 'python -m spacy_ssprpn label "${vars.teacher}" corpus/craft-train.spacy -o training/labels/craft --words ${vars.distil_craft_words} --processes ${vars.processes}'
+      - 'python -m spacy_ssprpn label "${vars.teacher}" "${vars.distil_text}" -o training/labels/text --words ${vars.distil_words} --held-out corpus/held-out.spacy --processes ${vars.processes}'
 
   - name: train-student
-    help: "Train the bundled model further on those labels, then quantise and calibrate it"
+    help: "Train the default model further on those labels, then quantise and calibrate it"
     script:
-      - "python -m spacy_ssprpn train ${vars.distil_configs}/student.cfg --output training/student"
-    deps: ["${vars.distil_configs}/student.cfg", training/labels]
+      - "python -m spacy_ssprpn train configs/student.cfg --output training/student"
+    deps: [configs/student.cfg, training/labels]
     outputs: [training/student]
 
-  - name: bundle-student
-    help: "Put the student into the package, with the sentences that fine-tuning rehearses"
+  - name: train-teacher
+    help: "Train the model whose labels the bundled ones learn from; resumes after a kill"
     script:
-      - "python -m scripts bundle training/student spacy_ssprpn/bundled/en --overwrite"
+      - "python -m spacy_ssprpn train configs/bundled/teacher.cfg --output training/teacher"
+    deps: [configs/bundled/teacher.cfg, corpus/ewt-train.spacy, corpus/reshaped.spacy]
+    outputs: [training/teacher]
+
+  - name: label-everything
+    help: "Label all the open text with that teacher, and complete the gold data"
+    script:
+      - "python -m spacy_ssprpn label training/teacher corpus/everyday-train.spacy -o training/taught/everyday"
+      - "python -m spacy_ssprpn label training/teacher corpus/masc-trees-train.spacy -o training/taught/masc"
+      - "python -m spacy_ssprpn label training/teacher corpus/craft-train.spacy -o training/taught/craft"
+      - "python -m spacy_ssprpn label training/teacher corpus/text -o training/taught/text --held-out corpus/held-out.spacy --processes ${vars.gpu_processes}"
+
+  - name: train-large
+    help: "Train the large model's adapters and heads"
+    script:
+      - "python -m spacy_ssprpn train configs/bundled/large.cfg --output training/large"
+    deps: [configs/bundled/large.cfg, training/taught]
+    outputs: [training/large]
+
+  - name: train-english
+    help: "Train the small model on the gold data, as the start of the default one"
+    script:
+      - "python -m spacy_ssprpn train configs/english.cfg --output training/english"
+    deps: [configs/english.cfg, corpus/ewt-train.spacy, corpus/frame-examples.spacy]
+    outputs: [training/english]
+
+  - name: train-fast
+    help: "Prune that model and train it on the teacher's labels"
+    script:
+      - "python -m spacy_ssprpn train configs/bundled/fast.cfg --output training/fast"
+    deps: [configs/bundled/fast.cfg, training/english, training/taught]
+    outputs: [training/fast]
+
+  - name: bundle
+    help: "Put both models into the package, with the sentences that fine-tuning rehearses"
+    script:
+      - "python -m scripts bundle training/fast spacy_ssprpn/bundled/en --overwrite"
+      - "python -m scripts bundle training/large/adapters spacy_ssprpn/bundled/large --overwrite"
       - "python -c \"import shutil; shutil.copy('corpus/rehearsal.txt.gz', 'spacy_ssprpn/bundled/rehearsal/sentences.txt.gz')\""
+
+  - name: label-unseen
+    help: "Label the text that no bundled model trains on, for fitting ADUT"
+    script:
+      - 'python -m spacy_ssprpn label "${vars.teacher}" corpus/unseen-text -o training/labels/unseen --held-out corpus/held-out.spacy --processes ${vars.processes}'
 
   - name: train
     help: "Train vars.config on vars.train into vars.model; resumes after a kill"
@@ -131,26 +164,12 @@ commands:
     deps: ["${vars.config}", "${vars.train}", "${vars.dev}"]
     outputs: ["${vars.model}"]
 
-  - name: train-english
-    help: "Train the bundled parser and role labeller together; resumes after a kill"
-    script:
-      - "python -m spacy_ssprpn train configs/english.cfg --output training/english"
-    deps: [configs/english.cfg, corpus/ewt-train.spacy, corpus/frame-examples.spacy]
-    outputs: [training/english]
-
   - name: train-scratch-labeller
     help: "Train a role labeller with no pretrained encoder"
     script:
       - "python -m spacy_ssprpn train configs/labeller.cfg --output training/scratch-labeller"
     deps: [configs/labeller.cfg, corpus/ewt-train.spacy]
     outputs: [training/scratch-labeller]
-
-  - name: bundle
-    help: "Quantise the English model into the package"
-    script:
-      - "python -m scripts bundle training/english spacy_ssprpn/bundled/en --overwrite"
-    deps: [training/english]
-    outputs: [spacy_ssprpn/bundled/en]
 
   - name: train-boundaries
     help: "Train the sentence-boundary model into the package"
@@ -174,10 +193,10 @@ commands:
       - "python -m scripts evaluate-prose"
 
   - name: benchmark
-    help: "Measure speed and memory on one core, beside en_core_web_sm and BERT-base"
+    help: "Measure speed and memory on one core, beside en_core_web_sm"
     script:
-      - "python -m scripts benchmark corpus/ewt-test.spacy --scale corpus/raw/brown.txt"
-    deps: [corpus/ewt-test.spacy, corpus/raw/brown.txt]
+      - "python -m scripts benchmark corpus/unseen-text --scale corpus/raw/brown.txt"
+    deps: [corpus/unseen-text, corpus/raw/brown.txt]
 
   - name: measure-answers
     help: "Score and time the events, triples and heads of the bundled model"

@@ -1,1 +1,1 @@
-"""Speed and memory on one core, each figure beside its peer's from the same run."""
+"""These scripts measure the English models' speed, memory and accuracy."""

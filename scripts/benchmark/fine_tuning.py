@@ -1,4 +1,4 @@
-"""What `finetune` gains from 100 sentences, and what it loses on general text."""
+"""Measures what `finetune` gains from 100 sentences, and what it loses on general text."""
 
 import random
 import tempfile
@@ -26,7 +26,7 @@ Parts = dict[str, Sequence[Sentence]]
 
 
 def measure_fine_tuning(corpus: Path, split: str, seed: int) -> Iterator[str]:
-    """MASC has trees and frames, and is given a new tag and sense. CRAFT is a far domain."""
+    """Fine-tune on MASC, which is given a new tag and sense, and on CRAFT, a far domain."""
     general = list(read_corpus(corpus / f"ewt-{split}.spacy"))
     general_before = score(*_models(None), general)
     for name in ("masc", "craft"):
@@ -49,7 +49,7 @@ def domain_parts(path: Path, seed: int) -> Parts:
 
 
 def score(parser: Parser, labeller: Labeller, gold: Sequence[Sentence]) -> dict[str, Counts]:
-    """Roles are scored end to end, unless the corpus has frames for verbs alone."""
+    """Score trees and roles. Roles are scored end to end, unless only verbs have frames."""
     words = [sentence.words for sentence in gold]
     states = parser.encode(words)
     trees = parser.parse(words, states=states)

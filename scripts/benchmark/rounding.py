@@ -1,4 +1,4 @@
-"""What the int8 products cost in accuracy, for the bundled parser and the bare labeller."""
+"""Measures what the int8 products cost the default model in accuracy."""
 
 from collections.abc import Iterator
 from pathlib import Path

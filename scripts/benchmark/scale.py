@@ -1,4 +1,4 @@
-"""Time and memory of both components at their defaults, on up to a million words."""
+"""Measures the default pipeline's time and memory on up to a million words."""
 
 import sys
 import time
@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import cycle, islice
 from pathlib import Path
 
+import spacy_ssprpn
 from spacy_ssprpn.errors import InputError
 
-from .probes import BOTH, pipeline, print_in_new_process
+from .probes import print_in_new_process
 
 _WORDS = (100_000, 1_000_000)
 _CHARACTERS = 1_000_000
@@ -23,7 +24,7 @@ def print_scale(text_file: Path) -> None:
 
 
 def many_docs(text_file: str, sizes: list[int]) -> Iterator[str]:
-    nlp = pipeline(BOTH)
+    nlp = spacy_ssprpn.load(device="cpu")
     nlp("Load the weights first.")
     with open(text_file, encoding="utf-8-sig") as file:
         lines = cycle(file)
@@ -38,7 +39,7 @@ def many_docs(text_file: str, sizes: list[int]) -> Iterator[str]:
 
 
 def one_doc(text_file: str, characters: int) -> Iterator[str]:
-    nlp = pipeline(BOTH)
+    nlp = spacy_ssprpn.load(device="cpu")
     nlp("Load the weights first.")
     with open(text_file, encoding="utf-8-sig") as file:
         text = file.read(characters)

@@ -1,170 +1,162 @@
-"""Speed on raw text, on short calls and from a cold start, beside the peers."""
+"""Measures speed on raw paragraphs and short calls, beside `en_core_web_sm` and another release."""
 
-import multiprocessing
+import json
+import subprocess
+import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from importlib.util import find_spec
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import spacy
 import torch
-from spacy.language import Language
 
-from spacy_ssprpn.annotations.corpus import read_corpus, read_documents
+import spacy_ssprpn
 from spacy_ssprpn.errors import InputError, SettingError
-from spacy_ssprpn.pipeline.components.weights import Weights
-from spacy_ssprpn.pipeline.encoders.transformer import TransformerEncoder
-from spacy_ssprpn.pipeline.labeller.model import Labeller
-from spacy_ssprpn.pipeline.layers.basic import pad_ids
-from spacy_ssprpn.pipeline.models.batching import length_batches
-from spacy_ssprpn.structures.frames import Query
-from spacy_ssprpn.structures.sentences import Sentence
+from spacy_ssprpn.pipeline.inputs.sources import text_files
+from spacy_ssprpn.pipeline.layers.device import as_if_accelerator
 
 from . import probes
-from .probes import BOTH, PARSER, UNTRANSFORMED, fastest, pipeline, print_in_new_process
 
 PEER = "en_core_web_sm"
-_PEER_BATCH_SIZES = (16, 64, 256)
-_DOCUMENT_STEP = 3
-_SHORT_WORDS, _SHORT_CALLS, _BUSY_CALLS = range(6, 13), 60, 20
-_BERT_SAMPLE_STEP = 20
-_FIRST_RESULT = "import spacy; nlp = {}; doc = nlp('Scotty gazed at ugly gray slums.'); {}"
+_ROUNDS, _WORDS_A_ROUND = 5, 8000
+_SHORT_WORDS, _SHORT_CALLS = range(6, 13), 60
+_MOST_CHARACTERS = 2000
+_FIRST_RESULT = "import spacy, spacy_ssprpn; {}('Scotty gazed at ugly gray slums.')"
 
 
-class Comparison(NamedTuple):
-    name: str
-    ours: float
-    peer_name: str
-    peer: float
-    unit: str
+class Job(NamedTuple):
+    python: str
+    pipeline: str
+    mode: str = "pipe"
 
-    def __str__(self) -> str:
-        return (
-            f"{self.name}: {self.ours:,.1f} {self.unit}; {self.peer_name}: {self.peer:,.1f}; "
-            f"ratio {self.ours / self.peer:.2f}"
+
+def print_speeds(text: Path, baseline: str | None, large: bool) -> None:
+    """Print every figure. `baseline` is a Python in which another release is installed."""
+    if not find_spec(PEER):
+        raise SettingError(f"The benchmark needs {PEER}: run `python -m spacy download {PEER}`.")
+    paragraphs = sample_paragraphs(text, _ROUNDS * _WORDS_A_ROUND)
+    pythons = {"ours": sys.executable} | ({"baseline": baseline} if baseline else {})
+    for title, variables in probes.instruction_sets().items():
+        print(f"== {title}", flush=True)
+        for line in _compare(paragraphs, pythons, variables):
+            print(line, flush=True)
+    lines = chain(_answers(paragraphs, large), _start_up(large), _commands(paragraphs, pythons))
+    for line in lines:
+        print(line, flush=True)
+    probes.print_in_new_process(outside_torch, str(text))
+
+
+def sample_paragraphs(text: Path, words: int) -> list[str]:
+    """Return paragraphs of about this many words in all, from each of the files in turn."""
+    files = [path.read_text(encoding="utf-8-sig").split("\n\n") for path in text_files([text])]
+    paragraphs, count = [], 0
+    for paragraph in chain.from_iterable(zip(*files, strict=False)):
+        if paragraph.strip() and len(paragraph) <= _MOST_CHARACTERS:
+            paragraphs.append(paragraph)
+            if (count := count + len(paragraph.split())) >= words:
+                return paragraphs
+    raise InputError(f"{text}: the benchmark needs {words:,} words, in paragraphs.")
+
+
+def _compare(
+    paragraphs: list[str], pythons: Mapping[str, str], variables: Mapping[str, str]
+) -> Iterator[str]:
+    words = _count_words(paragraphs)
+    sentences = (each + "." for paragraph in paragraphs for each in paragraph.split(". "))
+    is_short = (each for each in sentences if len(each.split()) in _SHORT_WORDS)
+    short = list(islice(is_short, _ROUNDS * _SHORT_CALLS))
+    for title, pipeline, mode, texts, size in [
+        ("the parser, words/s", "parser", "pipe", paragraphs, words),
+        ("the default pipeline, words/s", "default", "pipe", paragraphs, words),
+        ("one short sentence a call, calls/s", "default", "calls", short, len(short)),
+    ]:
+        jobs = {name: Job(python, pipeline, mode) for name, python in pythons.items()}
+        seconds = _seconds(jobs | {PEER: Job(sys.executable, PEER, mode)}, texts, variables)
+        own = seconds.pop("ours")
+        others = (
+            f"{name} {size / each:,.0f} ({each / own:.2f}x)" for name, each in seconds.items()
         )
+        yield f"{title}: {size / own:,.0f}; {'; '.join(others)}"
 
 
-def print_speeds(corpus: Path) -> None:
-    for package in (PEER, "transformers"):
-        if not find_spec(package):
-            raise SettingError(f"The benchmark needs {package}; see docs/speed.md.")
-    if not _short_texts(str(corpus)):
-        raise InputError(f"{corpus}: the benchmark needs some sentences of 6 to 12 words.")
-    print_in_new_process(against_peer, str(corpus), [PARSER, UNTRANSFORMED, BOTH])
-    if probes.can_hold_to_avx2():
-        held = probes.HELD_TO_AVX2
-        print_in_new_process(against_peer, str(corpus), [PARSER, BOTH], variables=held)
-    print_in_new_process(on_a_busy_machine, str(corpus), variables={})
-    print_in_new_process(against_bert, str(corpus))
-    print(_start_up(), flush=True)
+def _answers(paragraphs: list[str], large: bool) -> Iterator[str]:
+    jobs = {mode: Job(sys.executable, "default", mode) for mode in ("pipe", "events", "triples")}
+    seconds = _seconds(jobs, paragraphs, probes.ONE_THREAD)
+    for mode in ("events", "triples"):
+        yield f"doc._.{mode}: {seconds[mode] / seconds['pipe']:.0%} of the time of annotating"
+    if large:
+        few = paragraphs[: len(paragraphs) // 10]
+        spent = _seconds({"large": Job(sys.executable, "large")}, few, probes.ONE_THREAD)["large"]
+        yield f"the large model, words/s: {_count_words(few) / spent:,.0f}"
 
 
-def _documents(corpus: str) -> list[list[Sentence]]:
-    return list(read_documents(Path(corpus)))[::_DOCUMENT_STEP]
+def _seconds(
+    jobs: Mapping[str, Job], texts: Sequence[str], variables: Mapping[str, str]
+) -> dict[str, float]:
+    """Time the jobs on the texts. They take turns, a part at a time, and see each part once."""
+    seconds = dict.fromkeys(jobs, 0.0)
+    with ExitStack() as stack:
+        timers = {
+            name: stack.enter_context(probes.start([job.python, probes.TIMER], variables))
+            for name, job in jobs.items()
+        }
+        for part in range(_ROUNDS):
+            for name, timer in timers.items():
+                assert timer.stdin and timer.stdout
+                request = [jobs[name].pipeline, jobs[name].mode, texts[part::_ROUNDS]]
+                print(json.dumps(request), file=timer.stdin, flush=True)
+                seconds[name] += float(timer.stdout.readline())
+    return seconds
 
 
-def _short_texts(corpus: str) -> list[str]:
-    short = (s for s in read_corpus(Path(corpus)) if len(s) in _SHORT_WORDS)
-    return [" ".join(sentence.words) for sentence in short][:_SHORT_CALLS]
+def _start_up(large: bool) -> Iterator[str]:
+    loads = {"the default pipeline": "spacy_ssprpn.load()", PEER: f"spacy.load('{PEER}')"}
+    loads |= {"the large model, cached": "spacy_ssprpn.load('large')"} if large else {}
+    for name, load in loads.items():
+        command = [sys.executable, "-c", _FIRST_RESULT.format(load)]
+        yield f"start to first result, {name}: {min(_clock(command) for _ in range(3)):.1f} s"
 
 
-def _count_words(nlp: Language, texts: list[str], batch_size: int | None = None) -> int:
-    return sum(map(len, nlp.pipe(texts, batch_size=batch_size)))
+def _commands(paragraphs: list[str], pythons: Mapping[str, str]) -> Iterator[str]:
+    """Time `annotate` and `search` by the clock, with their start."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "text.txt")
+        for texts in paragraphs[:1], paragraphs:
+            source.write_text("\n\n".join(texts), encoding="utf-8")
+            for words in ("annotate -f jsonl", "annotate -f csv", "search --lemma say"):
+                command = ["-m", "spacy_ssprpn", *words.split(), str(source)]
+                times = (f"{name} {_clock([at, *command]):.1f} s" for name, at in pythons.items())
+                yield f"{words}, {_count_words(texts):,} words: {', '.join(times)}"
 
 
-def _one_by_one(nlp: Language, texts: list[str]) -> None:
-    for text in texts:
-        nlp(text)
+def outside_torch(text: str) -> Iterator[str]:
+    """Measure the time that a GPU could not shorten, by running its code on the CPU."""
+    paragraphs = sample_paragraphs(Path(text), _ROUNDS * _WORDS_A_ROUND)
+    nlp = spacy_ssprpn.load(device="cpu")
+    with as_if_accelerator():
+        nlp("Load the weights first.")
+        with torch.autograd.profiler.profile() as profile:
+            began = time.perf_counter()
+            words = sum(map(len, nlp.pipe(paragraphs)))
+            spent = 1e6 * (time.perf_counter() - began)
+    outside = (spent - profile.self_cpu_time_total) / words
+    yield f"outside torch's operators, in a GPU's batches: {outside:.1f} µs a word"
 
 
-def against_peer(corpus: str, names: list[str]) -> Iterator[object]:
-    """Raw text in, so tokenising and finding sentences count. The peer gets its best batch size."""
-    yield f"== {probes.describe_kernels()}"
-    texts = [" ".join(w for s in document for w in s.words) for document in _documents(corpus)]
-    short, peer = _short_texts(corpus), spacy.load(PEER)
-    ours = {name: pipeline(name) for name in names}
-    words = sum(len(peer.make_doc(text)) for text in texts)
-    by_size = {size: partial(_count_words, peer, texts, size) for size in _PEER_BATCH_SIZES}
-    trial = fastest(by_size, rounds=1)
-    best_size = min(trial, key=trial.__getitem__)
-    jobs: dict[Any, Callable[[], object]] = {PEER: by_size[best_size]}
-    jobs |= {name: partial(_count_words, nlp, texts) for name, nlp in ours.items()}
-    jobs |= {nlp: partial(_one_by_one, nlp, short) for nlp in (peer, ours[BOTH])}
-    seconds = fastest(jobs)
-    for name in names:
-        yield Comparison(name, words / seconds[name], PEER, words / seconds[PEER], "words/s")
-    own, other = (len(short) / seconds[nlp] for nlp in (ours[BOTH], peer))
-    yield Comparison(f"{BOTH}, one short sentence a call", own, PEER, other, "calls/s")
+def _clock(command: list[str]) -> float:
+    began = time.perf_counter()
+    with probes.start(command) as process:
+        process.communicate()
+    # `search` exits with 1 where it finds nothing.
+    if process.returncode > ("search" in command):
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return time.perf_counter() - began
 
 
-def _spin() -> None:
-    parent = multiprocessing.parent_process()
-    while parent and parent.is_alive():
-        sum(range(10**6))
-
-
-def on_a_busy_machine(corpus: str) -> Iterator[object]:
-    """Short calls with torch's default threads and with one, while each core has other work."""
-    yield f"== {probes.describe_kernels()}"
-    nlp, short, default = (
-        pipeline(BOTH),
-        _short_texts(corpus)[:_BUSY_CALLS],
-        torch.get_num_threads(),
-    )
-    rivals = [multiprocessing.Process(target=_spin, daemon=True) for _ in range(default)]
-    for rival in rivals:
-        rival.start()
-
-    def calls(threads: int) -> None:
-        torch.set_num_threads(threads)
-        _one_by_one(nlp, short)
-
-    seconds = fastest({count: partial(calls, count) for count in (default, 1)}, time.perf_counter)
-    for rival in rivals:
-        rival.terminate()
-    own, alone = len(short) / seconds[default], len(short) / seconds[1]
-    name = f"short calls on a busy machine, torch's {default} threads"
-    yield Comparison(name, own, "one thread", alone, "calls/s")
-
-
-def against_bert(corpus: str) -> Iterator[Comparison]:
-    """BERT-base's shape with random weights, once for each gold verb, and with no decoding."""
-    from transformers import BertConfig, BertModel
-
-    labeller, bert = Weights(Labeller).get(), BertModel(BertConfig()).eval()
-    assert isinstance(labeller.encoder, TransformerEncoder)
-    sentences = [sentence for document in _documents(corpus) for sentence in document]
-    sample = sentences[::_BERT_SAMPLE_STEP]
-    splitter = labeller.encoder.splitter  # the same pieces as bert-base-uncased's
-    rows = [
-        [splitter.start, *(id_ for ids in splitter.split(s.words) for id_ in ids), splitter.end]
-        for s in sample
-        for frame in s.frames or ()
-        if s.tree and s.tree.tags[frame.predicate].startswith("VB")
-    ]
-
-    @torch.inference_mode()
-    def run_bert() -> None:
-        for batch in length_batches([len(row) for row in rows], 512):
-            ids = pad_ids([rows[k] for k in batch], torch.device("cpu"))
-            bert(ids, attention_mask=ids != 0)
-
-    queries = [Query(sentence.words) for sentence in sentences]
-    seconds = fastest({"ours": partial(labeller.frames, queries), "bert": run_bert})
-    ours = sum(map(len, sentences)) / seconds["ours"]
-    theirs = sum(map(len, sample)) / seconds["bert"]
-    yield Comparison("base labeller", ours, "BERT-base once a verb", theirs, "words/s")
-
-
-def _start_up() -> Comparison:
-    ours = "spacy.blank('en'); nlp.add_pipe('ss_prpn_parser'); nlp.add_pipe('adut_srl')"
-    programs = {
-        "ours": _FIRST_RESULT.format(ours, "doc._.trees; doc._.frames"),
-        "peer": _FIRST_RESULT.format(f"spacy.load('{PEER}')", "doc.ents"),
-    }
-    jobs = {name: partial(probes.python, code) for name, code in programs.items()}
-    seconds = fastest(jobs, time.perf_counter)
-    return Comparison("start to first result", seconds["ours"], PEER, seconds["peer"], "s")
+def _count_words(texts: Sequence[str]) -> int:
+    return sum(map(len, spacy.blank("en").pipe(texts)))

@@ -12,7 +12,11 @@ app = typer.Typer()
 
 @app.command()
 def benchmark(
-    corpus: Annotated[Path, typer.Argument(help="A .spacy file with trees and frames.")],
+    text: Annotated[Path, typer.Argument(help="A text file of paragraphs, or a folder of them.")],
+    baseline: Annotated[
+        str | None, typer.Option(help="A Python that has another release, to time beside this one.")
+    ] = None,
+    large: Annotated[bool, typer.Option("--large", help="Time the large model too.")] = False,
     scale: Annotated[
         Path | None, typer.Option(help="A text file on which to measure up to 1M words as well.")
     ] = None,
@@ -24,7 +28,7 @@ def benchmark(
     # Memory comes first: a child process inherits the peak of its parent.
     if scale:
         print_scale(scale)
-    print_speeds(corpus)
+    print_speeds(text, baseline, large)
 
 
 @app.command()

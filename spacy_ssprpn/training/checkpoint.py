@@ -66,6 +66,9 @@ def load_checkpoint(
     except (SafetensorError, KeyError, TypeError, json.JSONDecodeError) as error:
         raise ModelError(f"{path} is corrupt ({error}). {remedy}") from error
     optimiser.load_state_dict(optimiser.state_dict() | {"state": state})
+    # The fused optimiser would read past the end of a state that is too small.
+    if any(of["exp_avg"].shape != weight.shape for weight, of in optimiser.state.items()):
+        raise ModelError(f"{path} was made for another network. {remedy}")
     return Position(*header["position"])
 
 

@@ -94,5 +94,5 @@ def tiny_settings(tiny_bert, corpus):
 @pytest.fixture(scope="session")
 def teacher(run, configs, tiny_settings, tmp_path_factory):
     folder = tmp_path_factory.mktemp("teacher")
-    run("train", configs / "teacher.cfg", "-o", folder, **tiny_settings)
+    run("train", configs / "english.cfg", "-o", folder, **tiny_settings)
     return folder

@@ -45,7 +45,7 @@ def test_spacy_train(kind, corpus, tmp_path, toy_treebank):
     assert scores[SCORES[kind]] == 100
 
 
-@pytest.mark.parametrize("name", ["english", "parser", "labeller", "teacher"])
+@pytest.mark.parametrize("name", ["english", "parser", "labeller"])
 @pytest.mark.parametrize(("overrides", "sentences"), [({}, 70), ({"schedule.batch_words": 50}, 5)])
 def test_spacy_train_takes_the_schedules_batch_size_or_the_default(name, overrides, sentences):
     config = spacy.util.load_config(CONFIGS / f"{name}.cfg", overrides, interpolate=True)
@@ -59,7 +59,7 @@ def test_a_missing_corpus_is_named(run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "path", [*sorted(CONFIGS.glob("*.cfg")), *sorted(CONFIGS.glob("gpu/*.cfg"))]
+    "path", [*sorted(CONFIGS.glob("*.cfg")), *sorted(CONFIGS.glob("bundled/*.cfg"))]
 )
 def test_every_config_builds_its_pipeline(path):
     config = spacy.util.load_config(path)

@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 import torch
 
@@ -5,6 +8,8 @@ from spacy_ssprpn.errors import ModelError
 from spacy_ssprpn.pipeline.layers.basic import Dropout
 from spacy_ssprpn.training import loop
 from spacy_ssprpn.training.loop import Schedule, fit
+
+STORED = Path(__file__).parents[1] / "stored"
 
 
 def train(checkpoint, stop_after=None, run="one"):
@@ -40,9 +45,10 @@ def test_foreign_and_damaged_checkpoints_are_refused(tmp_path):
         train(tmp_path / "checkpoint")
 
 
-def test_a_checkpoint_of_format_1_resumes(tmp_path, monkeypatch):
-    monkeypatch.setattr(loop, "CHECKPOINT_SECONDS", -1)
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("spacy_ssprpn.training.checkpoint.FORMAT_VERSION", 1)
-        train(tmp_path / "checkpoint", stop_after=6, run="the digest of format 1")
-    assert train(tmp_path / "checkpoint")[1] == 6
+@pytest.mark.parametrize("name", ["checkpoint-1", "checkpoint-2", "checkpoint-3"])
+def test_a_checkpoint_that_a_release_wrote_resumes(tmp_path, name):
+    """Each was written by `train` above, stopped after six steps."""
+    shutil.copy(STORED / f"{name}.safetensors", tmp_path / "checkpoint")
+    resumed, steps = train(tmp_path / "checkpoint")
+    assert steps == 6
+    torch.testing.assert_close(resumed, train(None)[0])

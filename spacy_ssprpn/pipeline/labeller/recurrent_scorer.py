@@ -25,6 +25,9 @@ class RecurrentScorer(ArgumentScorer):
         self.bounds = Linear(2 * width, 2 * (_PAIR_WIDTH + 1))
         self.candidate = Linear(4 * width, self.role_width)
         self.evidence = Linear(2, self.role_width)
+        # A checkpoint keeps the optimiser's state by position, so these go last, in this order.
+        for name in ("content", "candidate", "evidence", "competition", "output"):
+            self._modules[name] = self._modules.pop(name)
 
     def forward(
         self,

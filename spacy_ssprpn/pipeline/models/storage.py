@@ -123,7 +123,9 @@ def _load_encoder(
     kind, settings = description["kind"], description["settings"]
     weights = safetensors.torch.load(_read_checked(files, "encoder.safetensors", digests))
     if kind == Adapters.kind:
-        encoder = Adapters(weights, **settings).load_encoder("".join(digest[:16] for digest in key))
+        adapters = Adapters(weights, **settings)
+        encoder = adapters.load_encoder("".join(digest[:16] for digest in key))
+        encoder.adapters = adapters
     elif kind in Encoder.kinds:
         encoder = Encoder.kinds[kind](**settings)
         encoder.load_state_dict(weights)

@@ -10,6 +10,7 @@ import spacy
 import torch
 from thinc.backends import context_ops
 
+from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.pipeline.components import devices, weights
 from spacy_ssprpn.pipeline.loading import load_pipeline
 from spacy_ssprpn.pipeline.parser.model import Parser
@@ -58,8 +59,32 @@ def test_a_worker_forked_after_gpu_use_goes_back_to_the_cpu(gpu, monkeypatch):
     before, on_gpu = nlp("Dogs bark.")._.trees, nlp.get_pipe("ss_prpn_parser").network
     for module in (devices, weights):
         monkeypatch.setattr(module, "cuda_lost_in_fork", lambda: True)
-    assert nlp("Dogs bark.")._.trees == before
+    with pytest.warns(UserWarning, match="forked worker has no GPU"):
+        assert nlp("Dogs bark.")._.trees == before
     assert gpu[-1] == "cpu" and nlp.get_pipe("ss_prpn_parser").network is not on_gpu
+
+
+def test_a_forked_worker_that_must_use_the_gpu_says_what_to_do(gpu, monkeypatch):
+    monkeypatch.setattr(devices, "cuda_lost_in_fork", lambda: True)
+    with pytest.raises(SettingError, match="spawn"):
+        parser_pipeline(device="cuda")("Dogs bark.")
+
+
+@pytest.mark.parametrize(
+    ("first", "device"),
+    [
+        ("vocab = spacy.vocab.Vocab()", "cuda"),
+        ("t = threading.Thread(target=spacy.blank, args=['en']); t.start(); t.join()", "cuda"),
+        ("spacy.require_cpu()", "cpu"),
+    ],
+)
+def test_only_require_cpu_keeps_auto_from_the_gpu(first, device):
+    program = (
+        f"import spacy, threading, torch; {first}; spacy.blank('en');"
+        "torch.cuda.is_available = lambda: True;"
+        f"from {devices.__name__} import working_device; print(working_device('auto'))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == device
 
 
 def test_running_out_of_memory_is_not_called_corruption(gpu, monkeypatch):
