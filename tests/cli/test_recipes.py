@@ -208,3 +208,15 @@ def test_a_pruned_model_is_smaller_and_still_right(prune, toy_treebank, tmp_path
 def test_pruning_cannot_keep_more_than_there_is(prune, tmp_path):
     with pytest.raises(SettingError, match="1 to 2 heads"):
         prune(tmp_path, **{"pruning.heads": 3})
+
+
+def test_a_saved_pipeline_outlives_the_folder_of_its_weights(teacher, tmp_path):
+    weights = {"weights": str(shutil.copytree(teacher, tmp_path / "start"))}
+    nlp = spacy.blank("en")
+    for name in ("ss_prpn_parser", "adut_srl"):
+        nlp.add_pipe(name, config=weights)
+    assert "NP" in nlp.pipe_labels["ss_prpn_parser"]
+    nlp.to_disk(tmp_path / "saved")
+    wanted = read_sentences(nlp(TEXT))
+    shutil.rmtree(tmp_path / "start")
+    assert read_sentences(spacy.load(tmp_path / "saved")(TEXT)) == wanted

@@ -24,10 +24,16 @@ def log_odds(probability: float) -> float:
     return math.log((probability + 1e-4) / (1 - probability + 1e-4))
 
 
-def weighed(probability: float, doubts: int, negated: bool, has_modal: bool, is_clausal: bool) -> float:
+def weighed(
+    probability: float, doubts: int, negated: bool, has_modal: bool, is_clausal: bool
+) -> float:
     """Return the probability that the event happened, given the model's and the rules' view."""
     # The regression has seen only clauses, so its bias does not hold for words in noun phrases.
-    score = _MODEL_WEIGHT * log_odds(probability) + _BIAS * is_clausal + _shift(doubts, negated, has_modal)
+    score = (
+        _MODEL_WEIGHT * log_odds(probability)
+        + _BIAS * is_clausal
+        + _shift(doubts, negated, has_modal)
+    )
     return 1 / (1 + math.exp(-score))
 
 

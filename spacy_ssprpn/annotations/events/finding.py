@@ -147,7 +147,9 @@ def _event(
     roles = with_shared_roles(syntax, stances, frame, roles, predication, passive)
     doubts, probability, modal = stance.doubts, frame.factuality, predication.modal
     if probability is not None:
-        probability = factuality.weighed(probability, doubts, negated, modal is not None, predication.is_clausal)
+        probability = factuality.weighed(
+            probability, doubts, negated, modal is not None, predication.is_clausal
+        )
         if not (negated or modal):
             doubts = factuality.settled(doubts, probability >= factuality.THRESHOLD)
     name = "".join(syntax.words[whole_word(syntax, at) : at]) + lemma(word.word, word.label)

@@ -289,7 +289,10 @@ class Stances:
         earlier = [self._syntax.leaves[sister.end - 1] for sister in word.before()]
         if any(each.word == "any" or suspends(each) for each in earlier):
             return _OPEN
-        if word.label in ("VB", "VBG") and "HYPH" in self._syntax.tags[word.start - 1 : word.end + 1]:
+        if (
+            word.label in ("VB", "VBG")
+            and "HYPH" in self._syntax.tags[word.start - 1 : word.end + 1]
+        ):
             return _OPEN  # "a bomb-making guide" and "a take-home test"
         governor = self._verb_above(word)
         is_definite = any(each.word in _DEFINITE or each.label == "POS" for each in earlier)

@@ -72,7 +72,7 @@ class ModelPipe(Component, TrainablePipe, Generic[M]):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return self.network.labels if self.model.exists else ()
+        return self.model.labels
 
     @property
     def label_data(self) -> None:

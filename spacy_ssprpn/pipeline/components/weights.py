@@ -1,6 +1,7 @@
 """Reads a component's model on first use, and puts it on its device only once there is work."""
 
 import threading
+from contextlib import suppress
 from typing import Generic, TypeVar
 
 import torch
@@ -8,7 +9,7 @@ import torch
 from ...errors import ModelError, SettingError
 from ..models.base import Model
 from ..models.bundled import find_model
-from ..models.storage import Files, Folder
+from ..models.storage import Files, Folder, read_settings
 from .devices import cuda_lost_in_fork, working_device
 from .sharing import Sharing
 
@@ -35,6 +36,21 @@ class Weights(Generic[M]):
     @property
     def exists(self) -> bool:
         return self.value is not None or not self.problem
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """Return the model's labels without loading it, or none if there is no such model yet.
+
+        spaCy asks for them before it restores a saved pipeline, whose `path` may be gone.
+        """
+        if self.value is not None:
+            return self.value.labels
+        if not self.problem:
+            with suppress(ModelError, SettingError):
+                stem = self.model_class.file_stem
+                settings = read_settings(stem, Folder(find_model(self.path, stem)))
+                return self.model_class.labels_in(settings)
+        return ()
 
     def get(self) -> M:
         """Return the model, wherever it is."""

@@ -85,6 +85,10 @@ class Labeller(Model):
         return cls(encoder, roles, build_index(sentences, inventory), **settings)
 
     @staticmethod
+    def labels_in(settings: dict[str, Any]) -> tuple[str, ...]:
+        return tuple(settings["roles"])
+
+    @staticmethod
     def learns_from(sentence: Sentence) -> bool:
         return sentence.frames is not None and 0 < len(sentence) <= MAX_WINDOW_WORDS
 

@@ -48,6 +48,11 @@ class Model(nn.Module):
         self.encoder, self.settings = encoder, settings
         self.dropout = Dropout(settings["dropout"])
 
+    @staticmethod
+    def labels_in(settings: dict[str, Any]) -> tuple[str, ...]:
+        """Return the labels that a model with these settings can give."""
+        raise NotImplementedError
+
     def train(self: M, mode: bool = True) -> M:
         """Switch between training and inference. Over an int8 encoder, the head reads in int8."""
         for layer in self.modules():

@@ -83,9 +83,7 @@ def unpack(
                 f"{FORMAT_VERSION}. Upgrade spacy-ssprpn."
             )
         digests = manifest["sha256"]
-        settings = manifest.get("settings") or json.loads(  # formats 1 and 2 have them in place
-            gzip.decompress(_read_checked(files, f"{name}.settings.json.gz", digests))
-        )
+        settings = read_settings(name, files)
         weights = safetensors.torch.load(_read_checked(files, f"{name}.safetensors", digests))
         description = json.loads(_read_checked(files, "encoder.json", digests))
         if manifest["format"] < FORMAT_VERSION:
@@ -97,6 +95,15 @@ def unpack(
         raise
     except (ValueError, KeyError, TypeError, RuntimeError) as error:
         raise ModelError(f"{where} is corrupt ({error}). {_REMEDY}") from error
+
+
+def read_settings(name: str, files: Files) -> dict[str, Any]:
+    """Return a model's settings alone. Formats 1 and 2 have them beside the checksums."""
+    manifest = json.loads(_read(files, f"{name}.json"))
+    if "settings" in manifest:
+        return manifest["settings"]
+    packed = _read_checked(files, f"{name}.settings.json.gz", manifest["sha256"])
+    return json.loads(gzip.decompress(packed))
 
 
 def upgrade(settings: dict[str, Any], encoder: dict[str, Any]) -> None:

@@ -51,7 +51,7 @@ class Parser(Model):
             "span_weight": span_weight,
         }
         super().__init__(encoder, settings)
-        self.labels = tuple(sorted(self.known.phrases)) or (UNLABELLED,)
+        self.labels = self.labels_in(settings)
         self.weights = LossWeights(alpha, distance_weight, span_weight)
         self.head = ParserHead(encoder, width, self.known, dropout)
         self.check_decoder(decoder)
@@ -63,6 +63,11 @@ class Parser(Model):
         if not trees:
             raise InputError("the training data has no trees; see `spacy-ssprpn convert`")
         return cls(encoder, **TreeLabels((), (), ()).extended(trees).settings(), **settings)
+
+    @staticmethod
+    def labels_in(settings: dict[str, Any]) -> tuple[str, ...]:
+        labels = {label for chain in settings["chains"] for label in chain}
+        return tuple(sorted(labels)) or (UNLABELLED,)
 
     @property
     def labelled(self) -> bool:
