@@ -1,4 +1,4 @@
-"""Constituency trees and semantic roles for spaCy.
+"""This package gives spaCy constituency trees, semantic roles, events and triples.
 
 Each public name is imported when it is first used, so importing the package costs nothing.
 """

@@ -1,10 +1,10 @@
-"""Errors whose message is written for the user, and names the cause and the remedy."""
+"""Defines the errors whose message is written for the user, and names the cause and the remedy."""
 
 from pathlib import Path
 
 
 class SsprpnError(Exception):
-    """Base class. The command line prints these without a traceback."""
+    """Is the base of all our errors, which the command line prints without a traceback."""
 
 
 class InputError(SsprpnError, ValueError):

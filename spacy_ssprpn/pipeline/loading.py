@@ -62,7 +62,7 @@ def keep_only_trees(nlp: Language) -> Language:
 
 
 def _our_components(model: str | Path) -> list[str]:
-    """List our components in a saved config. What is wrong with it is left for loading to report."""
+    """List our components in a saved config. Loading reports what is wrong with it."""
     is_package = isinstance(model, str) and spacy.util.is_package(model)
     folder = spacy.util.get_package_path(str(model)) if is_package else Path(model)
     for path in folder.glob("*/config.cfg" if is_package else "config.cfg"):

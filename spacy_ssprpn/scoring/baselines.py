@@ -1,4 +1,4 @@
-"""Trivial parsers for `sentence_f1`. Each parses the gold words without their punctuation."""
+"""These trivial parsers are baselines for `sentence_f1`. They see no punctuation."""
 
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -22,7 +22,7 @@ def left_branching(gold: Iterable[Sentence]) -> list[Sentence]:
 
 
 def cut_at_punctuation(gold: Iterable[Sentence], side: Side) -> list[Sentence]:
-    """Each stretch between punctuation marks branches to that side, and so do the stretches."""
+    """Return a tree that is cut at each punctuation mark, and otherwise branches to one side."""
     parsed = []
     for sentence in gold:
         edges = _stretch_edges(sentence)
@@ -46,14 +46,14 @@ def _stretch_edges(gold: Sentence) -> list[int]:
 
 
 def _branching(edges: Sequence[int], side: Side) -> Iterator[Extent]:
-    """Over the units that lie between `edges`."""
+    """Return the extents of a one-sided tree over the units that lie between `edges`."""
     if side == "right":
         return ((start, edges[-1]) for start in edges[:-2])
     return ((edges[0], end) for end in edges[2:])
 
 
 def random_branching(gold: Iterable[Sentence], seed: int = 0) -> list[Sentence]:
-    """Each span splits at a uniformly drawn gap, as it would under random distances."""
+    """Return a tree in which each span splits at a random gap, as under random distances."""
     generator = random.Random(seed)
 
     def split_at_random(tree: Tree) -> Iterable[Extent]:
@@ -69,7 +69,7 @@ def random_branching(gold: Iterable[Sentence], seed: int = 0) -> list[Sentence]:
 
 
 def best_binary(gold: Iterable[Sentence]) -> list[Sentence]:
-    """The ceiling for a binary parser: the gold tree, right-binarised."""
+    """Return the gold tree, right-binarised, which is the best that a binary parser can do."""
     return _parse(gold, lambda tree: right_binarise(len(tree), tree.chains()))
 
 

@@ -1,4 +1,4 @@
-"""Scoring trees: EVALB's labelled F1, and the unlabelled sentence F1 of unsupervised parsing."""
+"""Scores trees by EVALB's labelled F1, and by the sentence F1 of unsupervised parsing."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -24,7 +24,7 @@ _OTHER_PUNCTUATION_TAG = re.compile(r"PU|PUN|PUNC|PUNCT|PONCT|\$[.,(\[]|\$.LRB.?
 
 @dataclass(frozen=True)
 class SentenceF1:
-    """One value for each sentence with two or more words besides punctuation."""
+    """Holds one F1 for each sentence with two or more words besides punctuation."""
 
     values: tuple[float, ...]
 
@@ -34,7 +34,7 @@ class SentenceF1:
 
 
 def evalb(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Counts:
-    """Labelled brackets as EVALB counts them with COLLINS.prm, punctuation going by gold tags."""
+    """Count labelled brackets as EVALB does with COLLINS.prm. Gold tags say what is punctuation."""
     return sum(evalb_by_sentence(gold, predicted), Counts())
 
 
@@ -48,7 +48,7 @@ def evalb_by_sentence(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -
 
 
 def score_functions(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Counts:
-    """Function tags, each counted alone, on the brackets that both trees have."""
+    """Count function tags, each alone, on the brackets that both trees have."""
     total = Counts()
     for pair in pairs(gold, predicted):
         wanted, found = map(tree_of, pair)
@@ -64,7 +64,7 @@ def _functions(tree: Tree, brackets: set[Bracket]) -> list[tuple[Bracket, str]]:
 
 
 def tag_accuracy(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> float:
-    """Over all words, punctuation included."""
+    """Return the share of right tags among all words, punctuation included."""
     total = Counts()
     for wanted, found in pairs(gold, predicted):
         require_same_length(wanted, found)
@@ -75,7 +75,7 @@ def tag_accuracy(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> flo
 def sentence_f1(
     gold: Iterable[Sentence], predicted: Iterable[Sentence], binarised: bool = False
 ) -> SentenceF1:
-    """Unlabelled, without punctuation, one-word spans or the whole sentence.
+    """Score each sentence's unlabelled spans, but for punctuation, single words and the whole.
 
     A prediction covers either all the words or those that `without_punctuation` leaves.
     `binarised` right-binarises the gold tree, as the SS-PRPN paper does.
@@ -99,7 +99,7 @@ def sentence_f1(
 
 
 def without_punctuation(gold: Sentence) -> Sentence:
-    """The words and tree that `sentence_f1` scores. No word may be left."""
+    """Return the words and the tree that `sentence_f1` scores. There may be no word left."""
     kept = scored_words(gold)
     return Sentence(tuple(compress(gold.words, kept)), _keep_words(tree_of(gold), kept))
 
@@ -111,7 +111,7 @@ def tree_of(sentence: Sentence) -> Tree:
 
 
 def scored_words(gold: Sentence, deleted: frozenset[str] = PUNCTUATION) -> list[bool]:
-    """Penn's tags decide for themselves. In other tag sets the characters do too."""
+    """Find the words that are no punctuation: by Penn's tags, or else by their characters too."""
     return [
         tag not in deleted
         if tag in PUNCTUATION or _PENN_WORD_TAG.fullmatch(tag)

@@ -1,4 +1,4 @@
-"""Making an argument's score the chance that it is right, and measuring how near it comes."""
+"""Makes an argument's score the chance that it is right, and measures how near it comes."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ Outcome = tuple[float, bool]
 
 
 def outcomes(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> list[Outcome]:
-    """For each argument of a predicate that gold has too: its score, and whether it is right."""
+    """List the score of each argument whose predicate gold has too, and whether it is right."""
     found = []
     for wanted, given in zip(gold, predicted, strict=True):
         right = {f.predicate: {each[:3] for each in f.arguments} for f in wanted.frames or ()}
@@ -30,14 +30,14 @@ def outcomes(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> list[Ou
 
 
 def calibration_error(found: Sequence[Outcome]) -> float:
-    """ECE = Σ |bin| / n · |accuracy - mean score|, over bins of equal width."""
+    """Return the mean gap between accuracy and score (ECE), over ten bins of equal width."""
     scores, right = np.array(found, dtype=float).reshape(-1, 2).T
     bins = np.minimum((scores * BINS).astype(int), BINS - 1)
     return float(np.abs(np.bincount(bins, right - scores)).sum() / max(1, len(found)))
 
 
 def fit_calibration(found: Sequence[Outcome]) -> tuple[float, float]:
-    """The a and b of P(right) = sigmoid(a logit(score) + b) (Platt 1999).
+    """Fit the a and b of P(right) = sigmoid(a logit(score) + b), as in Platt (1999).
 
     A weak prior at (1, 0), which changes no score, keeps a small sample from running away.
     """
@@ -48,7 +48,7 @@ def fit_calibration(found: Sequence[Outcome]) -> tuple[float, float]:
 
 
 def fit_logistic(inputs: np.ndarray, labels: np.ndarray, prior: np.ndarray) -> np.ndarray:
-    """The w of P(label) = sigmoid(inputs · w) by Newton's method, pulled weakly towards `prior`."""
+    """Fit the w of P(label) = sigmoid(inputs · w), pulled weakly towards `prior`."""
     weights = np.zeros(len(prior))
     for _ in range(25):
         chances = 1 / (1 + np.exp(-inputs @ weights))

@@ -1,4 +1,4 @@
-"""The counts behind precision, recall and F1, and the pairing that every scorer starts with."""
+"""Keeps the counts behind precision, recall and F1, and pairs gold with predicted sentences."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
@@ -19,7 +19,7 @@ class Counts:
 
     @classmethod
     def matching(cls, gold: Iterable[Hashable], predicted: Iterable[Hashable]) -> "Counts":
-        """Compare as multisets."""
+        """Count the items that gold and prediction share. An item may occur several times."""
         wanted, found = Counter(gold), Counter(predicted)
         return cls((wanted & found).total(), found.total(), wanted.total())
 

@@ -1,4 +1,4 @@
-"""Scoring frames: CoNLL-2005 role F1, predicate F1 and roleset accuracy."""
+"""Scores frames by CoNLL-2005 role F1, predicate F1 and roleset accuracy."""
 
 from collections.abc import Iterable, Iterator
 
@@ -18,7 +18,7 @@ def score_roles(
     end_to_end: bool = False,
     verbs_only: bool = False,
 ) -> Counts:
-    """Whole arguments as `srl-eval.pl` counts them, with predicates paired by position.
+    """Count whole arguments as `srl-eval.pl` does, with predicates paired by position.
 
     The arguments of a predicate that gold lacks cost precision only if `end_to_end`.
     `verbs_only` keeps, on both sides, the predicates whose gold tag starts with VB.
@@ -53,7 +53,7 @@ def score_predicates(
 def roleset_accuracy(
     gold: Iterable[Sentence], predicted: Iterable[Sentence], verbs_only: bool = False
 ) -> float:
-    """Over the gold predicates, so one that was not found is wrong."""
+    """Return the share of gold predicates that were found and given the right roleset."""
     total = Counts()
     for wanted, found in _paired_frames(gold, predicted, verbs_only):
         total += Counts.matching(
@@ -84,7 +84,7 @@ def _paired_frames(
 
 
 def _whole_arguments(frame: Frame | None) -> list[tuple[str, tuple[Extent, ...]]]:
-    """`C-X` joins the latest `X`, or stands for `X` if there is none. `V` is not scored."""
+    """Join each `C-X` to the latest `X`, or let it stand for `X`. `V` is not scored."""
     arguments: list[tuple[str, list[Extent]]] = []
     latest: dict[str, list[Extent]] = {}
     for start, end, label, _ in sorted(frame.arguments if frame else ()):

@@ -1,1 +1,1 @@
-"""Trees, frames and sentences as plain data. Offsets count words and ends are exclusive."""
+"""Trees, frames and sentences are plain data here. Offsets count words, and ends are exclusive."""

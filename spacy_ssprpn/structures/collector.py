@@ -1,4 +1,4 @@
-"""Pausing Python's cycle collector. That reaches the whole process, so no component does it."""
+"""Pauses Python's cycle collector. That reaches the whole process, so no component does it."""
 
 import gc
 import os
@@ -12,7 +12,7 @@ _lock = threading.Lock()
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """It starts again when the last thread's pause ends, unless the program had it off."""
+    """Pause the collector until the last thread's pause ends, unless the program had it off."""
     pause = object()
     try:
         with _lock:
@@ -28,7 +28,7 @@ def collector_paused() -> Iterator[None]:
 
 
 def _resume_in_child() -> None:
-    """The threads that would have ended the pause, or freed the lock, do not survive a fork."""
+    """Restart the collector after a fork, which the threads that paused it do not survive."""
     global _lock
     _lock = threading.Lock()
     if _pauses:

@@ -1,4 +1,4 @@
-"""Predicate-argument frames, and what a role labeller is asked and answers."""
+"""Defines a predicate's frame of roles, and what a role labeller is asked and answers."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ UNKNOWN_ROLESET = ""
 
 
 class Argument(NamedTuple):
-    """One contiguous piece. Later pieces of a split argument are labelled `C-…`."""
+    """Holds one unbroken piece of a role. Later pieces of a split role are labelled `C-…`."""
 
     start: int
     end: int
@@ -23,7 +23,7 @@ class Argument(NamedTuple):
 
 @dataclass(frozen=True)
 class Frame:
-    """Arguments are in sentence order and hold neither the predicate nor its particles."""
+    """Holds a predicate and its arguments, which are in sentence order and leave out particles."""
 
     predicate: int
     roleset: str
@@ -33,7 +33,7 @@ class Frame:
     names: tuple[tuple[str, str], ...] = ()  # labels, with the names that a user gave those roles
 
     def moved(self, move: Callable[[int], int]) -> "Frame":
-        """The frame over other words. `move` maps each position between words to its new one."""
+        """Return the frame over other words. `move` maps each gap between words to its new one."""
         return Frame(
             move(self.predicate + 1) - 1,
             self.roleset,
@@ -45,7 +45,7 @@ class Frame:
 
 
 def pieces(frame: Frame) -> list[Argument]:
-    """All the spans that a labeller gives a role, particles included."""
+    """List all the spans to which a labeller gives a role, particles included."""
     return [*frame.arguments, *(Argument(k, k + 1, PARTICLE) for k in frame.particles)]
 
 
@@ -63,7 +63,7 @@ class Query(NamedTuple):
 
 @dataclass(frozen=True)
 class ScoredFrame:
-    """P(role | span) for the candidate spans of one predicate. What is left of 1 is null."""
+    """Holds P(role | span) for one predicate's candidate spans. What is left of 1 is null."""
 
     predicate: int
     roleset: str
@@ -79,5 +79,5 @@ class ScoredFrame:
 
 class RoleLabeller(Protocol):
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
-        """For each query one frame a predicate, in the order of its predicates."""
+        """Return for each query one frame a predicate, in the order of its predicates."""
         ...

@@ -1,4 +1,4 @@
-"""A cache for what is worked out once a word form."""
+"""Caches what is worked out once for each word form."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -10,7 +10,7 @@ _MOST_ENTRIES = 20_000
 
 
 class Memo(dict[K, V]):
-    """`memo[key]` is `make(key)`. Unlike `lru_cache`, it can be pickled with its owner."""
+    """Gives `make(key)` for `memo[key]`, and keeps it. Unlike `lru_cache`, it can be pickled."""
 
     def __init__(self, make: Callable[[K], V]) -> None:
         self._make = make

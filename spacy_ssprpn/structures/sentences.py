@@ -1,4 +1,4 @@
-"""A tokenised sentence with whatever analyses it has."""
+"""Defines a tokenised sentence with whatever analyses it has."""
 
 from dataclasses import dataclass
 
@@ -8,9 +8,10 @@ from .trees import Tree
 
 @dataclass(frozen=True)
 class Sentence:
-    """`None` means not annotated; `frames=()` means annotated, with no predicate.
+    """Holds words with their tree and frames. A layer that is `None` has not been annotated.
 
-    `all_predicates` is false where words without a frame may be predicates all the same.
+    `frames=()` means that there is no predicate. `all_predicates` is false where words without
+    a frame may be predicates all the same.
     """
 
     words: tuple[str, ...]

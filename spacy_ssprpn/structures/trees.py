@@ -1,4 +1,4 @@
-"""A constituency tree as a flat list of brackets, so that nothing recurses over its depth."""
+"""Defines a constituency tree as a flat list of brackets, so that nothing recurses over it."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ class Bracket(NamedTuple):
 
 @dataclass(frozen=True)
 class Tree:
-    """One POS tag a word, and the phrases in pre-order, without POS nodes or a TOP wrapper.
+    """Holds one POS tag a word, and the phrases in pre-order, with no POS nodes and no TOP.
 
     A unary chain is a run of brackets with the same extent, outermost first. Where they are
     known, `functions` and `probabilities` have one entry a bracket.
@@ -30,7 +30,7 @@ class Tree:
 
     @classmethod
     def unlabelled(cls, length: int, extents: Iterable[Extent]) -> "Tree":
-        """A tree of `X` nodes. The root is added if `extents` lacks it."""
+        """Make a tree of `X` nodes. The root is added if `extents` lacks it."""
         brackets = (Bracket(start, end, UNLABELLED) for start, end in {*extents, (0, length)})
         return cls((UNLABELLED,) * length, pre_order(brackets))
 
@@ -38,7 +38,7 @@ class Tree:
         return len(self.tags)
 
     def remapped(self, tags: Sequence[str], move: Callable[[Bracket], Bracket | None]) -> "Tree":
-        """A tree over other words. `move` gives each bracket's new place, or None to drop it."""
+        """Return the tree over other words. `move` places each bracket, or drops it with None."""
         moved = {k: new for k, old in enumerate(self.brackets) if (new := move(old))}
         return Tree(
             tuple(tags),
@@ -48,14 +48,14 @@ class Tree:
         )
 
     def chains(self) -> dict[Extent, tuple[str, ...]]:
-        """The labels over each extent, outermost first, in pre-order."""
+        """Return the labels over each extent, outermost first, in pre-order."""
         chains: dict[Extent, tuple[str, ...]] = {}
         for start, end, label in self.brackets:
             chains[start, end] = (*chains.get((start, end), ()), label)
         return chains
 
     def parents(self) -> list[int | None]:
-        """For each bracket, the index of the bracket directly above it."""
+        """Return for each bracket the index of the bracket directly above it."""
         parents: list[int | None] = []
         open_brackets: list[int] = []
         for index, bracket in enumerate(self.brackets):
@@ -72,7 +72,7 @@ def pre_order(brackets: Iterable[Bracket]) -> tuple[Bracket, ...]:
 
 
 def right_binarise(length: int, extents: Iterable[Extent]) -> set[Extent]:
-    """The `length - 1` multi-word extents left when children c1..ck become (c1 (c2 (... ck)))."""
+    """Return the multi-word extents of the tree in which (a b c) has become (a (b c))."""
     ends_from: dict[int, list[int]] = {}
     for start, end in {*extents, (0, length)}:
         ends_from.setdefault(start, []).append(end)

@@ -1,1 +1,1 @@
-"""The resumable training loop, free of spaCy."""
+"""These modules train, fine-tune, distil and score pipelines on annotated sentences."""

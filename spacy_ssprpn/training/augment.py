@@ -1,4 +1,4 @@
-"""Respelling training sentences the way real text differs from a treebank's."""
+"""Changes training sentences in the ways in which real text differs from a treebank's."""
 
 import random
 import re

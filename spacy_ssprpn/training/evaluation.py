@@ -1,4 +1,4 @@
-"""Scoring a pipeline on a corpus, with gold tokens and sentences."""
+"""Scores a pipeline on a corpus, with the corpus's own tokens and sentences."""
 
 from collections.abc import Sequence
 from itertools import accumulate
@@ -18,7 +18,7 @@ from ..structures.sentences import Sentence
 def evaluate_pipeline(
     nlp: Language, documents: Sequence[Sequence[Sentence]], verbs_only: bool = False
 ) -> dict[str, float]:
-    """Percentages, for the layers that both the corpus and the pipeline have."""
+    """Return percentages for the trees and frames that both the corpus and the pipeline have."""
     bare = (make_doc(nlp.vocab, [Sentence(s.words) for s in document]) for document in documents)
     docs = list(nlp.pipe(bare))
     gold = [sentence for document in documents for sentence in document]

@@ -1,4 +1,4 @@
-"""Each epoch's batches, made ready by background workers while a GPU trains."""
+"""Prepares each epoch's batches, in background workers while a GPU trains."""
 
 import gc
 import os
@@ -21,7 +21,7 @@ def feed(
     skip: int,
     in_background: bool,
 ) -> Iterator[Epoch]:
-    """`skip` batches of the first epoch are done already. A worker prepares a whole epoch."""
+    """Yield the batches of each epoch, without the first `skip` of the first epoch."""
 
     def make(epoch: int) -> Epoch:
         every = batches(epoch)

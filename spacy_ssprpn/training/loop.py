@@ -1,4 +1,4 @@
-"""A training loop that shows progress, and after a kill goes on as if nothing had happened."""
+"""Runs the training loop, which shows progress and goes on where it was after a kill."""
 
 import sys
 import time
@@ -18,14 +18,14 @@ from .feeding import feed
 
 CHECKPOINT_SECONDS = 120
 # A GPU can finish an epoch sooner than it can be scored and saved.
-WIDE_REPORT_SECONDS = 30
+GPU_REPORT_SECONDS = 30
 # Trains on a batch at a rate, and gives the loss and the gradient's norm.
 Step = Callable[[Any, float | Tensor], tuple[Tensor, Tensor]]
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """The rate climbs for the `warm_up` share of training, then falls to `final_share` of it."""
+    """Sets the epochs and the optimiser. The rate climbs for `warm_up` of the run, then falls."""
 
     epochs: int
     rate: float = 2e-3
@@ -64,7 +64,7 @@ def fit(
     `launch` may replace the step with a quicker way to take it.
     """
     device = next(module.parameters()).device
-    wide = is_accelerator(device)
+    on_gpu = is_accelerator(device)
     optimiser = make_optimiser(module, schedule.weight_decay, schedule.betas)
     run = f"{run} {asdict(schedule)}"
     start = Position()
@@ -75,7 +75,7 @@ def fit(
     norms = torch.zeros((), device=device)
     epochs = range(start.epoch, schedule.epochs)
     saved = time.monotonic()
-    tally = _Tally(device)
+    tally = _MeanLoss(device)
 
     def save(position: Position) -> float:
         check_finite(norms, schedule.rate)
@@ -88,9 +88,9 @@ def fit(
         with mixed_precision(module, schedule.bfloat16):
             value = loss(batch)
         value.backward()
-        return value.detach(), take_step(optimiser, rate, schedule.max_norm, wait=not wide)
+        return value.detach(), take_step(optimiser, rate, schedule.max_norm, wait=not on_gpu)
 
-    fed = feed(batches, prepare, epochs, start.batch, in_background=wide)
+    fed = feed(batches, prepare, epochs, start.batch, in_background=on_gpu)
     for epoch, (count, left) in zip(epochs, fed, strict=True):
         first = start.batch if epoch == start.epoch else 0
         heading = f"{title}: epoch {epoch + 1}/{schedule.epochs}"
@@ -105,19 +105,19 @@ def fit(
             value, norm = learn(batch, rate)
             norms += norm
             tally.add(value)
-        if not wide or epoch == epochs[-1]:
+        if not on_gpu or epoch == epochs[-1]:
             saved = save(Position(epoch + 1, 0))
-        if not wide or epoch == epochs[-1] or tally.seconds > WIDE_REPORT_SECONDS:
+        if not on_gpu or epoch == epochs[-1] or tally.seconds > GPU_REPORT_SECONDS:
             check_finite(norms, schedule.rate)
             module.eval()
             line = f"{heading}, {tally}"
             _say(f"{line}, {report()}" if report else line)
-            tally = _Tally(device)
+            tally = _MeanLoss(device)
     module.eval()
 
 
 def _seed(device: torch.device, seed: int) -> None:
-    """`torch.manual_seed` seeds every kind of device, which takes longer than a small step."""
+    """Seed this device alone, since seeding them all takes longer than a small step."""
     torch.default_generator.manual_seed(seed)
     if device.type == "cuda":
         torch.cuda.default_generators[device.index].manual_seed(seed)
@@ -125,8 +125,8 @@ def _seed(device: torch.device, seed: int) -> None:
         torch.manual_seed(seed)
 
 
-class _Tally:
-    """The mean loss and the time since the last report. The sum stays on the device."""
+class _MeanLoss:
+    """Keeps the mean loss and the time since the last report. The sum stays on the device."""
 
     def __init__(self, device: torch.device) -> None:
         self.total, self.steps = torch.zeros((), device=device), 0

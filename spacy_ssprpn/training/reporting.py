@@ -1,4 +1,4 @@
-"""Quick scores of bare models on gold sentences, for the lines that training prints."""
+"""Scores bare models on gold sentences, for the lines that training prints."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from ..structures.sentences import Sentence
 
 
 def model_score(model: Model, gold: Sequence[Sentence]) -> float:
-    """Labelled bracket F1, or role F1 with the predicates given, as a percentage."""
+    """Return labelled bracket F1, or role F1 with the predicates given, as a percentage."""
     if isinstance(model, Parser):
         trees = model.parse([sentence.words for sentence in gold])
         return 100 * evalb(gold, [replace(s, tree=t) for s, t in zip(gold, trees, strict=True)]).f1

@@ -1,4 +1,4 @@
-"""Where each epoch's sentences come from."""
+"""Decides which sentences of a corpus each epoch gets."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -9,14 +9,14 @@ from ..structures.sentences import Sentence
 
 
 class Source(NamedTuple):
-    """`portion(epoch)` always gives the same sentences. `identity` changes if they would."""
+    """Gives an epoch's sentences, the same each time. `identity` changes whenever they would."""
 
     identity: str
     portion: Callable[[int], Sequence[Sentence]]
 
 
 def cycled(sentences: Sequence[Sentence], share: float = 1.0, seed: int = 0) -> Source:
-    """Each epoch takes the next `share` of the shuffled sentences, starting over at their end."""
+    """Return a source that gives each epoch the next `share` of the shuffled sentences."""
     order = random.Random(seed).sample(sentences, len(sentences))
     count = round(share * len(order))
 

@@ -1,1 +1,1 @@
-"""Thin adapters between spaCy pipelines and the models."""
+"""These modules join the models to spaCy: batches, devices, sharing, training and saving."""

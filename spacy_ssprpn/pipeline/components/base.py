@@ -23,7 +23,7 @@ from .weights import Weights
 
 
 class Component:
-    """Is mixed into a spaCy `Pipe`. A subclass annotates a list of Docs, and lists its files."""
+    """Gives a spaCy `Pipe` its methods. A subclass annotates Docs, and lists its files."""
 
     def __init__(self, nlp: Language, name: str, device: str) -> None:
         check_device(device)

@@ -1,4 +1,4 @@
-"""Gold data for spaCy's training loop, and the scores that it reports."""
+"""Turns gold sentences into examples for spaCy's training loop, and scores its predictions."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from ..models.batching import TRAINING_WORDS
 
 @registry.readers("spacy_ssprpn.Corpus.v1")
 def corpus_reader(path: Path | None) -> Callable[[Language], Iterator[Example]]:
-    """One example a sentence, on the gold tokens. spaCy's own reader would tokenise again."""
+    """Read one example a sentence, on the gold tokens. spaCy's reader would tokenise again."""
     return partial(_read_examples, path)
 
 
@@ -35,7 +35,7 @@ def _read_examples(path: Path | None, nlp: Language) -> Iterator[Example]:
 
 @registry.batchers("spacy_ssprpn.Batcher.v1")
 def word_batcher(size: int | None) -> Callable[[Iterable[Example]], Iterable[list[Example]]]:
-    """spaCy's own, for a size that may be null. Its rate falls by the step, so no GPU gets more."""
+    """Batch by words as spaCy does, with our default where `size` is null."""
     return partial(minibatch_by_words, size=size or TRAINING_WORDS, tolerance=0.2)
 
 
@@ -45,7 +45,7 @@ def make_example(nlp: Language, gold: Sentence) -> Example:
 
 @dataclass(frozen=True)
 class GoldCorpus:
-    """A `get_examples` for `nlp.initialize`. Our components read it without making Docs."""
+    """Serves as `get_examples` for `nlp.initialize`. Our components read it without making Docs."""
 
     nlp: Language
     sentences: Sequence[Sentence]
@@ -68,7 +68,7 @@ def score_frames(examples: Iterable[Example], **cfg: Any) -> dict[str, float | N
 
 
 def _aligned(examples: Iterable[Example], layer: str) -> tuple[list[Sentence], list[Sentence]]:
-    """The gold sentences that have `layer`, and their predicted twins."""
+    """Return the gold sentences that have `layer`, and the predictions for them."""
     pairs = []
     for example in examples:
         gold = read_sentences(example.reference)

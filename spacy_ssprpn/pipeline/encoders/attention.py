@@ -1,4 +1,4 @@
-"""Self-attention over sentences whose pieces lie end to end, as [all pieces, width]."""
+"""Computes self-attention over sentences whose pieces lie end to end, as [all pieces, width]."""
 
 import threading
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _ALIGNMENT = 8
 
 
 class Packed(NamedTuple):
-    """One call for each run of equally long sentences, and no padding: best on a CPU."""
+    """Attends with one call for each run of equally long sentences, which is best on a CPU."""
 
     runs: list[tuple[int, int]]  # (sentences, pieces in each)
 
@@ -30,7 +30,7 @@ class Packed(NamedTuple):
         return cls([(len(list(same)), size) for size, same in groupby(sizes)])
 
     def blocks(self, parts: int) -> list[list[int]]:
-        """The sentences' lengths, in at most `parts` groups of about equally many pieces."""
+        """Split the sentences' lengths into at most `parts` groups of about equally many pieces."""
         lengths = [length for count, length in self.runs for _ in range(count)]
         groups: dict[int, list[int]] = {}
         total = sum(lengths)
@@ -39,7 +39,7 @@ class Packed(NamedTuple):
         return list(groups.values())
 
     def attend(self, projected: Tensor, heads: int) -> Tensor:
-        """[all pieces, 3 width] -> [all pieces, width]"""
+        """Map queries, keys and values [all pieces, 3 width] to [all pieces, width]."""
         if len(self.runs) == 1 and projected.dtype == torch.float32:  # a short call
             return _attend(projected, self.runs[0], heads)
         blocks = projected.float().split([count * length for count, length in self.runs])
@@ -51,7 +51,7 @@ class Packed(NamedTuple):
 
 
 class Padded(NamedTuple):
-    """One masked call for the whole batch: best on a GPU."""
+    """Attends with one masked call for the whole batch, which is best on a GPU."""
 
     real: Array  # [batch, 1, 1, most pieces]
     slots: Array  # [all pieces]: where each lies in the padded batch
@@ -62,7 +62,7 @@ class Padded(NamedTuple):
         return cls(real[:, None, None], np.flatnonzero(real))
 
     def attend(self, projected: Tensor, heads: int) -> Tensor:
-        """[all pieces, 3 width] -> [all pieces, width]"""
+        """Map queries, keys and values [all pieces, 3 width] to [all pieces, width]."""
         count, _, _, length = self.real.shape
         block = projected.new_zeros(count * length, projected.shape[1])
         block.index_copy_(0, self.slots, projected)

@@ -1,4 +1,4 @@
-"""What every encoder offers, and how it sees words."""
+"""Defines what every encoder offers, and the form in which it sees words."""
 
 import unicodedata
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ CASES = 4
 
 
 def plain_form(word: str) -> str:
-    """The word as the networks see it: one kind of quote and dash, and a bounded length."""
+    """Return the word as the networks see it: with plain quotes and dashes, and not too long."""
     if len(word) > MAX_WORD_CHARACTERS:
         word = word[: MAX_WORD_CHARACTERS // 2] + word[-MAX_WORD_CHARACTERS // 2 :]
     if not word.isascii() or "`" in word:
@@ -30,7 +30,7 @@ def plain_form(word: str) -> str:
 
 
 def letter_case(word: str) -> int:
-    """0 without capitals, 1 Title, 2 UPPER, 3 miXed."""
+    """Return 0 for a word without capitals, 1 for Title, 2 for UPPER and 3 for miXed."""
     if word == word.lower():
         return 0
     if word[1:] == word[1:].lower():
@@ -58,7 +58,7 @@ class Encoder(nn.Module):
         Encoder.kinds[cls.kind] = cls
 
     def settings(self) -> dict[str, Any]:
-        """The constructor's arguments, as JSON values."""
+        """Return the constructor's arguments, as JSON values."""
         raise SettingError(
             f"{type(self).__name__} cannot be saved without a `settings` method, which returns "
             "its constructor's arguments as JSON values."
@@ -68,15 +68,15 @@ class Encoder(nn.Module):
         raise NotImplementedError
 
     def prepare(self, sentences: Sequence[Words]) -> Any:
-        """The part of `forward` that needs no weights, which training does in the background."""
+        """Do the part of `forward` that needs no weights, as training does in the background."""
         return sentences
 
     def run(self, prepared: Any) -> Tensor:
-        """The rest of `forward`, from what `prepare` gave, with its arrays on the device."""
+        """Do the rest of `forward`, given what `prepare` made with its arrays on the device."""
         return self(prepared)
 
     def frozen_copy(self) -> "Encoder":
-        """A smaller, faster form for inference, where the encoder has one."""
+        """Return a smaller and faster form for inference, or this encoder if it has none."""
         return self
 
     def trainable_copy(self) -> "Encoder":

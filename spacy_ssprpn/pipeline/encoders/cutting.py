@@ -1,4 +1,4 @@
-"""Cutting a multilingual tokenizer down to the pieces that one language needs."""
+"""Cuts a multilingual tokenizer down to the pieces that one language needs."""
 
 import json
 import math
@@ -27,7 +27,7 @@ _RARE_CHARACTER = 1e-5
 def cut_vocabulary(
     tokenizer: Definition, sentences: Iterable[Words], size: int
 ) -> tuple[Definition, list[int]]:
-    """The tokenizer with `size` pieces, and the number that each of them had.
+    """Return the tokenizer with only `size` pieces, and the number that each of them had.
 
     First come the characters that spell any word, then the pieces that `sentences` use, then
     those that look most like their words. A word whose pieces are kept is split as before.
@@ -70,7 +70,7 @@ def cut_vocabulary(
 
 
 class _Likeness:
-    """The mean log-probability of a piece's characters, under trigrams of the distinct words."""
+    """Rates how much a piece looks like the given words, by a model of their character trigrams."""
 
     def __init__(self, words: Iterable[str]) -> None:
         self.counts = Counter(gram for word in words for gram in self._grams(f" {word.lower()}"))
@@ -101,7 +101,7 @@ def _pre_tokenizers(tokenizer: Definition) -> list[Definition]:
 
 
 def _spelling(piece: str, model: Definition) -> str:
-    """With a space before it if it starts a word."""
+    """Return a piece's characters, with a space before them if the piece starts a word."""
     if _is_unigram(model):
         return piece.replace(_WORD_START, " ")
     return piece.removeprefix(_WORD_MIDDLE) if piece.startswith(_WORD_MIDDLE) else f" {piece}"

@@ -1,4 +1,4 @@
-"""Splitting words into the pieces of a pretrained tokenizer."""
+"""Splits words into the pieces of a pretrained tokenizer."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -13,7 +13,7 @@ MAX_WORD_PIECES = 8
 
 
 class PackedPieces(NamedTuple):
-    """Sentences end to end, the shortest first, each between its start and end pieces."""
+    """Holds sentences end to end, the shortest first, each between its start and end pieces."""
 
     inputs: np.ndarray  # [3, all pieces]: the id, position and letter case of each
     edges: np.ndarray  # [2, batch, words]: each word's first and last piece, and -1 on padding
@@ -21,7 +21,7 @@ class PackedPieces(NamedTuple):
 
 
 class PieceSplitter:
-    """Every word gets at least one piece, and every sentence fits in `positions`."""
+    """Splits words so that each gets at least one piece, and each sentence fits in `positions`."""
 
     def __init__(self, definition: str, positions: int) -> None:
         from tokenizers import Tokenizer

@@ -1,4 +1,4 @@
-"""A bidirectional encoder that learns from scratch."""
+"""Encodes words with a bidirectional LSTM that learns from scratch."""
 
 import zlib
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ _SPELLING_ROWS = 8192
 
 @lru_cache(maxsize=50_000)
 def _spelling_ids(word: str) -> tuple[int, ...]:
-    """Hashed affixes and letter case, which carry over to unknown words."""
+    """Return hashes of a word's affixes and letter case, which carry over to unknown words."""
     key = word_key(word)
     features = [f"^{key[:1]}", f"^{key[:3]}", *(f"{key[-n:]}${n}" for n in (1, 2, 3, 4))]
     features.append(f"case {letter_case(word)} {'-' in key}")
@@ -33,7 +33,7 @@ class _WordBatch(NamedTuple):
 
 
 class LstmEncoder(Encoder):
-    """Word and spelling embeddings under a stack of residual BiLSTM layers."""
+    """Reads embeddings of words and their spelling with a stack of residual BiLSTM layers."""
 
     kind = "lstm"
 

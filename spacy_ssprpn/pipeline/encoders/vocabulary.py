@@ -1,4 +1,4 @@
-"""Word numbering for the encoders that learn from scratch."""
+"""Numbers the words for the encoders that learn from scratch."""
 
 import re
 from collections import Counter
@@ -14,7 +14,7 @@ _DIGITS = re.compile(r"\d+")
 
 @lru_cache(maxsize=50_000)
 def word_key(word: str) -> str:
-    """Lower case, with each run of digits as `N`."""
+    """Return the word in lower case, with `N` for each run of digits."""
     return _DIGITS.sub("N", plain_form(word).lower())
 
 

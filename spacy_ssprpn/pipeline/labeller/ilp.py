@@ -1,6 +1,6 @@
-"""From role distributions to a valid frame (Punyakanok, Roth and Yih 2008).
+"""Chooses a frame's roles with an integer linear program (Punyakanok, Roth and Yih 2008).
 
-Maximise the sum of P(role | span) - P(null | span) over the chosen (span, role) pairs, so that
+It maximises the sum of P(role | span) - P(null | span) over the chosen (span, role) pairs, so that
 
 1. no argument overlaps the predicate or another argument;
 2. no core role appears twice;
@@ -31,7 +31,7 @@ class _Option(NamedTuple):
 def decode_frame(
     scored: ScoredFrame, allowed_core: Collection[str] | None = None, bar: float | None = None
 ) -> Frame:
-    """The best valid frame. CP-SAT runs only where the free choice and the search both fail.
+    """Return the best valid frame. CP-SAT runs only where two quicker exact methods fail.
 
     A `bar` under 0.5 takes the place of P(null | span). Half of F1 maximises the expected F1.
     """
@@ -49,7 +49,7 @@ def decode_frame(
 
 
 def _free_choice(scored: ScoredFrame, banned: Collection[str], bar: float | None) -> list[Argument]:
-    """Each span with its best role, if that beats null."""
+    """Give each span its best role if that beats null, without regard to the constraints."""
     chosen = []
     for (start, end), roles in scored.spans.items():
         null = bar or 1.0 - sum(roles.values())
@@ -68,7 +68,7 @@ def _gain(option: _Option) -> int:
 
 
 def _base_role(label: str) -> str | None:
-    """The role that an R- or C- label depends on."""
+    """Return the role that an R- or C- label depends on."""
     return label[2:] if label[:2] in ("R-", "C-") and label != PARTICLE else None
 
 
@@ -93,7 +93,7 @@ def _licenses(option: _Option, dependent: _Option) -> bool:
 
 
 def _is_valid(chosen: Sequence[Argument]) -> bool:
-    """Of arguments in sentence order."""
+    """Tell whether arguments, which come in sentence order, keep the constraints."""
     held, owed, free_from = set(), set(), 0
     for start, end, label, _ in chosen:
         if start < free_from or (label in held and label in CORE_ROLES):
@@ -119,7 +119,7 @@ _Choices = dict[_State, _Best]
 
 
 def _search(options: Sequence[_Option]) -> list[_Option] | None:
-    """Exact dynamic programming from left to right. None for a large frame, or a tie."""
+    """Solve the program from left to right, or return None for a large frame or a tie."""
     tracked = CORE_ROLES.union(filter(None, (_base_role(option.label) for option in options)))
     ready: _Choices = {(frozenset(), frozenset()): _Best(0, ())}
     ending_at: dict[int, _Choices] = {}

@@ -1,4 +1,4 @@
-"""A light verb's ARGM-PRR points at the real predicate, as in "took a nap", which has a frame."""
+"""Follows a light verb's ARGM-PRR to the real predicate, as from "took" to "nap"."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ _LIKELY = 0.4
 
 
 def nouns_pointed_at(frames: Sequence[tuple[int, ScoredFrame]]) -> list[Place]:
-    """The last word of each likely pointer that holds no predicate yet. Frames come with rows."""
+    """Return the last word of each likely ARGM-PRR that has no predicate in it yet."""
     taken = {(row, frame.predicate) for row, frame in frames}
     return sorted(
         {

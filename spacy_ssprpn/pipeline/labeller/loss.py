@@ -1,4 +1,7 @@
-"""L(predicates) + L(rolesets) + 0.5 L(is an argument) + L(roles) + 0.3 L(is a phrase)"""
+"""Computes the labeller's loss.
+
+The sum is L(predicates) + L(rolesets) + 0.5 L(is an argument) + L(roles) + 0.3 L(is a phrase).
+"""
 
 import torch
 from torch import Tensor

@@ -1,4 +1,4 @@
-"""CP-SAT, in a process of its own.
+"""Runs OR-Tools' CP-SAT solver in a process of its own.
 
 OR-Tools and some builds of torch, such as conda-forge's, each bring a protobuf library, and a
 process that has loaded both crashes on the first solve.
@@ -34,7 +34,7 @@ def solve(program: Program) -> list[int]:
 
 
 class _Worker:
-    """Starts on first use, and ends when its input closes."""
+    """Holds the solver's process, which starts on first use and ends when its input closes."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -75,7 +75,7 @@ class _Worker:
 
 @cache
 def _worker_of(process_id: int) -> _Worker:
-    """A forked process must not share its parent's pipes."""
+    """Return one worker for each process, since a forked one must not share its parent's pipes."""
     return _Worker()
 
 

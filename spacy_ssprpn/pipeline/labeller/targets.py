@@ -1,4 +1,4 @@
-"""What the labeller's loss needs to know about a batch, as arrays."""
+"""Turns a batch of gold frames into the arrays that the labeller's loss needs."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

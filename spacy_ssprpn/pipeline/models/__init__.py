@@ -1,1 +1,1 @@
-"""Networks with their label sets and storage: words in, trees or scored spans out."""
+"""These modules hold what all models share: encoding, batching, optimising and storage."""

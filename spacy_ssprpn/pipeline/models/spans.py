@@ -1,4 +1,4 @@
-"""The extents of a batch's sentences as indices into tables of [batch, first word, last word]."""
+"""Converts between the spans of a batch and the cells of a table of [batch, first, last]."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,7 +11,7 @@ from ..layers.basic import Array
 
 
 def span_cells(rows: Sequence[Iterable[Extent]], size: int) -> Array:
-    """[spans]: places in the flattened table, for sentences padded to `size` words."""
+    """Return each span's cell in the flattened table, for sentences padded to `size` words."""
     cells = [
         (row * size + start) * size + end - 1
         for row, extents in enumerate(rows)
@@ -21,10 +21,10 @@ def span_cells(rows: Sequence[Iterable[Extent]], size: int) -> Array:
 
 
 def spans_at(cells: Tensor, size: int) -> Tensor:
-    """[spans, 3]: sentence, first word, last word."""
+    """Return the sentence, first word and last word of each cell, as [spans, 3]."""
     return torch.stack([cells // (size * size), cells // size % size, cells % size], dim=1)
 
 
 def span_table(cells: Tensor, values: Tensor, rows: int, size: int) -> Tensor:
-    """[rows, first word, last word], zero where there is no value."""
+    """Return a table of [rows, first, last] with the values in their cells, and zero elsewhere."""
     return values.new_zeros(rows * size * size).index_copy_(0, cells, values).view(rows, size, size)

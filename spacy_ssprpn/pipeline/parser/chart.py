@@ -1,4 +1,4 @@
-"""Batched CKY over span scores."""
+"""Finds the best binary tree for each sentence of a batch, with the CKY algorithm."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +11,7 @@ _CHART_CELLS = 1 << 16
 
 
 def best_trees(scores: np.ndarray, lengths: Sequence[int]) -> list[list[Extent]]:
-    """The multi-word extents, in pre-order, of the binary tree with the largest sum of scores.
+    """Return the multi-word extents, in pre-order, of the tree with the largest sum of scores.
 
     best(i, j) = scores[i, j] + max_k best(i, k) + best(k, j), with `scores` [batch, n + 1, n + 1]
     indexed by start and end. Ties go to the leftmost split.
@@ -26,7 +26,7 @@ def best_trees(scores: np.ndarray, lengths: Sequence[int]) -> list[list[Extent]]
 
 
 def _groups(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Rows of like length, the longest first, so that little work goes into padding."""
+    """Yield rows of like length, the longest first, so that little work goes into padding."""
     rows = sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True)
     start = 0
     while start < len(rows):
@@ -36,7 +36,10 @@ def _groups(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 
 def _fill_chart(scores: np.ndarray) -> np.ndarray:
-    """[start, end, batch] -> [width, start, batch]: the width of the best right child, less one."""
+    """Return the width less one of each span's best right child, as [width, start, batch].
+
+    `scores` is [start, end, batch].
+    """
     edges = len(scores)
     # The chart is held twice, so that all left and all right children of a width are slices.
     by_start, by_end = np.zeros((2, *scores.shape))  # [width, start or end, batch]

@@ -1,4 +1,4 @@
-"""From the parser's scores to trees."""
+"""Turns the parser's scores into trees."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, repeat
@@ -23,7 +23,7 @@ _PROBABILITY_DIGITS = 3
 
 
 class _Brackets(NamedTuple):
-    """Those of a whole batch, sentence by sentence and in pre-order."""
+    """Holds the brackets of a whole batch, sentence by sentence and in pre-order."""
 
     spans: np.ndarray  # [brackets, 3]: sentence, first word, last word
     labels: Iterable[str]
@@ -39,7 +39,7 @@ def check_decoder_name(decoder: str) -> None:
 def decode_trees(
     head: ParserHead, scores: ParserScores, labels: TreeLabels, decoder: str
 ) -> list[Tree]:
-    """The device scores whole batches. All that depends on a score is chosen in NumPy."""
+    """Return the tree of each sentence. The device only scores, and NumPy makes every choice."""
     lengths = scores.lengths
     if decoder == "chart":
         # Summing probabilities maximises the expected number of right brackets.
@@ -74,7 +74,7 @@ def _split_distances(head: ParserHead, scores: ParserScores, name: str) -> list[
 
 
 def _nodes(binary: list[list[Extent]], leaves: Sequence[int]) -> np.ndarray:
-    """[nodes, 3] in pre-order: each tree's multi-word nodes, and this many one-word ones."""
+    """List each tree's phrases and its first `leaves` words, in pre-order as [nodes, 3]."""
     rows = np.arange(len(binary))
     start, end = np.fromiter(chain.from_iterable(chain.from_iterable(binary)), int).reshape(-1, 2).T
     leaf_rows, words = np.nonzero(np.arange(max(leaves)) < np.array(leaves)[:, None])

@@ -1,16 +1,15 @@
-"""The two syntactic distances, and the loss that ranks them."""
+"""Predicts SS-PRPN's two syntactic distances, which tell where a sentence splits first."""
 
-import torch
 from torch import Tensor, nn
 
 from ..layers.basic import with_previous
 
 
 class DistanceHead(nn.Module):
-    """For the gap before each word t: D_l = sigmoid(a · u_t[:H/2] + b) and D_g = v · u_t + c.
+    """Gives the gap before word t the distances D_l = sigmoid(a · u[:H/2] + b) and D_g = v · u + c.
 
-    Over a causal encoder u_t is the word's state, as in the paper. Otherwise it is a hidden
-    layer over the words on both sides of the gap.
+    Over a causal encoder u is the word's state, as in the paper. Otherwise it is a hidden layer
+    over the words on both sides of the gap.
     """
 
     def __init__(self, input_width: int, causal: bool, hidden_width: int = 128) -> None:
@@ -21,18 +20,8 @@ class DistanceHead(nn.Module):
         self.height = nn.Linear(width, 1)
 
     def forward(self, states: Tensor) -> tuple[Tensor, Tensor]:
-        """The logits of D_l [batch, words], and D_g [batch, words - 1]."""
+        """Return the logits of D_l as [batch, words], and D_g as [batch, words - 1]."""
         if self.gap is not None:
             states = self.gap(with_previous(states)).relu()
         latent = self.latent(states[..., : self.latent.in_features])
         return latent[..., 0].float(), self.height(states)[:, 1:, 0].float()
-
-
-def rank_loss(predicted: Tensor, targets: Tensor, real: Tensor) -> Tensor:
-    """The mean of max(0, 1 - (d_i - d_j)) over the pairs with t_i > t_j. All are [batch, gaps].
-
-    Pass D_l as logits: values inside (0, 1) could never meet the margin.
-    """
-    ordered = (targets[:, :, None] > targets[:, None, :]) & real[:, :, None] & real[:, None, :]
-    hinge = torch.relu(1 - (predicted[:, :, None] - predicted[:, None, :]))
-    return (hinge * ordered).sum() / ordered.sum().clamp_min(1)

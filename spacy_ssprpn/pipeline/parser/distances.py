@@ -1,4 +1,4 @@
-"""Binary trees to syntactic distances and back. Gap k lies just before word k."""
+"""Converts binary trees to syntactic distances and back. Gap k lies just before word k."""
 
 from collections.abc import Iterable, Sequence
 
@@ -6,7 +6,7 @@ from ...structures.trees import Extent
 
 
 def _splits(length: int, extents: Iterable[Extent]) -> list[tuple[int, int, int]]:
-    """(start, split, end) for each node of a binary tree, parents first."""
+    """List the start, split and end of each node of a binary tree, parents first."""
     nodes = sorted({(s, e) for s, e in extents if e - s > 1}, key=lambda node: (node[0], -node[1]))
     if len(nodes) != length - 1:
         raise ValueError(f"a binary tree over {length} words has {length - 1} multi-word nodes")
@@ -19,7 +19,10 @@ def _splits(length: int, extents: Iterable[Extent]) -> list[tuple[int, int, int]
 
 
 def latent_distances(length: int, extents: Iterable[Extent]) -> list[int]:
-    """D_l, a value a word: D_l[k] = length + 1 - depth(node split at k), and D_l[0] = 1."""
+    """Return D_l for each word k: length + 1 - the depth of the node that splits at k.
+
+    The first word gets 1.
+    """
     distances = [1] * length
     budgets = {(0, length): length + 1}
     for start, split, end in _splits(length, extents):
@@ -29,7 +32,7 @@ def latent_distances(length: int, extents: Iterable[Extent]) -> list[int]:
 
 
 def gap_heights(length: int, extents: Iterable[Extent]) -> list[int]:
-    """D_g, a value for each of the gaps 1..length-1: the height of the node split there."""
+    """Return D_g for each gap between two words: the height of the node that splits there."""
     distances = [0] * length
     heights: dict[Extent, int] = {}
     for start, split, end in reversed(_splits(length, extents)):
@@ -39,7 +42,7 @@ def gap_heights(length: int, extents: Iterable[Extent]) -> list[int]:
 
 
 def split_unbiased(gaps: Sequence[float]) -> set[Extent]:
-    """Split each span at its largest gap, the leftmost on ties. Returns multi-word extents."""
+    """Build a tree by splitting each span at its largest gap, and give its multi-word extents."""
     extents = set()
     pending = [(0, len(gaps) + 1)]
     while pending:
@@ -52,7 +55,7 @@ def split_unbiased(gaps: Sequence[float]) -> set[Extent]:
 
 
 def split_biased(word_values: Sequence[float]) -> set[Extent]:
-    """PRPN's rule: the word k with the largest value gives (left (k right)).
+    """Build a tree as PRPN does: the word k with the largest value gives (left (k right)).
 
     It favours right-branching and cannot build every tree (Dyer, Melis and Blunsom 2019).
     """
@@ -70,5 +73,5 @@ def split_biased(word_values: Sequence[float]) -> set[Extent]:
 
 
 def split_latent(word_values: Sequence[float], decoder: str) -> set[Extent]:
-    """From D_l, by the decoder "latent" or "latent_unbiased"."""
+    """Build a tree from D_l, with the decoder "latent" or "latent_unbiased"."""
     return split_biased(word_values) if decoder == "latent" else split_unbiased(word_values[1:])

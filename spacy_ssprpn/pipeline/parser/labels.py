@@ -1,4 +1,4 @@
-"""The tags, label chains and function tags that a parser can give, and their numbers."""
+"""Numbers the tags, label chains and function tags that a parser can give."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from ...structures.trees import UNLABELLED, Tree
 
 
 class TreeLabels:
-    """Number 0 is no phrase among the chains, and no function among the functions."""
+    """Lists a parser's labels. Chain 0 means no phrase, and function 0 means no function tag."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class TreeLabels:
         }
 
     def extended(self, trees: Sequence[Tree]) -> "TreeLabels":
-        """With what is new in `trees` at the end, so that no number changes."""
+        """Return the labels with what is new in `trees` at the end, so that no number changes."""
         chains = Counter(chain for tree in trees for chain in tree.chains().values())
         if not self.labelled and set(chains) == {(UNLABELLED,)}:
             chains.clear()

@@ -1,4 +1,7 @@
-"""distance_weight (α L(D_g) + (1 - α) L(D_l)) + span_weight L(spans) + L(labels) + L(tags)"""
+"""Computes the parser's loss, with SS-PRPN's rank loss on the two syntactic distances.
+
+The sum is distance_weight (α L(D_g) + (1 - α) L(D_l)) + span_weight L(spans) + L(labels) + L(tags).
+"""
 
 from typing import NamedTuple
 
@@ -8,7 +11,6 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from ..layers.spans import span_mask
 from ..models.spans import span_table, spans_at
-from .distance_head import rank_loss
 from .network import ParserHead, ParserScores
 from .targets import DistanceTargets, ParserTargets
 
@@ -45,7 +47,7 @@ def parser_loss(
 def _chain_loss(
     head: ParserHead, scores: ParserScores, targets: ParserTargets, real: Tensor
 ) -> Tensor:
-    """The classifier must also reject what a decoder may wrongly offer: the likeliest others."""
+    """Teach the labels of the gold spans, and "no phrase" for the likeliest other spans."""
     others = scores.phrases.detach().masked_fill(~real, -torch.inf).flatten()
     others.index_fill_(0, targets.spans, -torch.inf)
     available = sum(n * (n + 1) // 2 for n in targets.lengths) - len(targets.spans)
@@ -61,3 +63,14 @@ def _distance_loss(
     latent, heights = head.distances(scores.states)
     height_loss = rank_loss(heights, targets.heights, scores.real[:, 1:])
     return alpha * height_loss + (1 - alpha) * rank_loss(latent, targets.latent, scores.real)
+
+
+def rank_loss(predicted: Tensor, targets: Tensor, real: Tensor) -> Tensor:
+    """Penalise each pair of gaps whose predicted distances are not in the order of the targets.
+
+    The loss is the mean of max(0, 1 - (d_i - d_j)) over the pairs with t_i > t_j. All inputs are
+    [batch, gaps]. Pass D_l as logits, since values inside (0, 1) could never meet the margin.
+    """
+    ordered = (targets[:, :, None] > targets[:, None, :]) & real[:, :, None] & real[:, None, :]
+    hinge = torch.relu(1 - (predicted[:, :, None] - predicted[:, None, :]))
+    return (hinge * ordered).sum() / ordered.sum().clamp_min(1)

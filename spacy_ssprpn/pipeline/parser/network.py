@@ -1,4 +1,4 @@
-"""The parser's head, and the scores that it gives to every word and span."""
+"""Puts the parser's head together, which scores every word and span."""
 
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from .labels import TreeLabels
 
 
 class ParserScores(NamedTuple):
-    """Distances, labels and functions are scored on request, from `states` and the edges."""
+    """Holds a batch's scores, and the vectors from which labels and distances are scored later."""
 
     states: Tensor  # [batch, words, encoder width]
     lengths: list[int]

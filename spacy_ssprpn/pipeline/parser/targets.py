@@ -1,4 +1,4 @@
-"""What the parser's loss needs to know about a batch of trees, as arrays."""
+"""Turns a batch of gold trees into the arrays that the parser's loss needs."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

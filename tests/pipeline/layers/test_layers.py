@@ -9,7 +9,7 @@ from spacy_ssprpn.pipeline.layers.basic import BiLstm, Dropout, Linear, length_m
 from spacy_ssprpn.pipeline.layers.device import resolve_device
 from spacy_ssprpn.pipeline.layers.quantised import TrainableLinear
 from spacy_ssprpn.pipeline.layers.spans import SpanEdges
-from spacy_ssprpn.pipeline.parser.distance_head import rank_loss
+from spacy_ssprpn.pipeline.parser.loss import rank_loss
 
 
 @pytest.fixture(autouse=True)
