@@ -20,6 +20,9 @@ from .storage.upgrade import upgrade
 
 T = TypeVar("T")
 
+_COLUMNS: list[Any] = [ORTH, IDX, SPACY, SENT_START]
+# spaCy makes a Span's array this many times more slowly, for each token, than a Doc's.
+_SPAN_ARRAY_COST = 30
 _find_words = lru_cache(maxsize=16)(Words.found_in)
 
 
@@ -185,10 +188,13 @@ class TokenTable(NamedTuple):
 
     @classmethod
     def of(cls, text: Doc | Span) -> "TokenTable":
-        array = text.to_array([ORTH, IDX, SPACY, SENT_START]).T  # type: ignore[union-attr]
-        texts: list[Any] = list(map(text.vocab.strings.__getitem__, array[0].tolist()))
-        start = text.start if isinstance(text, Span) else 0
-        return cls(text.doc, start, texts, *array[1:].view(np.int64).tolist())
+        doc, start = text.doc, text.start if isinstance(text, Span) else 0
+        if len(doc) <= _SPAN_ARRAY_COST * len(text):
+            array = doc.to_array(_COLUMNS)[start : start + len(text)].T
+        else:
+            array = text.to_array(_COLUMNS).T  # type: ignore[union-attr]
+        texts: list[Any] = list(map(doc.vocab.strings.__getitem__, array[0].tolist()))
+        return cls(doc, start, texts, *array[1:].view(np.int64).tolist())
 
     def sentences(self) -> list[DocSentence]:
         """Return the sentences that the marks give, also those that are nothing but markup."""
@@ -217,8 +223,7 @@ def marked_sentences(span: Span) -> list[DocSentence]:
         start -= 1
     while end < len(doc) and not doc[end].is_sent_start:
         end += 1
-    table = TokenTable.of(doc if end - start == len(doc) else doc[start:end])
-    return [sentence for sentence in table.sentences() if sentence.words]
+    return [sentence for sentence in TokenTable.of(doc[start:end]).sentences() if sentence.words]
 
 
 def layout_of(doc: Doc) -> bytes:

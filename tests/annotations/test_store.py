@@ -41,6 +41,11 @@ def test_spans_see_their_own_part(doc):
     assert doc[:]._.tree is None
 
 
+def test_one_sentence_of_a_long_doc_is_read_alone(annotate):
+    doc = annotate("A dog ran. " * 50 + "The cat sat. A cow ate.")
+    assert doc[201:202]._.phrases == [] and subjects(doc[200:204]) == [("The cat", "sat")]
+
+
 @pytest.mark.parametrize("text", ["", " ", "\n\n\t\u00a0"])
 def test_a_doc_without_words_has_empty_results(blank, text):
     doc = blank(text)
