@@ -1,4 +1,4 @@
-"""One sentence of a Doc, with what the rules make of it. Each step runs when it is first needed."""
+"""Presents one sentence of a Doc to the rules. Each step runs when it is first needed."""
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
@@ -39,7 +39,7 @@ class Analysis:
 
     @cached_property
     def syntax(self) -> Syntax:
-        """For the rules that read labels."""
+        """Return the tree as linked nodes, or raise an error if the rules cannot read it."""
         if obstacle := obstacle_to_rules(self.tokens, self.tree):
             raise AnnotationError(f"Heads, clauses, events and triples need {obstacle}.")
         return _syntax_of(self.words, self.tree)

@@ -1,4 +1,4 @@
-"""Stored frames as spaCy Tokens and Spans."""
+"""Presents stored frames as spaCy Tokens and Spans."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ JsonDict = dict[str, Any]
 
 
 class Value:
-    """Equal where the text, offsets and labels are, in whichever Doc. Scores do not count."""
+    """Compares results by their text, offsets and labels, in whichever Doc, and not by scores."""
 
     def _key(self) -> Hashable:
         raise NotImplementedError
@@ -33,7 +33,10 @@ class Value:
 
 @dataclass(frozen=True, eq=False)
 class DocArgument(Value):
-    """An event's role can have several `pieces`. `span`, `head` and `content` are of the first."""
+    """Represents an argument of a frame, or a role of an event.
+
+    A role can have several `pieces`. `span`, `head` and `content` are those of the first.
+    """
 
     label: str
     span: Span
@@ -52,7 +55,7 @@ class DocArgument(Value):
 
     @property
     def name(self) -> str | None:
-        """Such as "buyer" or "time". None if PropBank does not describe the role."""
+        """Return a name such as "buyer" or "time", or None if the role has no description."""
         return role_name(self._roleset, self.label)
 
     @property
@@ -61,12 +64,12 @@ class DocArgument(Value):
 
     @property
     def content(self) -> Span:
-        """The Span without its preposition."""
+        """Return the Span without its preposition."""
         return self._analysis.span(*content_of(self._analysis.syntax, *self._extents[0]))
 
     @property
     def entities(self) -> list[Span]:
-        """Those of the Doc that share a token with the argument."""
+        """Return the Doc's entities that share a token with the argument."""
         return list(dict.fromkeys(each for piece in self.pieces for each in entities_in(piece)))
 
     def to_dict(self) -> JsonDict:
@@ -94,7 +97,7 @@ class DocArgument(Value):
 
 @dataclass(frozen=True, eq=False)
 class DocFrame(Value):
-    """`particles` are the other words of the predicate, such as "up" in "give it up"."""
+    """Represents a predicate with its arguments. `particles` holds the "up" of "give it up"."""
 
     predicate: Token
     roleset: str
@@ -140,13 +143,13 @@ def view_argument(
 
 
 def located(text: Span | Token) -> JsonDict:
-    """With the offsets of its characters in the Doc's text."""
+    """Return the text together with the offsets of its characters in the Doc."""
     start = text.idx if isinstance(text, Token) else text.start_char
     return {"text": text.text, "start": start, "end": start + len(text.text)}
 
 
 def entities_in(span: Span) -> list[Span]:
-    """Unlike `Span.ents`, this does not read the whole Doc, and keeps those that stick out."""
+    """Return the entities that overlap a span. Unlike `Span.ents`, it reads only near the span."""
     doc, entities = span.doc, []
     for token in span:
         if token.ent_iob_ == "B" or (token.ent_iob_ == "I" and token.i == span.start):
