@@ -8,15 +8,23 @@ _INVERTING = word_set("no nor neither never not only nowhere rarely seldom")
 _NEGATIVE_ANSWERS = word_set("no none nil never negative false absent denied n/a unknown not")
 
 
-def is_question(syntax: Syntax, node: Node) -> bool:
-    """Tell whether a clause is a direct question."""
+def is_question(syntax: Syntax, node: Node, predication: Predication) -> bool:
+    """Tell whether a clause is a direct question, and the predicate is part of what it asks."""
     if node.label in ("SQ", "SBARQ"):
         # A negative word inverts a statement too: "in no event shall we pay".
         around = syntax.words[max(node.start - 4, 0) : node.start + 2]
         return "?" in syntax.words[node.end - 1 :] or _INVERTING.isdisjoint(around)
     if syntax.words[node.end - 1][0] != "?" or node.parent is not syntax.root:
         return False
-    return not (node.child(("S",)) and node.child(("SQ",)))
+    # In "It broke, so what now?", the first clause is a statement.
+    is_statement = predication.subject and predication.top.label == "S"
+    return not (is_statement and any(each.children for each in predication.top.after()))
+
+
+def asks_for_reason(syntax: Syntax, node: Node, predication: Predication) -> bool:
+    """Tell whether a question takes its event for granted, as "Why did she leave?" does."""
+    is_past = predication.first_verb.label == "VBD"
+    return is_past and node.label == "SQ" and syntax.words[node.start - 1] in ("why", "how")
 
 
 def is_imperative(predication: Predication) -> bool:

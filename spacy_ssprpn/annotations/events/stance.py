@@ -16,7 +16,7 @@ from ..phrases.heads import COPULAS, content_of, head_of
 from ..phrases.syntax import CLAUSES, CONJUNCTIONS, FINITE, NOMINALS, VERBS, Syntax, word_set
 from .attitudes import Attitude, attitude, suspends
 from .conditions import asks, follows_condition, is_condition, loose_condition
-from .moods import is_imperative, is_question
+from .moods import asks_for_reason, is_imperative, is_question
 from .negation import NEGATIVE_WORDS, is_negated, is_negative_phrase
 from .predication import Predication, Predications
 from .words import lemma
@@ -106,8 +106,8 @@ class Stances:
         syntax, node = self._syntax, predication.top
         modifiers, is_alternative = predication.dependents, predication.is_alternative
         while parent := node.parent:
-            if is_question(syntax, node) or is_condition(syntax, node):
-                return _OPEN
+            if is_condition(syntax, node) or is_question(syntax, node, predication):
+                return Stance(UNLIKELY) if asks_for_reason(syntax, node, predication) else _OPEN
             if parent.label == "PRN" and predication.first_verb.label in FINITE:
                 stance = _ASSERTED
                 break
@@ -258,7 +258,8 @@ class Stances:
         if verb is None:
             return Stance(LIKELY)
         if self._alongside(verb).doubts & (OPEN | CONDITIONAL):
-            return Stance(UNLIKELY if is_definite else OPEN)
+            is_general = predication.first_verb.label in ("VBZ", "VBP") and not is_definite
+            return Stance(OPEN if is_general and not predication.auxiliaries else UNLIKELY)
         return Stance(UNLIKELY if self.is_negated(verb) and not is_definite else LIKELY)
 
     def _after_preposition(self, predication: Predication, phrase: Node) -> Stance:
@@ -300,7 +301,7 @@ class Stances:
             return Stance(LIKELY if is_definite else UNLIKELY)
         if suspends(governor) and (governor.start < word.start or governor.label == "VBN"):
             return _OPEN
-        if is_definite:
+        if is_definite or word.label == "VBN":
             is_unreal = self._alongside(governor).doubts & (OPEN | CONDITIONAL)
             return Stance(UNLIKELY if is_unreal else LIKELY)
         if self.is_negated(governor) and not self.is_negated(word):
@@ -344,6 +345,10 @@ class Stances:
         return Stance(doubts | outer.doubts & REPORTED, outer.source)
 
     def _reported(self, governor: Node) -> Stance:
+        subject = self.predications[governor].subject
+        is_writer = subject and self._syntax.text(subject) == "i"
+        if is_writer and governor.word in ("say", "tell", "assure", "add", "mention", "report"):
+            return Stance(LIKELY)  # "I can tell you that it works" is the writer's own word
         doubts, source, condition, _ = self._alongside(governor)
         return Stance(doubts & ~LIKELY | REPORTED, self.speaker(governor) or source, condition)
 
