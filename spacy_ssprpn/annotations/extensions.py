@@ -22,7 +22,7 @@ from .segmentation import marked_sentences
 from .storage.excerpts import trim_excerpts
 from .store import require_frames
 from .triples.views import DocTriple, view_triples
-from .views import DocFrame, frame_fields
+from .views import DocFrame
 
 if TYPE_CHECKING:
     from .nltk_trees import ParseTree
@@ -101,7 +101,7 @@ def get_frames(text: Doc | Span) -> list[DocFrame]:
     """The frames whose predicate lies inside `text`."""
     span = text[:]
     return [
-        DocFrame(*frame_fields(sentence, frame))
+        DocFrame(sentence, frame)
         for sentence in _analyses_by_token(span)
         for frame in require_frames(sentence.tokens)
         if span.start <= sentence.tokens[frame.predicate].i < span.end

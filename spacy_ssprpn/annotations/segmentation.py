@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from copy import copy
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import compress, pairwise
 from operator import add
 from typing import Any, NamedTuple, TypeVar
@@ -125,9 +125,17 @@ class DocSentence(Sequence[Token]):
         first, last = self.starts[start], self.ends[end - 1]
         if end - start == 1 and last - first == len(self.words[start]):
             return {"text": self.words[start], "start": first, "end": last}
-        span = self.span(start, end)
-        text = span.text[first - span.start_char : last - span.start_char]
-        return {"text": text, "start": first, "end": last}
+        origin = self.tokens.starts[0]
+        return {
+            "text": self._characters[first - origin : last - origin],
+            "start": first,
+            "end": last,
+        }
+
+    @cached_property
+    def _characters(self) -> str:
+        """Return the Doc's text from the sentence's first token to its last."""
+        return self.doc[self._indices[0] : self._indices[-1] + 1].text
 
     def text(self, start: int, end: int) -> str:
         """Return the words from `start` up to `end` with their spacing, and without markup."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from spacy.tokens import Span, Token
@@ -41,7 +42,7 @@ class DocArgument(Value):
     label: str
     span: Span
     score: float
-    _roleset: str = field(repr=False)
+    _frame: Frame = field(repr=False)
     _extents: Sequence[Extent] = field(repr=False)
     _analysis: Analysis = field(repr=False)
 
@@ -56,7 +57,7 @@ class DocArgument(Value):
     @property
     def name(self) -> str | None:
         """Return a name such as "buyer" or "time", or None if the role has no description."""
-        return role_name(self._roleset, self.label)
+        return role_name(self._frame.roleset, self.label, self._frame.names)
 
     @property
     def head(self) -> Token:
@@ -95,16 +96,34 @@ class DocArgument(Value):
         return self.label, self.text, tuple(starts[start] for start, _ in self._extents)
 
 
-@dataclass(frozen=True, eq=False)
 class DocFrame(Value):
-    """Represents a predicate with its arguments. `particles` holds the "up" of "give it up"."""
+    """Presents a predicate with its arguments. Tokens and Spans are made when they are read."""
 
-    predicate: Token
-    roleset: str
-    arguments: list[DocArgument]
-    particles: list[Token]
-    _frame: Frame = field(repr=False)
-    _sentence: DocSentence = field(repr=False)
+    def __init__(self, analysis: Analysis, frame: Frame) -> None:
+        self._analysis, self._frame = analysis, frame
+
+    @property
+    def predicate(self) -> Token:
+        return self._analysis.tokens[self._frame.predicate]
+
+    @property
+    def roleset(self) -> str:
+        return self._frame.roleset
+
+    @cached_property
+    def arguments(self) -> list[DocArgument]:
+        return [
+            view_argument(self._analysis, self._frame, label, [(start, end)], score)
+            for start, end, label, score in self._frame.arguments
+        ]
+
+    @property
+    def particles(self) -> list[Token]:
+        """Return the other words of the predicate, such as "up" in "give it up"."""
+        return [self._analysis.tokens[at] for at in self._frame.particles]
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self}>"
 
     def __str__(self) -> str:
         roles = ", ".join(f"{each.label}={each.text!r}" for each in self.arguments)
@@ -117,29 +136,17 @@ class DocFrame(Value):
     def _located_words(self) -> list[JsonDict]:
         """Return the text and offsets of the predicate, and then those of its particles."""
         positions = (self._frame.predicate, *self._frame.particles)
-        return [self._sentence.locate(at, at + 1) for at in positions]
+        return [self._analysis.tokens.locate(at, at + 1) for at in positions]
 
 
 def view_frame(tokens: DocSentence, frame: Frame) -> DocFrame:
-    return DocFrame(*frame_fields(Analysis(tokens), frame))
-
-
-def frame_fields(
-    analysis: Analysis, frame: Frame
-) -> tuple[Token, str, list[DocArgument], list[Token], Frame, DocSentence]:
-    arguments = [
-        view_argument(analysis, frame.roleset, label, [(start, end)], score)
-        for start, end, label, score in frame.arguments
-    ]
-    sentence = analysis.tokens
-    particles = [sentence[index] for index in frame.particles]
-    return sentence[frame.predicate], frame.roleset, arguments, particles, frame, sentence
+    return DocFrame(Analysis(tokens), frame)
 
 
 def view_argument(
-    analysis: Analysis, roleset: str, label: str, extents: Sequence[Extent], score: float
+    analysis: Analysis, frame: Frame, label: str, extents: Sequence[Extent], score: float
 ) -> DocArgument:
-    return DocArgument(label, analysis.span(*extents[0], label), score, roleset, extents, analysis)
+    return DocArgument(label, analysis.span(*extents[0], label), score, frame, extents, analysis)
 
 
 def located(text: Span | Token) -> JsonDict:

@@ -63,6 +63,10 @@ class Node:
             pending += reversed(node.children)
 
 
+# All words share one empty list, which spares the garbage collector a third of its objects.
+_NO_CHILDREN: list[Node] = []
+
+
 class LinkedTree:
     """A linked tree holds the nodes of one `Tree`, under a `root` that is not one of its brackets.
 
@@ -82,7 +86,7 @@ class LinkedTree:
                 phrase = Node(at, end, label, node, len(node.children), "", [])
                 node.children.append(phrase)
                 self.phrases.append(node := phrase)
-            leaf = Node(at, at + 1, tag, node, len(node.children), word, [])
+            leaf = Node(at, at + 1, tag, node, len(node.children), word, _NO_CHILDREN)
             node.children.append(leaf)
             self.leaves.append(leaf)
 

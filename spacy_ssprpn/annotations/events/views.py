@@ -1,22 +1,24 @@
 """Events are shown to users here, as spaCy Tokens and Spans."""
 
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from spacy.tokens import Span
 
 from ...structures.trees import Extent
-from ..views import DocArgument, DocFrame, JsonDict, frame_fields, view_argument
-from .finding import Event
+from ..views import DocArgument, DocFrame, JsonDict, view_argument
 from .reading import Reading
 from .words import labels_named
 
 _PLAIN_FIELDS = ("lemma", "passive", "modal", "negated", "asserted", "factual")
 
 
-@dataclass(frozen=True, eq=False)
+def _of_event(name: str) -> Any:
+    return property(attrgetter(f"_event.{name}"))
+
+
 class DocEvent(DocFrame):
     """An event is a frame that says something, with whether, when and by whose word it happened.
 
@@ -24,15 +26,22 @@ class DocEvent(DocFrame):
     text says that it happens or happened, and `factuality` is the probability of that.
     """
 
-    lemma: str
-    passive: bool
-    modal: str | None
-    negated: bool
-    asserted: bool
-    factual: bool
-    factuality: float | None
-    _reading: Reading = field(repr=False)
-    _index: int = field(repr=False)
+    lemma: str = _of_event("lemma")
+    passive: bool = _of_event("passive")
+    modal: str | None = _of_event("predication.modal")
+    negated: bool = _of_event("negated")
+    asserted: bool = _of_event("asserted")
+    factual: bool = _of_event("factual")
+    factuality: float | None = _of_event("factuality")
+
+    def __init__(self, reading: Reading, index: int) -> None:
+        """Take one event of a reading. A stem's event is shown as its own sentence has it."""
+        self._reading, self._index, self._event = reading, index, reading.events[index]
+        owner, frame = reading, self._event.frame
+        if reading.offset:
+            owner, at, _ = reading.place(frame.predicate, frame.predicate + 1)
+            frame = next(each for each in owner.analysis.frames if each.predicate == at)
+        super().__init__(owner.analysis, frame)
 
     @property
     def condition(self) -> Span | None:
@@ -50,7 +59,7 @@ class DocEvent(DocFrame):
     def parent(self) -> "DocEvent | None":
         """Return the event with the smallest argument that holds this predicate."""
         index = self._reading.parents[self._index]
-        return None if index is None else view_event(self._reading, index)
+        return None if index is None else DocEvent(self._reading, index)
 
     @cached_property
     def roles(self) -> list[DocArgument]:
@@ -60,7 +69,7 @@ class DocEvent(DocFrame):
             places = [self._reading.place(*piece) for piece in pieces]
             reading = places[0][0]
             extents = [(start, end) for each, start, end in places if each is reading]
-            found.append(view_argument(reading.analysis, self.roleset, label, extents, score))
+            found.append(view_argument(reading.analysis, self._frame, label, extents, score))
         return found
 
     def get(self, role: str, default: Any = None) -> Any:
@@ -101,10 +110,6 @@ class DocEvent(DocFrame):
             "roles": [role.to_dict() for role in self.roles],
         }
 
-    @property
-    def _event(self) -> Event:
-        return self._reading.events[self._index]
-
     def _source(self) -> tuple[Reading, Extent | None]:
         reading, stance = self._reading, self._event.stance
         is_quoted = stance.source is None and self._event.is_quoted
@@ -114,34 +119,11 @@ class DocEvent(DocFrame):
         return super()._key(), tuple(getattr(self, name) for name in _PLAIN_FIELDS)
 
 
-def view_event(reading: Reading, index: int) -> DocEvent:
-    """Return one event of a reading. A stem's event is shown as its own sentence has it."""
-    event = reading.events[index]
-    frame = event.frame
-    if reading.offset:
-        owner, at, _ = reading.place(frame.predicate, frame.predicate + 1)
-        frame = next(each for each in owner.analysis.frames if each.predicate == at)
-    else:
-        owner = reading
-    return DocEvent(
-        *frame_fields(owner.analysis, frame),
-        event.lemma,
-        event.passive,
-        event.predication.modal,
-        event.negated,
-        event.asserted,
-        event.factual,
-        event.factuality,
-        reading,
-        index,
-    )
-
-
 def view_events(reading: Reading) -> list[DocEvent]:
     """Return the events of a sentence's own words."""
     offset = reading.offset
     return [
-        view_event(reading, k) for k, e in enumerate(reading.events) if e.frame.predicate >= offset
+        DocEvent(reading, k) for k, e in enumerate(reading.events) if e.frame.predicate >= offset
     ]
 
 

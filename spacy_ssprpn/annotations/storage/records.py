@@ -54,6 +54,10 @@ class Record:
         entry = self._entries.setdefault(self._key, {"version": FORMAT_VERSION})
         entry[layer] = self._cipher(layer, packed)
 
+    def stamp(self) -> tuple[Any, ...]:
+        """Return a value that is quick to compare, and changes when any layer is written."""
+        return tuple(self._entries.get(self._key, {}).values())
+
     def layers(self) -> set[str]:
         return set(self._entries.get(self._key, ())) - {"version"}
 

@@ -8,7 +8,7 @@ from itertools import chain
 from spacy.tokens import Span
 
 from ..events.reading import Reading
-from ..events.views import DocEvent, view_event
+from ..events.views import DocEvent
 from ..views import JsonDict, Value
 from .nouns import noun_triples
 from .parts import Part, Triple
@@ -55,7 +55,7 @@ class DocTriple(Value):
     def event(self) -> DocEvent | None:
         """Return the event of the relation's first verb, if it has one."""
         events = self._triple.events
-        return view_event(self._reading, events[0]) if events else None
+        return DocEvent(self._reading, events[0]) if events else None
 
     @property
     def source(self) -> Span | None:
