@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 import spacy
 
+from spacy_ssprpn import register_extensions
 from spacy_ssprpn.annotations.corpus import write_corpus
 from spacy_ssprpn.annotations.readers.labels import ROLE, ROLESET, TAG, Label
 from spacy_ssprpn.annotations.store import make_doc, read_sentences
@@ -50,3 +51,14 @@ def test_a_typo_stops_fine_tuning_before_it_starts(toy_treebank, tmp_path):
     with pytest.raises(InputError, match=r"a.spacy: sentence 2: .*did you mean feed.01\?"):
         fine_tune(tmp_path / "a.spacy", tmp_path / "tuned", print, device="cpu")
     assert not (tmp_path / "tuned").exists()
+
+
+def test_a_new_sense_has_its_lemmas_role_names_unless_it_is_given_others(toy_treebank):
+    nlp, first = spacy.blank("en"), toy_treebank[0]
+    register_extensions()
+    teach_role_names(nlp, {"feed.77": {"ARG0": "cook"}})
+    taught = replace(first, frames=(replace(first.frames[0], roleset="feed.77"),))
+    old, new = (
+        [a.name for a in f.arguments] for f in make_doc(nlp.vocab, [first, taught])._.frames
+    )
+    assert old[1] and new == ["cook", old[1]]
