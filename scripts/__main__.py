@@ -4,10 +4,10 @@ import typer
 
 from spacy_ssprpn.cli import run
 
-from .commands import adut, answers, benchmark, boundaries, bundle, data, unsupervised
+from .commands import adut, answers, benchmark, boundaries, bundle, data, pronouns, unsupervised
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (data, bundle, boundaries, benchmark, answers, adut, unsupervised):
+for module in (data, bundle, boundaries, benchmark, answers, pronouns, adut, unsupervised):
     app.add_typer(module.app)
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ MANIFESTS = {
     "prose": "prose-manifest.json",
     "languages": "languages-manifest.json",
     "factuality": "factuality-manifest.json",  # `fit-factuality` fetches it
+    "coreference": "coreference-manifest.json",  # `train-pronouns` fetches it
 }
 
 

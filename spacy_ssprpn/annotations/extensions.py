@@ -14,6 +14,8 @@ from .constituents import locate
 from .events.reading import readings_of
 from .events.views import DocEvent, view_events
 from .json_form import get_json, set_json
+from .participants.referents import get_referent
+from .participants.rows import Participant, participants_of
 from .phrases.clauses import find_clauses
 from .phrases.heads import head_of_words
 from .phrases.pieces import cut_into_pieces
@@ -39,6 +41,7 @@ def register_extensions() -> None:
     answers: Getters = {
         "events": get_events,
         "triples": get_triples,
+        "participants": get_participants,
         "clauses": get_clauses,
         "search": _bind_search,
         "pieces": _bind_pieces,
@@ -49,6 +52,7 @@ def register_extensions() -> None:
         "probability": get_probability,
         "confidence": get_confidence,
     }
+    _register_where_free(Token, {"referent": get_referent})
     _register_where_free(Doc, answers)
     _register_where_free(Span, {**answers, **of_phrases})
 
@@ -117,6 +121,11 @@ def get_events(text: Doc | Span) -> list[DocEvent]:
     return [event for event in events if span.start <= event.predicate.i < span.end]
 
 
+def get_participants(text: Doc | Span) -> list[Participant]:
+    """Return the participants of the events whose predicate lies inside `text`."""
+    return [participant for event in get_events(text) for participant in participants_of(event)]
+
+
 def get_triples(text: Doc | Span) -> list[DocTriple]:
     """Return the triples whose words all lie inside `text`, apart from those of a list's stem."""
     span = text[:]
@@ -176,7 +185,7 @@ def get_tree(span: Span) -> "ParseTree | None":
     return None if found is None else to_nltk(found.words(), found.subtree())
 
 
-def _register_where_free(owner: type[Doc] | type[Span], getters: Getters) -> None:
+def _register_where_free(owner: type[Doc] | type[Span] | type[Token], getters: Getters) -> None:
     """A program that has its own attribute of such an everyday name keeps it."""
     for name, getter in getters.items():
         try:

@@ -11,6 +11,8 @@ from ..structures.frames import Frame
 from ..structures.trees import Extent
 from .analysis import Analysis
 from .events.words import role_name
+from .participants.parts import part_of
+from .participants.referents import Place, as_span, find_referent
 from .phrases.heads import content_of, head_of_words
 from .segmentation import DocSentence
 
@@ -60,6 +62,16 @@ class DocArgument(Value):
         return role_name(self._frame.roleset, self.label, self._frame.names)
 
     @property
+    def part(self) -> str | None:
+        """Return "agent", "patient", "recipient" or "other". A modifier has no part."""
+        return part_of(self._frame, self.label, self._analysis.syntax, self._extents[0])
+
+    @property
+    def referent(self) -> Span | None:
+        """Return the noun phrase that the argument stands for, if it is a resolved pronoun."""
+        return as_span(self._referent())
+
+    @property
     def head(self) -> Token:
         return self._analysis.tokens[head_of_words(self._analysis.syntax, *self._extents[0])]
 
@@ -85,11 +97,20 @@ class DocArgument(Value):
             "head": locate(head, head + 1),
             "content": locate(*content_of(syntax, *self._extents[0])),
             "entities": [{"label": each.label_, **located(each)} for each in self.entities],
+            "part": self.part,
+            "referent": (place := self._referent()) and place[0].locate(*place[1:]),
             "score": round(self.score, 4),
         }
 
     def __str__(self) -> str:
         return self.text
+
+    def _referent(self) -> Place | None:
+        syntax, (start, end) = self._analysis.syntax, self._extents[0]
+        is_pronoun = any(tag.startswith("PRP") for tag in syntax.tags[start:end][-2:])
+        if is_pronoun and len(content := range(*content_of(syntax, start, end))) == 1:
+            return find_referent(self._analysis.tokens[content.start])
+        return None
 
     def _key(self) -> Hashable:
         starts = self._analysis.tokens.starts

@@ -27,6 +27,7 @@ FORMATS = {
     "tsv": Format((".tsv",), table="events"),
     "xlsx": Format((".xlsx",), table="events", is_binary=True),
     "triples": Format((".triples",), table="triples"),
+    "participants": Format((".participants",), table="participants"),
     "marked": Format((".marked",)),
     "conll": Format((".conll",)),
     "spacy": Format((".spacy",), is_binary=True),

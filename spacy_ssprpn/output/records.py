@@ -9,9 +9,10 @@ from ..annotations.events.reading import Reading, readings_of
 from ..annotations.events.views import view_events
 from ..annotations.events.words import role_name
 from ..annotations.notation import bracket_string
+from ..annotations.participants.referents import referent_of
 from ..annotations.phrases.heads import head_of_words
 from ..annotations.readers.records import FORMAT_VERSION
-from ..annotations.storage.layers import PLAIN_TEXT
+from ..annotations.storage.layers import PLAIN_TEXT, REFERENTS
 from ..annotations.store import as_data
 from ..annotations.views import located
 from ..structures.frames import Frame
@@ -82,6 +83,9 @@ def _sentence_record(text: str, reading: Reading, sentence: Sentence) -> Record:
             token["word"] = text_of_word
         if intended != plain:
             token["intended"] = intended
+    for at, *_ in tokens.read(REFERENTS) or ():
+        if referent := referent_of(tokens, at, at + 1):
+            words[at]["referent"] = referent[0].locate(*referent[1:])
     record = {**place(0, len(tokens)), "tokens": words}
     if (plain_text := tokens.read(PLAIN_TEXT)) is not None:
         record["plain_text"] = plain_text

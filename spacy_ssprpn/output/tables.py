@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span, Token
 
 from ..annotations.events.views import DocEvent
-from ..annotations.extensions import get_events, get_triples
+from ..annotations.extensions import get_events, get_participants, get_triples
 from ..annotations.segmentation import DocSentence, marked_sentences
 from ..annotations.triples.views import DocTriple
 from ..pipeline.inputs.passages import Passage
@@ -71,6 +71,12 @@ def _role(label: str) -> Callable[[DocEvent], str]:
     return lambda event: "; ".join([role.text for role in event.roles if role.label == label])
 
 
+def _referent(label: str) -> Callable[[DocEvent], str | None]:
+    return lambda event: next(
+        (plain_text(r.referent) for r in event.roles if r.label == label), None
+    )
+
+
 def _other_roles(event: DocEvent) -> str:
     others = (r for r in event.roles if r.label not in (*_ROLE_COLUMNS, *_SAID_BY_FIELDS))
     return "; ".join(f"{role.label}: {role.text}" for role in others)
@@ -108,6 +114,7 @@ EVENTS = Table(
         "factuality": lambda event: event.factuality and round(event.factuality, 4),
         "condition": lambda event: plain_text(event.condition),
         "source": lambda event: plain_text(event.source),
+        **{f"ARG{number}_referent": _referent(f"ARG{number}") for number in range(5)},
     },
 )
 TRIPLES = Table(
@@ -118,6 +125,14 @@ TRIPLES = Table(
         "asserted": attrgetter("asserted"),
         **{name: _qualifier(name) for name in _QUALIFIERS},
         "source": lambda triple: plain_text(triple.source),
+        **{name: attrgetter(name) for name in ("resolved_subject", "resolved_object")},
+    },
+)
+PARTICIPANTS = Table(
+    attrgetter("event.predicate.idx"),
+    {
+        **{name: attrgetter(name) for name in ("name", "entity", "part", "verb", "factual")},
+        "text": lambda participant: plain_text(participant.span),
     },
 )
 MATCHES = Table(attrgetter("start_char"), {"label": attrgetter("label_"), "match": plain_text})
@@ -125,6 +140,7 @@ MATCHES = Table(attrgetter("start_char"), {"label": attrgetter("label_"), "match
 TABLES: dict[str, tuple[Table, Callable[[Doc], Iterable[Any]]]] = {
     "events": (EVENTS, get_events),
     "triples": (TRIPLES, get_triples),
+    "participants": (PARTICIPANTS, get_participants),
 }
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from spacy.tokens import Span
 
 from ...structures.trees import Extent
+from ..participants.parts import AGENT, PATIENT, RECIPIENT
 from ..views import DocArgument, DocFrame, JsonDict, view_argument
 from .reading import Reading
 from .words import labels_named
@@ -73,11 +74,13 @@ class DocEvent(DocFrame):
         return found
 
     def get(self, role: str, default: Any = None) -> Any:
-        """Return the first role with this label ("ARG0") or name ("buyer")."""
+        """Return the first role with this label ("ARG0"), name ("buyer") or part ("agent")."""
         return next(iter(self.get_all(role)), default)
 
     def get_all(self, role: str) -> list[DocArgument]:
-        """Return all roles with this label or name. A modifier such as "time" can occur twice."""
+        """Return all roles with this label, name or part. A "time" can occur twice, say."""
+        if (part := role.strip().lower()) in (AGENT, PATIENT, RECIPIENT):
+            return [each for each in self.roles if each.part == part]
         labels = labels_named(self.roleset, role, list(self), self._frame.names)
         return [each for each in self.roles if each.label in labels]
 

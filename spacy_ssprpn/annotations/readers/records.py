@@ -26,7 +26,7 @@ Record = dict[str, Any]
 # The keys that each part of a sentence may have, besides "text", "start" and "end".
 _KEYS = {
     "sentences": {"tokens", "plain_text", "tree", "constituents", "frames", "events", "triples"},
-    "tokens": {"tag", "word", "intended"},
+    "tokens": {"tag", "word", "intended", "referent"},
     "constituents": {"label", "functions", "probability", "head"},
     "frames": {
         "predicate",

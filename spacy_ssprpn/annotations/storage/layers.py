@@ -62,3 +62,8 @@ FRAMES: Layer[FrameSet] = Layer("frames", "adut_srl", _pack_frames, _unpack_fram
 PLAIN_TEXT: Layer[str] = Layer("text", "ss_prpn_parser", str, str)
 # For a misspelt sentence, what each word was meant to be.
 SPELLING: Layer[tuple[str, ...]] = Layer("spelling", "adut_srl", tuple, tuple)
+# For each resolved pronoun: its position, how many characters away its referent's sentence starts,
+# the start of that sentence's checksum, and the referent's words there.
+REFERENTS: Layer[tuple[tuple[int, int, str, int, int], ...]] = Layer(
+    "referents", "pronoun_resolver", tuple, tuple
+)

@@ -9,6 +9,7 @@ from spacy.tokens import Span
 
 from ..events.reading import Reading
 from ..events.views import DocEvent
+from ..participants.referents import resolved_text
 from ..views import JsonDict, Value
 from .nouns import noun_triples
 from .parts import Part, Triple
@@ -39,6 +40,16 @@ class DocTriple(Value):
         return {name: _text(reading, tuple(extents)) for name, extents in found.items()}
 
     @property
+    def resolved_subject(self) -> str:
+        """Return the subject, with a pronoun's referent in its place where that is known."""
+        return self._resolved(self._triple.subject)
+
+    @property
+    def resolved_object(self) -> str:
+        """Return the object, with a pronoun's referent in its place where that is known."""
+        return self._resolved((self._triple.object,))
+
+    @property
     def subject_spans(self) -> list[Span]:
         return self._spans(self._triple.subject)
 
@@ -65,7 +76,8 @@ class DocTriple(Value):
 
     def to_dict(self) -> JsonDict:
         """Return the triple as plain JSON values."""
-        names = ("subject", "relation", "object", "qualifiers", "asserted")
+        names: tuple[str, ...] = ("subject", "relation", "object", "qualifiers", "asserted")
+        names += ("resolved_subject", "resolved_object")
         source = self.source
         return {name: getattr(self, name) for name in names} | {
             "source": None if source is None else source.text,
@@ -74,6 +86,10 @@ class DocTriple(Value):
 
     def __str__(self) -> str:
         return f"({self.subject}; {self.relation}; {self.object})"
+
+    def _resolved(self, part: Part) -> str:
+        places = (self._reading.place(*each) for each in part if not isinstance(each, str))
+        return " ".join([resolved_text(owner.sentence, *extent) for owner, *extent in places])
 
     def _spans(self, part: Part) -> list[Span]:
         return [self._reading.span(*each) for each in part if not isinstance(each, str)]

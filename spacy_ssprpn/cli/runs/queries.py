@@ -9,7 +9,7 @@ from spacy.tokens import Doc, Span
 from ...annotations.drawing import one_line
 from ...annotations.events.views import DocEvent
 from ...annotations.events.words import is_in_class, is_verbnet_class
-from ...annotations.extensions import get_events, search
+from ...annotations.extensions import get_events, get_head, search
 from ...annotations.patterns.patterns import compile_pattern
 from ...annotations.views import DocArgument
 from ...errors import AnnotationError, SettingError
@@ -40,7 +40,7 @@ class EventQuery:
     """Finds the events whose predicate fits one of `rolesets`, `lemmas` and `classes`, if any.
 
     `words` and `entities` pair a role with what it must hold. All of the words must fit, and for
-    each role one of its entity types.
+    each role one of its entity types. A pronoun also fits by its referent.
     """
 
     rolesets: Sequence[str] = ()
@@ -91,7 +91,7 @@ class EventQuery:
             for name, words in self.words
         ) and all(
             # By the head, since "the boss of Acme" is no company.
-            any(role.head.ent_type_.lower() in labels for role in event.get_all(name))
+            any(_entity_type(role) in labels for role in event.get_all(name))
             for name, labels in types.items()
         )
 
@@ -101,4 +101,10 @@ Query = TreeQuery | EventQuery
 
 def _has_words(role: DocArgument, words: str) -> bool:
     whole_words = rf"(?<!\w){re.escape(one_line(words))}(?!\w)"
-    return not words or re.search(whole_words, one_line(role.text), re.IGNORECASE) is not None
+    texts = filter(None, (role.text, plain_text(role.referent)))
+    return not words or any(re.search(whole_words, one_line(t), re.IGNORECASE) for t in texts)
+
+
+def _entity_type(role: DocArgument) -> str:
+    referent = role.referent
+    return ((referent and get_head(referent)) or role.head).ent_type_.lower()

@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
+from ...annotations.participants.referents import Place, write_referents
 from ...annotations.readers.records import Record, RecordSentence, record_sentences
 from ...annotations.segmentation import DocSentence, marked_sentences
 from ...annotations.storage.layers import PLAIN_TEXT
@@ -34,8 +35,14 @@ def saved_doc(file: str, line: int, record: Record) -> Doc:
     if any(one.offsets[-1][1] > two.offsets[0][0] for (one, _), (two, _) in pairwise(sentences)):
         raise InputError.at(file, line, "two sentences overlap; give each token to one of them")
     doc = _tokenised(record["text"], [read for read, _ in sentences])
-    for sentence, (read, written) in zip(marked_sentences(doc[:]), sentences, strict=False):
+    marked = marked_sentences(doc[:])
+    for sentence, (read, written) in zip(marked, sentences, strict=False):
         _restore(sentence, read, written)
+    try:
+        _restore_referents(marked, [written["tokens"] for _, written in sentences])
+    except (KeyError, TypeError):
+        problem = 'a "referent" needs the "start" and "end" of tokens in one sentence'
+        raise InputError.at(file, line, problem) from None
     if (entities := record.get("entities")) is not None:
         try:
             spans = [
@@ -66,6 +73,20 @@ def _tokenised(text: str, sentences: Sequence[RecordSentence]) -> Doc:
     if not sentences and text.strip():
         marked_sentences(doc[:])[0].set_words(Words((), (), ()))
     return doc
+
+
+def _restore_referents(sentences: Sequence[DocSentence], tokens: list[list[Record]]) -> None:
+    """Store the referents of each sentence's tokens. Offsets that fit no words are a KeyError."""
+    starts = {start: (each, at) for each in sentences for at, start in enumerate(each.starts)}
+
+    def place(referent: Record) -> Place:
+        other, first = starts[referent["start"]]
+        ends = {end: at + 1 for at, end in enumerate(other.ends) if at >= first}
+        return other, first, ends[referent["end"]]
+
+    for sentence, own in zip(sentences, tokens, strict=False):
+        if links := [(at, place(t["referent"])) for at, t in enumerate(own) if t.get("referent")]:
+            write_referents(sentence, links)
 
 
 def _restore(sentence: DocSentence, read: RecordSentence, written: Record) -> None:

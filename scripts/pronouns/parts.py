@@ -1,0 +1,95 @@
+"""Works out the plain part of each core role, from PropBank's function tags and VerbNet links."""
+
+import re
+from collections.abc import Iterable
+
+from spacy_ssprpn.annotations.participants.parts import (
+    AGENT,
+    MOVER,
+    PATIENT,
+    PERSON_MOVER,
+    RECIPIENT,
+)
+from spacy_ssprpn.structures.lexicon.frame_files import Role, Roleset
+
+# Nobody acts or is acted on in a state such as being, having or costing.
+_STATE_CLASSES = frozenset(
+    """own seem become exist contiguous_location cost fit comprise involve relate representation
+    correspond base matter require terminus register""".split()
+)
+_STATES = frozenset(
+    """be have own possess lack need seem appear.02 look.02 sound.01 become remain belong contain
+    include consist comprise involve resemble cost weigh.01 mean.01 depend exist happen occur
+    last.01 deserve equal feature represent.02 constitute locate situate range total.01 tend.02
+    feel.01 get.03 owe suit differ vary""".split()
+)
+_SUFFERS = frozenset("suffer undergo die perish experience endure sustain.02 lose.02 fall".split())
+_RECEIVES = frozenset("receive get.01 inherit".split())
+# In these classes, the theme moves or places itself unless something else is said to move it.
+_MOTION_CLASSES = frozenset(
+    """escape run roll slide leave waltz vehicle nonvehicle rush appear assuming_position lodge
+    spatial_configuration put_spatial herd meander rotate""".split()
+)
+_MOVES = re.compile(
+    r"in motion|wait-er|\b(go|com|mov|walk|runn|sitt|stand|travel+|sleep)er\b|"
+    r"\b(stand|sitt|turn|stay|wait|ly|arriv|follow)ing"
+)
+_IS_ADDRESSED = re.compile(
+    r"hearer|listener|recipient|receiver|benefi|benefact|audience|addressee|seer|"
+    r"\b(given|sent|told|paid|sold|offered|shown|said|written|talked|spoken|lent)[- ]to\b|buyer"
+)
+_IS_NO_PARTY = re.compile(
+    r"utterance|\bthing (said|told|asked)|\b(question|topic|cognate|contest|journey)\b|"
+    r"^destination|in response to|\bproposition\b"
+)
+_PLACES_AND_AMOUNTS = ("LOC", "DIR", "EXT", "TMP", "MNR", "CAU", "PRP")
+_CIRCUMSTANCES = frozenset(
+    "location destination initial_location trajectory attribute value extent topic time goal".split()
+)
+
+
+def parts_table(rolesets: Iterable[Roleset]) -> dict[str, dict[str, str]]:
+    """Return the parts of each roleset by label. A role whose part is "other" is left out."""
+    return {
+        roleset.id: {role.label: part for role in roleset.roles if (part := _part(roleset, role))}
+        for roleset in rolesets
+    }
+
+
+def _part(roleset: Roleset, role: Role) -> str | None:
+    names = {roleset.id, roleset.id.rpartition(".")[0]}
+    classes = {link.verb_class.split("-")[0] for each in roleset.roles for link in each.links}
+    thematic, description = {link.role for link in role.links}, role.description.lower()
+    is_verb = any(alias.pos == "v" for alias in roleset.aliases)
+    is_adjective = not is_verb and any(alias.pos == "j" for alias in roleset.aliases)
+    if (
+        "ARGM" in role.label
+        or is_adjective
+        or names & _STATES
+        or classes
+        and classes <= _STATE_CLASSES
+    ):
+        return None
+    is_first = role.label == min(each.label for each in roleset.roles)
+    if is_first and names & _SUFFERS:
+        return PATIENT
+    if is_first and names & _RECEIVES:
+        return RECIPIENT
+    if names & _SUFFERS:
+        return None
+    if role.label == "ARG0" or role.function == "PAG":
+        return AGENT
+    if _IS_NO_PARTY.search(description):
+        return None
+    if thematic & {"recipient", "beneficiary"} or _IS_ADDRESSED.search(description):
+        is_object = role.label == "ARG1" and (role.function == "PPT" or "agent" in description)
+        return PATIENT if is_object else RECIPIENT
+    if role.function in _PLACES_AND_AMOUNTS or thematic and thematic <= _CIRCUMSTANCES:
+        return None
+    if role.label != "ARG1":
+        is_affected = thematic & {"patient", "theme", "co-patient", "experiencer"}
+        return PATIENT if role.function == "PPT" and is_affected else None
+    moves = _MOVES.search(description) or classes & _MOTION_CLASSES and "theme" in thematic
+    if not moves:
+        return PATIENT
+    return PERSON_MOVER if "patient" in thematic else MOVER

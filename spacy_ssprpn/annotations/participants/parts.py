@@ -1,0 +1,61 @@
+"""Gives each core argument a plain part: agent, patient, recipient or other."""
+
+from functools import cache
+
+from ...structures.frames import Frame
+from ...structures.lexicon.tables import BUNDLED, Tables
+from ...structures.trees import Extent
+from ..events.words import base_label
+from ..phrases.heads import content_of
+from ..phrases.syntax import VERBS, Syntax, word_set
+
+AGENT, PATIENT, RECIPIENT, OTHER = "agent", "patient", "recipient", "other"
+# What moves is an agent in "he turned", and a patient in "she turned him" and "he was turned".
+# Where the verb can also mean a change, as in "prices rose", that holds only for a person.
+MOVER, PERSON_MOVER = "mover", "person mover"
+_UNKNOWN_ROLESET = {"ARG0": AGENT, "ARG1": PATIENT}
+_HAVE = word_set("have has had having 've 'd")
+
+
+class PartTable(Tables):
+    """Holds the table `parts`: for each roleset, the part of each role that has a plain one."""
+
+    NAMES = ("parts",)
+    REMEDY = "Reinstall spacy-ssprpn."
+    FOLDER = BUNDLED.with_name("parts")
+
+
+@cache
+def _parts() -> dict[str, dict[str, str]]:
+    return PartTable.from_folder(PartTable.FOLDER).table("parts")
+
+
+def part_of(frame: Frame, label: str, syntax: Syntax, extent: Extent) -> str | None:
+    """Return the part of the argument with this label and these words. A modifier has none."""
+    if "ARGM" in label:
+        return None
+    label = base_label(label)
+    part = AGENT if label == "ARGA" else _parts().get(frame.roleset, _UNKNOWN_ROLESET).get(label)
+    if part is None or (part != AGENT and _is_clause(syntax, extent)):
+        return OTHER
+    if part in (MOVER, PERSON_MOVER):
+        last = syntax.leaves[extent[1] - 1]
+        can_act = part == MOVER or (last.label in ("PRP", "NNP") and last.word != "it")
+        return AGENT if can_act and _acts_alone(frame, syntax) else PATIENT
+    return part
+
+
+def _is_clause(syntax: Syntax, extent: Extent) -> bool:
+    """Tell whether an argument is something said, thought or done, and not a person or thing."""
+    nodes = syntax.cover(*content_of(syntax, *extent))
+    return any(node.label[0] in "SV" and node.label not in VERBS for node in nodes[:2])
+
+
+def _acts_alone(frame: Frame, syntax: Syntax) -> bool:
+    """Tell whether the verb is active and has no other agent."""
+    if any(argument.label == "ARG0" for argument in frame.arguments):
+        return False
+    if syntax.tags[frame.predicate : frame.predicate + 1] != ("VBN",):
+        return True
+    verbs = (leaf for leaf in reversed(syntax.leaves[: frame.predicate]) if leaf.label in VERBS)
+    return next((verb.word in _HAVE for verb in verbs), False)

@@ -1,0 +1,1 @@
+"""Finds the noun phrase that each third-person pronoun stands for."""
