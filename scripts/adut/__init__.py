@@ -1,1 +1,1 @@
-"""These scripts compile ADUT's lexicon, and report what ADUT gains."""
+"""These scripts build ADUT's tables, and measure it."""

@@ -1,4 +1,4 @@
-"""Building the lexicon from PropBank's frame files, VerbNet, WordNet and word vectors."""
+"""Builds the lexicon from PropBank's frame files, VerbNet, WordNet and word vectors."""
 
 import json
 from collections import defaultdict
@@ -24,7 +24,7 @@ CLUSTERING_ROUNDS = 5
 def compile_lexicon(
     frames: Path, verbnet: Path, wordnet: Path, words: Sequence[str], vectors: torch.Tensor
 ) -> Lexicon:
-    """`vectors` is [words, width]."""
+    """Compile all the tables. `vectors` is [words, width]."""
     rolesets = read_rolesets(frames)
     return Lexicon.from_tables(
         core_roles=core_role_table(rolesets),
@@ -67,7 +67,7 @@ def _verb_classes(folder: Path) -> dict[str, str]:
 
 
 def _rows(path: Path) -> Iterator[list[str]]:
-    """The fields of each line of a WordNet file. Its licence lines begin with a space."""
+    """Yield the fields of each line of a WordNet file. Its licence lines begin with a space."""
     try:
         lines = path.read_text(encoding="utf-8-sig").splitlines()
     except OSError as error:
@@ -100,7 +100,7 @@ def _relatives(folder: Path, name: str) -> dict[str, str]:
 
 
 def word_vectors(encoder_name: str) -> tuple[list[str], torch.Tensor]:
-    """The whole words in a pretrained encoder's vocabulary, and their embeddings."""
+    """Return the whole words in a pretrained encoder's vocabulary, and their embeddings."""
     encoder = load_pretrained(encoder_name)
     vocabulary = json.loads(encoder.settings()["tokenizer"])["model"]["vocab"]
     words = [word for word in vocabulary if len(word) > 2 and word.isascii() and word.isalpha()]
@@ -108,7 +108,7 @@ def word_vectors(encoder_name: str) -> tuple[list[str], torch.Tensor]:
 
 
 def cluster_words(words: Sequence[str], vectors: torch.Tensor) -> list[str]:
-    """Spherical k-means from a fixed seed. Each cluster is its words, joined by spaces."""
+    """Cluster by spherical k-means from a fixed seed. A cluster is its words, joined by spaces."""
     vectors = torch.nn.functional.normalize(vectors - vectors.mean(0), dim=1)
     order = torch.randperm(len(words), generator=torch.Generator().manual_seed(0))
     centres = vectors[order[: max(1, len(words) // CLUSTER_SIZE)]]  # [clusters, width]

@@ -1,18 +1,47 @@
-"""Ablations as Markdown tables and a plot."""
+"""Turns the results of `adut ablate` into Markdown tables and a plot."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from spacy_ssprpn.adut.ablation.measure import LONG_WORDS
-from spacy_ssprpn.adut.ablation.results import CONTROL, DEFAULTS, Ablation, Row
-from spacy_ssprpn.errors import SettingError
+from spacy_ssprpn.adut.ablation import CONTROL, DEFAULTS, FORMAT_VERSION, LONG_WORDS, Ablation, Row
+from spacy_ssprpn.errors import InputError, SettingError
 from spacy_ssprpn.files import atomic_path
+from spacy_ssprpn.scoring.bootstrap import Gain
 from spacy_ssprpn.scoring.counts import Counts
 
 _COLUMNS = (
     *("transformations", "P", "R", "F1", "gain (95% interval)", f"gain over {LONG_WORDS} words"),
     *("calibration error", "variants", "words", "time"),
 )
+
+
+def read_ablations(path: Path) -> list[Ablation]:
+    try:
+        stored = json.loads(path.read_text(encoding="utf-8-sig"))
+        if stored["version"] not in range(1, FORMAT_VERSION + 1):
+            raise ValueError(f"format {stored['version']} is unknown")
+        return [Ablation(**a | {"rows": [*map(_row, a["rows"])]}) for a in stored["ablations"]]
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: {error}; write it with `spacy-ssprpn adut ablate`") from error
+
+
+def upgrade(row: dict[str, Any]) -> dict[str, Any]:
+    """Give a row of format 1 the fields that it lacks."""
+    return (
+        dict.fromkeys(("words", "long_gain", "calibration_error")) | {"by_construction": {}} | row
+    )
+
+
+def _row(stored: dict[str, Any]) -> Row:
+    stored = upgrade(stored)
+    read: dict[str, Any] = {"counts": Counts(**stored["counts"])}
+    for name in filter(stored.get, ("gain", "long_gain")):
+        read[name] = Gain(*stored[name])
+    for name in filter(stored.get, ("by_frequency", "by_construction")):
+        read[name] = {key: Counts(**counts) for key, counts in stored[name].items()}
+    return Row(**stored | read)
 
 
 def write_report(path: Path, ablations: Sequence[Ablation]) -> None:
@@ -53,7 +82,7 @@ def _cells(row: Row) -> list[str]:
 
 
 def _parts(title: str, settings: Mapping[str, Mapping[str, Counts]]) -> str:
-    """F1 on each part of the corpus."""
+    """Return a table of the F1 on each part of the corpus."""
     rows = (
         [part, str(counts.gold), *(f"{100 * each[part].f1:.1f}" for each in settings.values())]
         for part, counts in settings[CONTROL].items()
@@ -67,7 +96,7 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def _plot(ablations: Sequence[Ablation], path: Path) -> None:
-    """A panel for each base, with a gain and its interval for each setting and corpus."""
+    """Draw a panel for each base, with a gain and its interval for each setting and corpus."""
     try:
         from matplotlib.figure import Figure
     except ImportError as error:

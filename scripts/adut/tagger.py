@@ -1,4 +1,4 @@
-"""A plain BIO tagger in the style of AllenNLP's, as a base that owes nothing to this package.
+"""Trains a plain BIO tagger in AllenNLP's style, as a base that owes nothing to this package.
 
 It follows He, Lee, Lewis and Zettlemoyer (2017): word and predicate-mark embeddings, highway LSTMs
 in alternating directions, and Viterbi decoding. It has no pretrained vectors, so it embeds endings.
@@ -63,7 +63,7 @@ class BioTagger(nn.Module):
         return [self._ids.get(key, 0) for word in words for key in _keys(word)]
 
     def forward(self, ids: Tensor, marks: Tensor, lengths: Tensor) -> Tensor:
-        """From `ids`, [rows, words, keys], and `marks`, [rows, words], each tag's logit."""
+        """Return each tag's logit, from `ids`, [rows, words, keys], and `marks`, [rows, words]."""
         size = marks.shape[1]
         mirror = ((lengths[:, None] - 1 - torch.arange(size, device=ids.device)) % size)[..., None]
         states = self.norm(self.embedding(ids).sum(dim=2) + self.mark(marks))
@@ -75,7 +75,7 @@ class BioTagger(nn.Module):
 
     @torch.inference_mode()
     def predict_tokenized(self, words: list[str]) -> dict[str, Any]:
-        """One entry for each predicate that it finds."""
+        """Return AllenNLP's output, with one entry for each predicate that the tagger finds."""
         ids, length = torch.tensor(self.ids(words)).view(1, -1, 3), torch.tensor([len(words)])
         asked = self(ids, torch.full((1, len(words)), _ASKING), length)[0]
         predicates = (asked.argmax(dim=-1) == self.tags.index(VERB)).nonzero()[:, 0]
@@ -89,7 +89,7 @@ class BioTagger(nn.Module):
         return {"verbs": verbs, "words": words}
 
     def _best_paths(self, logits: np.ndarray) -> np.ndarray:
-        """[rows, words]: the likeliest tags in which each I-X follows a B-X or an I-X."""
+        """Return the likeliest tags, [rows, words], in which each I-X follows a B-X or an I-X."""
         rows, inside, begins = np.arange(len(logits)), self._inside, self._begins
         best = logits[:, 0].copy()
         best[:, inside] = -np.inf
@@ -136,7 +136,7 @@ def _tags_of(frame: Frame, length: int) -> list[str]:
 
 
 def _rows_of(sentence: Sentence) -> Iterator[tuple[list[int], list[str]]]:
-    """The marks and tags of each row that a sentence teaches."""
+    """Yield the marks and tags of each row that a sentence teaches."""
     positions, frames = range(len(sentence)), sentence.frames or ()
     if sentence.frames is not None and sentence.all_predicates:
         predicates = {frame.predicate for frame in frames}

@@ -1,1 +1,1 @@
-"""ADUT (Kundu and Roth, 2011): adapt the text to a frozen role labeller, then vote."""
+"""ADUT adapts the text to a frozen role labeller, and then votes (Kundu and Roth 2011)."""

@@ -1,22 +1,48 @@
-"""Bases made of other labellers: a black box that gives BIO tags, and several bases as one."""
+"""Offers the bases that ADUT can wrap: a trained labeller, a BIO tagger, and several as one."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+from spacy import registry
+
 from ..errors import SettingError
-from ..structures.frames import PARTICLE, Query, RoleLabeller, ScoredFrame
+from ..pipeline.components.weights import Weights
+from ..pipeline.labeller.ilp import decode_frame
+from ..pipeline.labeller.model import Labeller
+from ..structures.frames import PARTICLE, Frame, Query, RoleLabeller, ScoredFrame, pieces
+from ..structures.lexicon.lemmas import lemma_of, stems
 from ..structures.lexicon.lookups import bundled_lexicon
 from ..structures.trees import Extent
-from .combination import Vote, combine
 from .guards import ask_base
+from .polls import Vote, combine
 from .protocol import Base, as_base
 
 # Words in; out, AllenNLP's {"verbs": [{"tags": [...]}, ...]} or just the lists of tags.
 BioTagger = Callable[[list[str]], Mapping[str, Any] | Sequence[Sequence[str]]]
 
 
+class StoredLabeller(Weights[Labeller], Base):
+    """Is one of this package's labellers, whose weights are saved with the pipeline."""
+
+    name = "role_labeller"
+
+    def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
+        return self.ready().label(queries)
+
+    def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+        return self.get().finish(query, frames)
+
+    def is_undescribed(self, roleset: str) -> bool:
+        return self.get().rolesets.is_undescribed(roleset)
+
+    def knows(self, word: str) -> bool:
+        """Tell whether the labeller has a roleset for this word, as it has for a taught verb."""
+        index = self.get().rolesets
+        return word in index.aliases or not {*stems(word)}.isdisjoint(index.lemmas.get(word, ()))
+
+
 class BioLabeller(Base):
-    """The tagger chooses its own predicates, and has no say on one that it does not find."""
+    """Wraps a tagger, which chooses its predicates and has no say on one that it misses."""
 
     gives_probabilities = False
 
@@ -47,22 +73,22 @@ def _frame_of(
 ) -> ScoredFrame | None:
     if len(tags) != len(words):
         raise ValueError(f"{len(words)} words got {len(tags)} tags")
-    pieces: list[tuple[int, int, str]] = []
+    runs: list[tuple[int, int, str]] = []
     for position, tag in enumerate(tags):
         if tag == "O":
             continue
         if not tag.startswith(("B-", "I-")):
             raise ValueError(f"{tag!r} is not a BIO tag")
         # AllenNLP can give an I- with no B- before it. That opens a span too.
-        if tag[0] == "I" and pieces and pieces[-1][1:] == (position, tag[2:]):
-            pieces[-1] = pieces[-1][0], position + 1, tag[2:]
+        if tag[0] == "I" and runs and runs[-1][1:] == (position, tag[2:]):
+            runs[-1] = runs[-1][0], position + 1, tag[2:]
         else:
-            pieces.append((position, position + 1, tag[2:]))
-    predicate = next((start for start, _, label in pieces if label == "V"), None)
+            runs.append((position, position + 1, tag[2:]))
+    predicate = next((start for start, _, label in runs if label == "V"), None)
     if predicate is None:
         return None
     spans: dict[Extent, dict[str, float]] = {}
-    for start, end, label in pieces:
+    for start, end, label in runs:
         start += start == predicate
         if start < end:
             spans[start, end] = {PARTICLE if label == "V" else label: 1.0}
@@ -75,7 +101,7 @@ def _frame_of(
 
 
 class CombinedLabeller(Base):
-    """The mean of several bases. The first one chooses the predicates and rolesets."""
+    """Averages several bases. The first one chooses the predicates and rolesets, and finishes."""
 
     def __init__(self, bases: Sequence[RoleLabeller]) -> None:
         if not bases:
@@ -95,20 +121,71 @@ class CombinedLabeller(Base):
             for query, frames, *rest in zip(queries, firsts, *others, strict=True)
         ]
 
+    def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
+        return self.bases[0].finish(query, frames)
+
+    def is_undescribed(self, roleset: str) -> bool:
+        return any(base.is_undescribed(roleset) for base in self.bases)
+
 
 def _mean(query: Query, first: ScoredFrame, others: Sequence[list[ScoredFrame]]) -> ScoredFrame:
     everything = frozenset(range(len(query.words)))
     votes = [
-        Vote("base", query.words, frame.spans, everything)
+        (Vote("base", query.words, frame.spans, everything), 1.0)
         for frames in others
         for frame in frames
         if frame.predicate == first.predicate
     ]
-    return combine(first, votes, {})
+    return combine(first, votes)
+
+
+class TagsOnly(Base):
+    """Shows of a base only what BIO tags would: its best frame, with no scores and no senses."""
+
+    gives_probabilities = False
+
+    def __init__(self, base: Base) -> None:
+        self.base, self.name = base, base.name
+
+    def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
+        return [list(map(_bare, frames)) for frames in self.base.label(queries)]
+
+
+def _bare(scored: ScoredFrame) -> ScoredFrame:
+    roleset = f"{lemma_of(scored.roleset)}.XX"
+    return ScoredFrame(scored.predicate, roleset, as_tags(decode_frame(scored)))
+
+
+def as_tags(frame: Frame) -> dict[Extent, dict[str, float]]:
+    """Return the spans of a frame as a tagger would give them, each with a probability of 1."""
+    return {piece[:2]: {piece.label: 1.0} for piece in pieces(frame)}
+
+
+@registry.misc("spacy_ssprpn.Labeller.v1")
+def stored_labeller(path: str | None = None) -> StoredLabeller:
+    """Return the bundled labeller, or a trained one from a folder or saved pipeline."""
+    return StoredLabeller(Labeller, path)
+
+
+@registry.misc("spacy_ssprpn.BioLabeller.v1")
+def bio_labeller(tagger: Any) -> BioLabeller:
+    """Wrap a function from words to BIO tags, or an AllenNLP predictor."""
+    return BioLabeller(getattr(tagger, "predict_tokenized", tagger))
+
+
+@registry.misc("spacy_ssprpn.CombinedLabeller.v1")
+def combined_labeller(bases: dict[str, Any]) -> CombinedLabeller:
+    """Combine bases in the order of their names, since saving sorts a config's keys."""
+    return CombinedLabeller([bases[name] for name in sorted(bases)])
+
+
+def stored_parts(base: RoleLabeller) -> list[StoredLabeller]:
+    """Return the labellers in `base` whose weights are saved with the pipeline."""
+    return [member for member in members(base) if isinstance(member, StoredLabeller)]
 
 
 def members(base: RoleLabeller) -> list[RoleLabeller]:
-    """The single labellers that a base is made of."""
+    """Return the single labellers that a base is made of."""
     if isinstance(base, CombinedLabeller):
         return [member for part in base.bases for member in members(part)]
     return [base]

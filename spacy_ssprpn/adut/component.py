@@ -1,4 +1,4 @@
-"""`adut_srl`: semantic roles from a frozen base labeller, helped by rewriting its input."""
+"""Adds `adut_srl`, the component that finds roles with a frozen labeller and rewritten text."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +11,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ..annotations.segmentation import DocSentence, marked_sentences
-from ..annotations.store import require_frames, write_frames
+from ..annotations.storage.layers import FRAMES
+from ..annotations.store import require, write_frames, write_spelling
 from ..annotations.views import DocFrame
 from ..errors import ModelError, SettingError
 from ..pipeline.components.base import Component
@@ -27,19 +28,20 @@ from ..pipeline.models.storage import Files
 from ..pipeline.parser.model import Parser
 from ..pipeline.sentences.finding import model_words
 from ..pipeline.sentences.splitters import read_splitter
-from ..structures.frames import Query, RoleLabeller
+from ..structures.frames import Query
 from ..structures.lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
-from .bases import set_language
-from .engine import DEFAULT_MAX_VARIANTS, MAX_SENTENCE_WORDS, Adut
-from .explanation import Explanation, explain
-from .profile import Profile, default_profile
+from ..structures.spelling import Spelling
+from .bases import set_language, stored_parts
+from .engine import DEFAULT_MAX_VARIANTS, Adut
+from .explanation import Explainer, Explanation
+from .profile import Profile, bundled_profile
 from .protocol import as_base
-from .stored import stored_parts
-from .transformations import find_transformation
+from .respelling.language import SpellingTables, bundled_spelling
+from .transformations import RESPELL, find_transformation
 from .trees import TreeFinder
 
 _INDEX = "adut.json"
-_FORMAT_VERSION = 2
+_FORMAT_VERSION = 3
 
 
 @Language.factory(
@@ -80,11 +82,6 @@ def make_adut_srl(
             f"{base!r} cannot be the base: it has no `label` method. For trained weights use "
             '{"@misc": "spacy_ssprpn.Labeller.v1", "path": FOLDER}.'
         )
-    for part in stored_parts(base):
-        part.path = part.path or weights
-    problem = language_problem(name, nlp.vocab.lang)
-    if problem and any(is_bundled(part.path) for part in stored_parts(base)):
-        raise ModelError(problem)
     # The engine is built on first use, but a misspelt name should fail here.
     for transformation in transformations or ():
         find_transformation(transformation)
@@ -99,11 +96,13 @@ def make_adut_srl(
 
 
 class AdutSrl(Component, Pipe):
+    """Gives each sentence its frames. `settings` are those of its engine, `Adut`."""
+
     def __init__(
         self,
         nlp: Language,
         name: str,
-        base: RoleLabeller,
+        base: Any,
         weights: str | None,
         profile: str | None,
         settings: Mapping[str, Any],
@@ -112,6 +111,15 @@ class AdutSrl(Component, Pipe):
         device: str,
     ) -> None:
         Component.__init__(self, nlp, name, device)
+        problem = language_problem(name, nlp.vocab.lang)
+        for part in stored_parts(base):
+            part.path = part.path or weights
+            if problem and is_bundled(part.path):
+                raise ModelError(problem)
+        is_named = RESPELL in "+".join(settings["transformations"] or ()).split("+")
+        if problem and is_named:
+            raise SettingError(f"{RESPELL} knows only English, not {nlp.vocab.lang!r}.")
+        self._may_respell = is_named or nlp.vocab.lang == "en"
         if stored_parts(base):
             self.sharing.readers.append(name)
         self.base, self.dependencies = base, dependencies
@@ -119,27 +127,28 @@ class AdutSrl(Component, Pipe):
         self._engine: Adut | None = None
         # In English, the first parser stands in where a Doc has no labelled tree.
         self._parsers = [Weights(Parser, path) for path in (weights, *parsers)]
-        self._set_language(not language_problem(name, nlp.vocab.lang))
+        self._set_language(not problem)
         for model in self.learners() + self._parsers:
             self._adopt(model)
+        self.sharing.respell = self._respell
 
     def _set_language(self, is_english: bool) -> None:
-        self._is_english = is_english
+        self._is_english, self._spelling = is_english, bundled_spelling() if is_english else None
         set_language(self.base, is_english)
         self._models: dict[str, Weights[Any]] = {
             **{f"base{number}": part for number, part in enumerate(stored_parts(self.base))},
             **{f"parser{k}": parser for k, parser in enumerate(self._parsers) if k or is_english},
         }
 
-    def _new_engine(self) -> Adut:
-        lexicon = bundled_lexicon() if self._is_english else empty_lexicon()
-        return Adut(self.base, lexicon, self._read_profile(), **self._settings)
+    def _build_engine(self, lexicon: Lexicon, profile: Profile) -> Adut:
+        spelling = self._spelling if self._may_respell else None
+        return Adut(self.base, lexicon, profile, spelling=spelling, **self._settings)
 
     def _read_profile(self) -> Profile:
         if self._profile is not None:
             return Profile.from_folder(Path(self._profile))
         if self._is_english:
-            return default_profile(as_base(self.base))
+            return bundled_profile(as_base(self.base).gives_probabilities)
         if self._settings["transformations"] and self._settings["filtered"]:
             raise SettingError(
                 f"The bundled profile of {self.name} is English, and this pipeline is not. Set "
@@ -150,7 +159,8 @@ class AdutSrl(Component, Pipe):
     @property
     def engine(self) -> Adut:
         if self._engine is None:
-            self._engine = self._new_engine()
+            lexicon = bundled_lexicon() if self._is_english else empty_lexicon()
+            self._engine = self._build_engine(lexicon, self._read_profile())
         return self._engine
 
     def learners(self) -> list[Weights[Any]]:
@@ -162,6 +172,8 @@ class AdutSrl(Component, Pipe):
         for model in models:
             if isinstance(model, Parser) and model.encoder in encoders:
                 self._parsers[0].value = model
+        if self._engine:  # It remembers which words and senses the base knew.
+            self._engine = self._build_engine(self._engine.lexicon, self._engine.profile)
 
     def frames_for(self, doc: Doc, predicates: Sequence[int]) -> Doc:
         """Annotate `doc` for exactly the predicates at these token indices."""
@@ -171,27 +183,25 @@ class AdutSrl(Component, Pipe):
     def explain(self, frame: DocFrame) -> Explanation:
         """Work out an item of `doc._.frames` again, and keep every step."""
         token = frame.predicate
-        (tokens,) = marked_sentences(token.doc[token.i : token.i + 1])
-        return self._explain(tokens, [tokens.index(token)])[token.i]
+        (sentence,) = marked_sentences(token.doc[token.i : token.i + 1])
+        return self._explain(sentence, token.i)[token.i]
 
     def explain_all(self, doc: Doc) -> dict[int, Explanation]:
-        """By the predicate's token index. It runs each sentence once, not once a frame."""
-        explanations: dict[int, Explanation] = {}
-        for tokens in marked_sentences(doc[:]):
-            if positions := [frame.predicate for frame in require_frames(tokens)]:
-                explanations |= self._explain(tokens, positions)
-        return explanations
+        """Explain every frame, by its predicate's token index. Each sentence is run only once."""
+        return {i: e for each in marked_sentences(doc[:]) for i, e in self._explain(each).items()}
 
-    def _explain(self, tokens: DocSentence, positions: list[int]) -> dict[int, Explanation]:
+    def _explain(self, sentence: DocSentence, only: int | None = None) -> dict[int, Explanation]:
         guard_fork()
-        predicates = set(positions)
-        if len(tokens) <= MAX_SENTENCE_WORDS:
-            # The other predicates draw on the same cap of variants.
-            predicates.update(other.predicate for other in require_frames(tokens))
-        query = Query(model_words(tokens), tuple(sorted(predicates)))
-        (polls,) = self.engine.poll([query], self._tree_finder([tokens], [query]))
-        poll_of = {poll.original.predicate: poll for poll in polls}
-        return {tokens[at].i: explain(self.engine, query.words, poll_of[at]) for at in positions}
+        frames, are_found = require(sentence, FRAMES)
+        # All the predicates are run, since they draw on one cap of variants.
+        predicates = tuple(frame.predicate for frame in frames)
+        (spelling,), (query,), finder = self._prepare(
+            [sentence], [Query(model_words(sentence), predicates)]
+        )
+        explainer = Explainer(self.engine, spelling, query, finder, are_found)
+        indices = {sentence[at].i for at in predicates} if only is None else {only}
+        positions = {index: sentence.word_at(index) for index in sorted(indices)}
+        return {index: explainer.explain(at) for index, at in positions.items() if at is not None}
 
     def score(self, examples: Iterable[Example], **cfg: Any) -> dict[str, Any]:
         return score_frames(examples)
@@ -203,32 +213,39 @@ class AdutSrl(Component, Pipe):
         most = batch_sizes(working_device(self.device)).tokens
         is_read = self.sharing.is_read_after(self.name)
         for part in stretches([len(query.words) for query in queries], most):
-            asked = self._annotate_stretch(reading.sentences[part], queries[part])
+            sentences = reading.sentences[part]
+            spellings, asked, finder = self._prepare(sentences, queries[part])
+            answers = self.engine.label(asked, finder)
+            for sentence, spelling, frames in zip(sentences, spellings, answers, strict=True):
+                write_frames(sentence, spelling.written_frames(frames), predicates is None)
+                if spelling.intended != sentence.intended:
+                    write_spelling(sentence, spelling.intended)
             if is_read:
                 reading.states[part] = [query.states for query in asked]
         self._pass_on(reading)
 
-    def _annotate_stretch(self, sentences: list[DocSentence], queries: list[Query]) -> list[Query]:
+    def _respell(self, words: tuple[str, ...]) -> Spelling:
+        return self.engine.respell(words)
+
+    def _prepare(
+        self, sentences: list[DocSentence], written: list[Query]
+    ) -> tuple[Sequence[Spelling], list[Query], TreeFinder]:
+        """Respell the queries, and give them the states, tags and trees that the base can use."""
+        spellings, respelt = zip(*map(self.engine.respelt, written), strict=True)
         labellers = stored_parts(self.base)
-        if labellers:
-            queries = labellers[0].ready().with_states(queries)
-        finder = self._tree_finder(sentences, queries)
+        queries = labellers[0].ready().with_states(respelt) if labellers else list(respelt)
+        fitting = [None if s.is_reshaped else t for t, s in zip(sentences, spellings, strict=True)]
+        fallback = self._parsers[0] if self._is_english else None
+        finder = TreeFinder(fitting, queries, fallback, self._parsers[1:], self.dependencies)
         # A bundled labeller finds more predicates with tags, and its parser needs no second pass.
         if labellers and labellers[0].path == self._parsers[0].path:
             finder.find([k for k, q in enumerate(queries) if q.predicates is None and not q.tags])
             for index, tree in finder.trees.items():
                 queries[index] = queries[index]._replace(tags=tree.tags)
-        answers = self.engine.label(queries, finder)
-        for tokens, query, frames in zip(sentences, queries, answers, strict=True):
-            write_frames(tokens, frames, all_predicates=query.predicates is None)
-        return queries
-
-    def _tree_finder(self, sentences: list[DocSentence], queries: list[Query]) -> TreeFinder:
-        fallback = self._parsers[0] if self._is_english else None
-        return TreeFinder(sentences, queries, fallback, self._parsers[1:], self.dependencies)
+        return spellings, queries, finder
 
     def _to_files(self) -> dict[str, bytes]:
-        """The index maps each model's files to stored ones, so a shared encoder is stored once."""
+        """Return the files to save. An encoder that several models share is stored once."""
         stored: dict[bytes, str] = {}
         models = {
             key: {
@@ -240,6 +257,7 @@ class AdutSrl(Component, Pipe):
         index = {
             "version": _FORMAT_VERSION,
             "english": self._is_english,
+            "spelling": self._spelling is not None,
             "models": models,
             "folders": self._folders(),
         }
@@ -248,29 +266,37 @@ class AdutSrl(Component, Pipe):
             **{name: content for content, name in stored.items()},
             **self.engine.lexicon.files,
             **self.engine.profile.files,
+            **(self._spelling.files if self._spelling else {}),
             **self.splitter.to_files(),
         }
 
     def _from_files(self, files: Files, source: str) -> None:
         remedy = "Save the pipeline again, or copy it whole."
         try:
-            index = json.loads(files[_INDEX])
-            if index["version"] not in (1, _FORMAT_VERSION):
-                raise ModelError(f"it has format {index['version']}; upgrade spacy-ssprpn")
-            # Format 1 holds the English parts in any language, and keeps its results.
-            self._set_language(index["version"] == 1 or index["english"])
+            index = upgrade(json.loads(files[_INDEX]))
+            self._set_language(index["english"])
             # Where the config names another folder than it did at saving, that folder wins.
             saved = {key for key, _ in self._folders().items() & index["folders"].items()}
             for key in saved & self._models.keys():
                 names = index["models"][key]
                 self._models[key].restore({name: files[at] for name, at in names.items()})
+            if index["spelling"]:
+                self._spelling = SpellingTables(files, source)
         except KeyError as error:
             raise ModelError(f"{source} lacks {error}. {remedy}") from error
         except (ValueError, TypeError) as error:
             raise ModelError(f"Cannot load {_INDEX} and its models in {source}: {error}") from error
         self.splitter = read_splitter(files, source)
         profile = Profile(files, source) if "profile" in saved else self._read_profile()
-        self._engine = Adut(self.base, Lexicon(files, source), profile, **self._settings)
+        self._engine = self._build_engine(Lexicon(files, source), profile)
 
     def _folders(self) -> dict[str, str | None]:
         return {"profile": self._profile} | {key: m.path for key, m in self._models.items()}
+
+
+def upgrade(index: dict[str, Any]) -> dict[str, Any]:
+    """Bring the index of an earlier format up to today's."""
+    if index["version"] not in range(1, _FORMAT_VERSION + 1):
+        raise ModelError(f"it has format {index['version']}; upgrade spacy-ssprpn")
+    # Format 1 holds the English parts in any language. Formats 1 and 2 have no spelling tables.
+    return {"english": True, "spelling": False} | index

@@ -1,4 +1,4 @@
-"""A dependency parse as a second source of phrases."""
+"""Turns a dependency parse into a second source of phrases."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ _SUBJECTS = ("nsubj", "csubj", "expl")
 def tree_from_dependencies(
     heads: Sequence[int], relations: Sequence[str], tags: Sequence[str]
 ) -> Tree:
-    """Each word's subtree as a phrase, where it is contiguous. A root is its own head.
+    """Make each word's subtree a phrase, where it is contiguous. A root is its own head.
 
     Tags are the Penn Treebank's and relations those of spaCy's English pipelines.
     """
@@ -47,5 +47,5 @@ def tree_from_dependencies(
 
 
 def _is_cut(cut: int, head: int, children: list[int], subtrees: list[list[int]]) -> bool:
-    """Whether a phrase that ends here would cross no dependent."""
+    """Tell whether a phrase that ends here would cross no dependent."""
     return cut > head and not any(min(subtrees[c]) < cut <= max(subtrees[c]) for c in children)

@@ -1,7 +1,8 @@
-"""ADUT from end to end: label, transform where that should pay, label again, pool."""
+"""Runs ADUT from end to end: label, transform where that should pay, label again, and pool."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..errors import SettingError
 from ..pipeline.labeller.ilp import decode_frame
@@ -9,24 +10,29 @@ from ..scoring.calibration import calibrated
 from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
 from ..structures.lexicon.lookups import Lexicon
 from ..structures.memo import Memo
+from ..structures.spelling import Spelling
 from ..structures.trees import Tree
-from .combination import Vote, doubt
+from .bases import stored_parts
 from .gate import Gate
 from .guards import ask_base, run_transformation
-from .phrases import Analysis
-from .polls import Poll, Words
-from .pooling import LogOddsPool, Mean, Pooling
+from .phrases import Phrases
+from .polls import Poll, Vote, Words, doubt
+from .pooling import LogOddsPool, Mean
 from .profile import Profile
 from .projection import covered_words, project
 from .protocol import as_base
-from .transformations import find_transformation
+from .respelling.language import SpellingTables
+from .respelling.speller import Speller
+from .transformations import RESPELL, find_transformation
+from .transformations.words import KNOWN_WORD_COUNT
+from .trust import trust_in
 from .variants import Target, Variant
 
 # Variants cost predicates times words, so the base alone answers for longer sentences.
 MAX_SENTENCE_WORDS = 200
 DEFAULT_MAX_VARIANTS = 24
 
-# The trees of the queries at these positions, one or more each. Called only where needed.
+# Returns one or more trees for each of the queries at these positions. It is called only if needed.
 Analyser = Callable[[Sequence[int]], Sequence[Sequence[Tree]]]
 
 
@@ -40,7 +46,10 @@ class _Question:
 
 
 class Adut:
-    """Settings left as `None` follow the profile. A given `min_doubt` takes the gate's place."""
+    """Labels sentences with a base and its variants of them. Callers ask `respelt` first.
+
+    Settings left as None follow the profile. A given `min_doubt` takes the gate's place.
+    """
 
     def __init__(
         self,
@@ -53,28 +62,43 @@ class Adut:
         min_doubt: float | None = None,
         max_variants: int = DEFAULT_MAX_VARIANTS,
         filtered: bool = True,
+        spelling: SpellingTables | None = None,
     ) -> None:
         if max_variants < 0:
             raise SettingError(f"max_variants cannot be negative, but is {max_variants}.")
-        tuning = profile.table("tuning")
+        tuning = profile.tuning
         names = tuning["transformations"] if transformations is None else transformations
         self.base, self.lexicon, self.profile = as_base(base), lexicon, profile
-        self.transformations = {name: find_transformation(name) for name in names}
+        self.transformations = {n: find_transformation(n) for n in names if n != RESPELL}
+        self.respell: Callable[[Words], Spelling] = Spelling
+        if spelling and any(RESPELL in name.split("+") for name in names):
+            self.respell = Speller(spelling, lexicon, self._base_knows)
         self.min_doubt: float = tuning["min_doubt"] if min_doubt is None else min_doubt
-        self.gate = Gate(tuning.get("gate", {}) if min_doubt is None else {})
-        self.pooling: Pooling = Mean(tuning.get("weights", {}) if weighted else {})
-        if weighted and "pooling" in tuning:
-            self.pooling = LogOddsPool(tuning["pooling"])
-        self.max_variants = max_variants
-        self.filtered = filtered
+        self.gate = Gate(tuning["gate"] if min_doubt is None else {})
+        self.weighted, self.max_variants, self.filtered = weighted, max_variants, filtered
         self._core_roles = Memo(self._allowed_core_roles)
 
+    @cached_property
+    def pooling(self) -> Mean:
+        table = self.profile.tuning["pooling"] if self.weighted else {"mean": True}
+        return Mean(table) if table.get("mean") else LogOddsPool(table)
+
+    def respelt(self, query: Query) -> tuple[Spelling, Query]:
+        """Return what a query's words were meant to be, and the query about those words."""
+        spelling = self.respell(query.words)
+        # A given predicate must keep its frame, even if it is only the end of a split word.
+        if spelling.words is query.words or "" in [
+            spelling.intended[k] for k in query.predicates or ()
+        ]:
+            return Spelling(query.words), query
+        predicates = query.predicates and tuple(map(spelling.position, query.predicates))
+        tags = () if spelling.is_reshaped else query.tags
+        return spelling, Query(spelling.words, predicates, tags, query.states)
+
     def label(self, queries: Sequence[Query], analyse: Analyser) -> list[tuple[Frame, ...]]:
+        """Return each query's finished frames."""
         if not self.transformations:
-            scored = zip(queries, self._originals(queries), strict=True)
-            return [
-                self.base.finish(query, [*map(self.decode, frames)]) for query, frames in scored
-            ]
+            return self.label_alone(queries)
         polls = self.poll(queries, analyse)
         frames = iter(self.decide([poll for of_query in polls for poll in of_query]))
         return [
@@ -82,8 +106,13 @@ class Adut:
             for query, of_query in zip(queries, polls, strict=True)
         ]
 
+    def label_alone(self, queries: Sequence[Query]) -> list[tuple[Frame, ...]]:
+        """Return the finished frames of the base, under the same constraints, with no variants."""
+        scored = zip(queries, self._originals(queries), strict=True)
+        return [self.base.finish(query, [*map(self.decode, frames)]) for query, frames in scored]
+
     def decide(self, polls: Sequence[Poll]) -> list[Frame]:
-        """Without a vote, a frame is the base's own."""
+        """Choose each poll's frame. Without a vote, it is the base's own."""
         voted = [poll for poll in polls if poll.votes]
         scale, bar = self.pooling.scale, self.pooling.bar
         pooled = (self.decode(frame, bar) for frame in (self.pooling.pool(voted) if voted else ()))
@@ -94,6 +123,10 @@ class Adut:
     def decode(self, frame: ScoredFrame, bar: float | None = None) -> Frame:
         return decode_frame(frame, self._core_roles[frame.roleset], bar)
 
+    def _base_knows(self, word: str) -> bool:
+        is_common = self.profile.word_count(word) >= KNOWN_WORD_COUNT
+        return is_common or any(part.knows(word) for part in stored_parts(self.base))
+
     def _allowed_core_roles(self, roleset: str) -> frozenset[str] | None:
         return None if self.base.is_undescribed(roleset) else self.lexicon.core_roles(roleset)
 
@@ -101,7 +134,7 @@ class Adut:
         return doubt(frame) if self.base.gives_probabilities else float("inf")
 
     def poll(self, queries: Sequence[Query], analyse: Analyser) -> list[list[Poll]]:
-        """For each query one poll a predicate."""
+        """Return for each query one poll a predicate."""
         polls = [list(map(Poll, frames)) for frames in self._originals(queries)]
         unsure = {
             index: doubtful
@@ -118,7 +151,7 @@ class Adut:
         return polls
 
     def _originals(self, queries: Sequence[Query]) -> Iterator[list[ScoredFrame]]:
-        """The base's frames, with an empty one for a given predicate that it left out."""
+        """Yield the base's frames, with an empty one for a given predicate that it left out."""
         for query, frames in zip(queries, ask_base(self.base, queries), strict=True):
             if query.predicates is None:
                 yield frames
@@ -130,14 +163,14 @@ class Adut:
                 ]
 
     def _doubtful(self, polls: Sequence[Poll]) -> list[Poll]:
-        """The most doubtful first, so that the cap on variants cuts where it matters least."""
+        """Return the doubtful polls, worst first, so that the cap on variants cuts the mildest."""
         doubts = sorted((-self.doubt(poll.original), index) for index, poll in enumerate(polls))
         return [polls[index] for negated, index in doubts if -negated >= self.min_doubt]
 
     def _questions(self, words: Words, trees: Sequence[Tree], polls: list[Poll]) -> list[_Question]:
-        """The variants of one sentence that pass the gate and the filter, and fit under the cap."""
+        """Return a sentence's variants that pass the gate and the filter, and fit under the cap."""
         questions = []
-        analyses = list(map(Analysis, trees))
+        analyses = list(map(Phrases, trees))
         likelihood = Memo(self.profile.log_probability)
         # Predicates share a variant, and the sentence itself is free.
         verdicts: dict[Words, str | None] = {words: None}
@@ -155,12 +188,13 @@ class Adut:
                     poll.passed_over.append((question.transformation, proposed, reason))
                 else:
                     questions.append(question)
-        trust = self.pooling.trust(polls)
-        for poll in polls:
-            poll.trust = trust
+        if line := self.pooling.trust_line:
+            trust = trust_in([(p.target, p.original.spans) for p in polls if p.target], line)
+            for poll in polls:
+                poll.trust = trust
         return questions
 
-    def _proposals(self, words: Words, analyses: Sequence[Analysis], poll: Poll) -> list[_Question]:
+    def _proposals(self, words: Words, analyses: Sequence[Phrases], poll: Poll) -> list[_Question]:
         predicate, roleset = poll.original.predicate, poll.original.roleset
         targets = [
             Target(words, each.tree, predicate, roleset, self.lexicon, self.profile, each)

@@ -1,4 +1,4 @@
-"""What speaks for and against each role of a frame: its votes, its tree and its words."""
+"""Gathers what speaks for and against each role of a frame: its votes, its tree and its words."""
 
 import math
 from collections import defaultdict
@@ -12,15 +12,12 @@ from .variants import Target
 # Added to each probability, so that a voter's 0 or 1 has finite log-odds.
 SMOOTHING = 0.003
 _LEAST_FROM_BASE, _LEAST_FROM_VARIANT = 0.02, 0.1
-# In `support`, the sentence counts as much as this many variants.
-_VOICES_OF_SENTENCE = 4
 _NOTHING: Mapping[str, float] = {}
 
 
 class Option(NamedTuple):
-    """A role for a span. `log_odds` against null is the weighted mean of the voters'.
+    """Is a role for a span, with the voters' mean `log_odds` and the base's own `probability`.
 
-    `probability` is the base's in the sentence, and `support` its mean there and in other words.
     `dissent` is how many more rewritten variants contradict the sentence than agree with it.
     """
 
@@ -28,14 +25,13 @@ class Option(NamedTuple):
     label: str
     log_odds: float
     probability: float
-    support: float
     dissent: float
     numbers: tuple[float, ...]
     facts: tuple[str, ...]
 
 
 def candidates(poll: Poll) -> dict[Extent, list[str]]:
-    """The roles that some voter gives a chance. Pooling invents no others."""
+    """Return the roles that some voter gives a chance. Pooling invents no others."""
     found: dict[Extent, list[str]] = {}
     voters = [(poll.original.spans, _LEAST_FROM_BASE)]
     voters += [(vote.spans, _LEAST_FROM_VARIANT) for vote in poll.votes]
@@ -52,7 +48,7 @@ def log_null(scores: Mapping[str, float]) -> float:
 
 
 def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
-    """`weights` has one entry a vote. The options of a span come together.
+    """Return the options of a poll, span by span. `weights` has one entry a vote.
 
     A stored `Corrector` depends on the order of the numbers and on the spelling of the facts.
     """
@@ -82,9 +78,7 @@ def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
         for label in labels:
             probability = own.get(label, 0.0)
             log_probability = math.log(probability + SMOOTHING)
-            log_odds, realigned, rewritten = log_probability - own_null, 0.0, 0.0
-            support, voices = _VOICES_OF_SENTENCE * probability, _VOICES_OF_SENTENCE
-            dissent = 0.0
+            log_odds, realigned, rewritten, dissent = log_probability - own_null, 0.0, 0.0, 0.0
             for weight, scores, null, has_same_words in voters:
                 said = scores.get(label, 0.0)
                 log_odds += weight * (math.log(said + SMOOTHING) - null)
@@ -92,7 +86,6 @@ def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
                     realigned = max(realigned, said)
                 else:
                     rewritten += weight * (said - probability) / total
-                    support, voices = support + said, voices + 1
                     dissent += 2 * abs(said - probability) - 1
             log_odds /= total
             numbers = (
@@ -111,19 +104,20 @@ def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
                 f"roleset {label} {roleset}",
                 f"described {label} {label[3:] in described}",
             )
-            voted = log_odds, probability, support / voices, max(dissent, 0.0)
-            found.append(Option(extent, label, *voted, numbers, facts))
+            found.append(
+                Option(extent, label, log_odds, probability, max(dissent, 0), numbers, facts)
+            )
     return found
 
 
 def _place(
     target: Target, extent: Extent
 ) -> tuple[str, str, str, tuple[float, ...], tuple[str, ...]]:
-    """A span's side of the predicate, phrase label and function tag, and more on where it is."""
+    """Return a span's side of the predicate, its label, its function, and its numbers and facts."""
     (start, end), tags, predicate = extent, target.tree.tags, target.predicate
     side, distance = ("<", predicate - end + 1) if start < predicate else (">", start - predicate)
     bare = tags[start] if end - start == 1 else "none"
-    kind, function, chance = target.brackets.get(extent) or (bare, "", 0.0)
+    kind, function, chance = target.linked.brackets.get(extent) or (bare, "", 0.0)
     levels, parent = target.places.get(extent, (-1, ""))
     numbers = chance, float(levels >= 0), math.log(end - start) / 2, math.log(max(distance, 1)) / 2
     facts = (

@@ -1,16 +1,18 @@
-"""Why a frame came out as it did."""
+"""Explains why a frame came out as it did."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from ..structures.frames import Argument, Frame
-from .engine import MAX_SENTENCE_WORDS, Adut
+from ..structures.frames import Argument, Frame, Query
+from ..structures.spelling import Spelling
+from .engine import MAX_SENTENCE_WORDS, Adut, Analyser
 from .polls import Poll, Words
+from .transformations import RESPELL
 
 
 class Attempt(NamedTuple):
-    """One variant. `said` is its own best frame, in the source's positions and labels."""
+    """Describes one variant. `said` is its best frame, in the source's positions and labels."""
 
     transformation: str
     words: Words
@@ -19,7 +21,7 @@ class Attempt(NamedTuple):
 
 
 class Change(NamedTuple):
-    """`causes` are the transformations without any one of which the change would not be made."""
+    """Describes an added or removed argument. It would not be, without any one of its `causes`."""
 
     added: bool
     argument: Argument
@@ -28,9 +30,10 @@ class Change(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """`passed_over` holds (transformation, words, why) for the variants that had no vote.
+    """Shows a frame `before` and `after` the transformations, and the steps in between.
 
-    `trust` was added to the log-odds of the base's own roles.
+    `passed_over` holds (transformation, words, why) for the variants that had no vote. `trust` was
+    added to the log-odds of the base's own roles.
     """
 
     words: Words
@@ -69,46 +72,78 @@ class Explanation:
         return " ".join(shown) or "no arguments"
 
 
-def explain(adut: Adut, words: Words, poll: Poll) -> Explanation:
-    original, votes = poll.original, poll.votes
-    names = list(dict.fromkeys(vote.transformation for vote in votes))
-    lacking = [[vote for vote in votes if vote.transformation != name] for name in names]
-    before = adut.decode(original)
-    after, *others = adut.decide([replace(poll, votes=some) for some in (votes, *lacking)])
-    without = dict(zip(names, others, strict=True))
-    attempts = tuple(
-        Attempt(
-            vote.transformation,
-            vote.words,
-            adut.pooling.weight(poll, vote),
-            adut.decode(replace(original, spans=vote.spans)).arguments,
+class Explainer:
+    """Labels one sentence again, for the query's predicates, and keeps every step.
+
+    `query` is about the intended words of `spelling`. With `are_found`, the frames are finished as
+    they are when the base has found the predicates itself.
+    """
+
+    def __init__(
+        self, adut: Adut, spelling: Spelling, query: Query, analyse: Analyser, are_found: bool
+    ) -> None:
+        self._adut, self._spelling, self._query = adut, spelling, query
+        (polls,) = adut.poll([query], analyse)
+        whole = query._replace(predicates=None) if are_found else query
+        self._polls = {poll.original.predicate: poll for poll in polls}
+        self._after = self._finished(whole, adut.decide(polls))
+        self._alone = self._finished(whole, [adut.decode(poll.original) for poll in polls])
+
+    def explain(self, predicate: int) -> Explanation:
+        """Explain the frame of the written word at this position."""
+        adut, spelling = self._adut, self._spelling
+        poll = self._polls[spelling.position(predicate)]
+        before, after = self._alone[predicate], self._after[predicate]
+        names = dict.fromkeys(vote.transformation for vote in poll.votes)
+        fewer = [
+            replace(poll, votes=[v for v in poll.votes if v.transformation != n]) for n in names
+        ]
+        without = dict(zip(names, map(self._written, adut.decide(fewer)), strict=True))
+        attempts = []
+        for vote in poll.votes:
+            said = self._written(adut.decode(replace(poll.original, spans=vote.spans))).arguments
+            attempts.append(Attempt(*vote[:2], adut.pooling.weight(poll, vote), said))
+        if spelling.words != spelling.written:
+            attempts.insert(0, Attempt(RESPELL, spelling.words, 1.0, before.arguments))
+            query = Query(spelling.written, (predicate,))
+            before = without[RESPELL] = adut.label_alone([query])[0][0]
+        changes = tuple(
+            Change(added, argument, _causes(without, argument, added, self._alone[predicate]))
+            for added, has, lacks in ((False, before, after), (True, after, before))
+            for argument in has.arguments
+            if not _holds(lacks, argument)
         )
-        for vote in votes
-    )
-    changes = tuple(
-        Change(
-            added,
-            argument,
-            tuple(name for name, frame in without.items() if _holds(frame, argument) != added),
-        )
-        for added, has, lacks in ((False, before, after), (True, after, before))
-        for argument in has.arguments
-        if not _holds(lacks, argument)
-    )
-    outcome = "changed by the variants" if changes else _why_unchanged(adut, words, poll)
-    passed_over = tuple(poll.passed_over)
-    return Explanation(words, before, after, attempts, passed_over, changes, outcome, poll.trust)
+        if attempts:
+            outcome = f"{'changed' if changes else 'unchanged'} by the variants"
+        else:
+            outcome = _why_untransformed(adut, spelling.words, poll)
+        steps = tuple(attempts), tuple(poll.passed_over), changes
+        return Explanation(spelling.written, before, after, *steps, outcome, poll.trust)
+
+    def _finished(self, query: Query, frames: Sequence[Frame]) -> dict[int, Frame]:
+        """Return the frames as a Doc would hold them, by their predicates."""
+        finished = self._spelling.written_frames(self._adut.base.finish(query, frames))
+        return {frame.predicate: frame for frame in finished}
+
+    def _written(self, frame: Frame) -> Frame:
+        finished = self._finished(self._query._replace(predicates=(frame.predicate,)), [frame])
+        return next(iter(finished.values()), frame)
+
+
+def _causes(without: dict[str, Frame], argument: Argument, added: bool, alone: Frame) -> Words:
+    """Name the transformations without which a change would not be made."""
+    names = [name for name, frame in without.items() if _holds(frame, argument) != added]
+    return tuple(name for name in names if name != RESPELL or _holds(alone, argument) == added)
 
 
 def _holds(frame: Frame, argument: Argument) -> bool:
     return any(other[:3] == argument[:3] for other in frame.arguments)
 
 
-def _why_unchanged(adut: Adut, words: Words, poll: Poll) -> str:
-    if poll.votes:
-        return "unchanged by the variants"
+def _why_untransformed(adut: Adut, words: Words, poll: Poll) -> str:
     if not adut.transformations:
-        return "no transformation is switched on"
+        is_off = adut.respell is Spelling
+        return "no transformation is switched on" if is_off else "no word needed respelling"
     if len(words) > MAX_SENTENCE_WORDS:
         return f"not transformed, as the sentence has over {MAX_SENTENCE_WORDS} words"
     if (doubt := adut.doubt(poll.original)) < adut.min_doubt:

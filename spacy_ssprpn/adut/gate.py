@@ -1,4 +1,4 @@
-"""Which transformations are worth their time for a frame, judged before any variant is built."""
+"""Picks the transformations that are worth their time for a frame, before any variant is built."""
 
 import math
 from collections.abc import Collection, Mapping
@@ -7,16 +7,16 @@ from typing import Any
 
 from ..structures.frames import ScoredFrame
 from ..structures.lexicon.lemmas import lemma_of
-from .combination import doubt
+from .polls import doubt
 from .transformations.words import RARE_VERB_COUNT
 from .variants import Target
 
 
 class Gate:
-    """For each transformation, the log of its gain for each word labelled is linear in `signs`.
+    """Passes a transformation where a linear model expects it to gain enough for its cost.
 
-    The table has its "slopes", and by construction the "offsets" under which it pays from 0 up.
-    A transformation that the table does not list always passes.
+    The table has each model's "slopes" over `gate_features`, and its "offsets" by construction. A
+    transformation that the table does not list always passes.
     """
 
     def __init__(self, table: Mapping[str, Any]) -> None:
@@ -25,7 +25,7 @@ class Gate:
     def choose(self, names: Collection[str], target: Target, frame: ScoredFrame) -> list[str]:
         if not self._table:
             return list(names)
-        seen, construction = signs(target, frame), target.construction
+        seen, construction = gate_features(target, frame), target.construction
         return [
             name
             for name in names
@@ -34,8 +34,8 @@ class Gate:
         ]
 
 
-def signs(target: Target, frame: ScoredFrame) -> tuple[float, ...]:
-    """Cheap signs of trouble. Arguments are counted by their probabilities."""
+def gate_features(target: Target, frame: ScoredFrame) -> tuple[float, ...]:
+    """Return the features that predict whether rewriting helps a frame."""
     arguments = no_phrases = before = 0.0
     for extent, labels in frame.spans.items():
         probability = sum(labels.values())

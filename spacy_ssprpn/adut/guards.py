@@ -1,4 +1,4 @@
-"""Calling a base or a transformation, which may be a user's, so that a failure names it."""
+"""Calls a base or a transformation, which may be a user's, so that a failure names it."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ QUOTED_CHARACTERS = 300
 
 
 class AdutError(SsprpnError):
-    """A base or a transformation failed. Its own exception is the `__cause__`."""
+    """Reports that a base or a transformation failed. Its own exception is the `__cause__`."""
 
 
 def run_transformation(name: str, transformation: Transformation, target: Target) -> list[Variant]:
@@ -33,7 +33,7 @@ def run_transformation(name: str, transformation: Transformation, target: Target
 def ask_base(
     base: Base, queries: Sequence[Query], sources: Sequence[Sequence[str]] | None = None
 ) -> list[list[ScoredFrame]]:
-    """The base's answers, checked. `sources` are the sentences that the queries are variants of."""
+    """Return the base's answers, checked. The queries may be variants of `sources`."""
     try:
         return _checked_answers(base, queries) if queries else []
     except SsprpnError:
@@ -55,7 +55,7 @@ def ask_base(
 
 def _checked_answers(base: Base, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
     answers = base.label(queries)
-    if isinstance(base, Weights):
+    if isinstance(base, Weights):  # Our own labeller needs no checks.
         return answers
     if len(answers) != len(queries):
         raise ValueError(f"{len(queries)} queries got {len(answers)} answers")

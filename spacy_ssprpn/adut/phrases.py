@@ -1,51 +1,26 @@
-"""The view of a tree that transformations share: nodes, heads and a predicate's phrase list."""
+"""Reads from a tree what transformations need: a predicate's phrases, heads and construction."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import repeat
 
-from ..structures.trees import Extent, Tree
+from ..structures.nodes import LinkedTree, Node
+from ..structures.trees import Tree
 
 PUNCTUATION_TAGS = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"})
 CLAUSES = frozenset({"S", "SINV", "SQ", "SBAR", "SBARQ"})
 NOUN_PHRASES = frozenset({"NP", "NML", "WHNP"})
 _CONJUNCTIONS = frozenset({"CC", "CONJP"})
+_OPENINGS = {"TO": "infinitive", "VBG": "participle", "VBN": "participle"}
 
 
-@dataclass(eq=False, slots=True)
-class Node:
-    """A phrase, or a word labelled with its POS tag."""
-
-    start: int
-    end: int
-    label: str
-    children: list["Node"] = field(default_factory=list)
-
-    @property
-    def extent(self) -> Extent:
-        return self.start, self.end
-
-    @property
-    def positions(self) -> range:
-        return range(self.start, self.end)
-
-    def walk(self) -> Iterator["Node"]:
-        """This node and all below it, in pre-order."""
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            yield node
-            pending += reversed(node.children)
-
-
-class Analysis:
-    """What the predicates of a sentence share of its tree. Do not change it.
+class Phrases(LinkedTree):
+    """Is a linked tree that all the predicates of a sentence share.
 
     `brackets` has for each extent the label, function tags and probability of its top phrase.
     """
 
     def __init__(self, tree: Tree) -> None:
-        self.tree, self.root = tree, root_of(tree)
+        super().__init__(tree)
+        self.tree, self.root.label = tree, "TOP"  # A fitted pooling knows the root by this label.
         functions = map("-".join, tree.functions) if tree.functions else repeat("")
         rows = zip(tree.brackets, functions, tree.probabilities or repeat(1.0), strict=False)
         self.brackets = {
@@ -53,44 +28,16 @@ class Analysis:
             for (start, end, label), function, probability in reversed(list(rows))
         }
 
-
-def root_of(tree: Tree) -> Node:
-    """A node above the whole tree."""
-    root = parent = Node(0, len(tree), "TOP", [])
-    above: list[Node] = []
-    upcoming = list(reversed(tree.brackets))
-    for position, tag in enumerate(tree.tags):
-        while parent.end <= position:
-            parent = above.pop()
-        while upcoming and upcoming[-1][0] == position:
-            node = Node(*upcoming.pop(), [])
-            parent.children.append(node)
-            above.append(parent)
-            parent = node
-        parent.children.append(Node(position, position + 1, tag, []))
-    return root
-
-
-def path_to(root: Node, position: int) -> list[Node]:
-    """The nodes from the root down to a word."""
-    path = [root]
-    while children := path[-1].children:
-        for child in children:
-            if position < child.end:
-                break
-        path.append(child)
-    return path
+    def path_to(self, position: int) -> list[Node]:
+        """Return the nodes from the root down to a word."""
+        return [self.leaves[position], *self.leaves[position].ancestors()][::-1]
 
 
 def phrase_list(path: list[Node]) -> list[Node]:
-    """The paper's PR(s, v): the last node of `path` and the siblings of each node on it.
-
-    The result is in sentence order and covers each word under `path[0]` once.
-    """
+    """Return the predicate and the sisters of each node on its path: the paper's PR(s, v)."""
     phrases = [path[-1]]
     for parent, below in zip(path[-2::-1], path[::-1], strict=False):
-        at = parent.children.index(below)
-        phrases = parent.children[:at] + phrases + parent.children[at + 1 :]
+        phrases = parent.children[: below.index] + phrases + parent.children[below.index + 1 :]
     return phrases
 
 
@@ -99,7 +46,7 @@ def is_coordination(node: Node) -> bool:
 
 
 def other_conjuncts(path: list[Node]) -> list[Node]:
-    """The conjuncts and conjunctions beside each coordinated verb or VP on the path."""
+    """Return the conjuncts and conjunctions beside each coordinated verb or VP on the path."""
     return [
         child
         for parent, below in zip(path, path[1:], strict=False)
@@ -110,7 +57,7 @@ def other_conjuncts(path: list[Node]) -> list[Node]:
 
 
 def head_of(node: Node) -> int:
-    """The position of a phrase's head word. A PP's is its preposition."""
+    """Return the position of a phrase's head word. A PP's is its preposition."""
     while node.children:
         node = _head_child(node)
     return node.start
@@ -127,3 +74,25 @@ def _head_child(node: Node) -> Node:
         node.label, () if node.label == "SBAR" else ("VB", "MD", "TO", "VP")
     )
     return next((child for child in children if child.label.startswith(wanted)), children[0])
+
+
+def construction_of(path: list[Node]) -> str:
+    """Name the innermost construction that the predicate at the end of `path` stands in."""
+    tag, depth = path[-1].label, len(path) - 2
+    if not tag.startswith("VB"):
+        return "noun" if tag.startswith("NN") else "adjective or other"
+    while path[depth].label == "VP":
+        if is_coordination(path[depth]):
+            return "list of verbs" if depth == len(path) - 2 else "coordinated verb phrase"
+        depth -= 1
+    holder, inner = path[depth], path[depth + 1]
+    if holder.label == "NP":
+        return "reduced relative"
+    if holder.label in ("SQ", "SINV"):
+        return "question or inversion"
+    if depth > 1 and path[depth - 1].label == "SBAR" and path[depth - 2].label == "NP":
+        return "relative clause"
+    if holder.children[0] is inner and inner.children and inner.children[0].label in _OPENINGS:
+        return _OPENINGS[inner.children[0].label]
+    is_main = all(node.label == "S" for node in path[1:depth])
+    return "main clause" if is_main else "subordinate clause"

@@ -1,21 +1,39 @@
-"""What the base said about one predicate, in its sentence and in each variant."""
+"""Collects what the base said about one predicate, in its sentence and in each variant."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from ..structures.frames import ScoredFrame
-from .combination import Vote
+from ..structures.trees import Extent
+from .projection import SpanScores
 from .variants import Target
 
 Words = tuple[str, ...]
 
 
+class Vote(NamedTuple):
+    """Holds the base's answer for one variant, in the source's positions and labels.
+
+    `share` is the fraction of the sentence's trees that led to this variant.
+    """
+
+    transformation: str
+    words: tuple[str, ...]
+    spans: SpanScores
+    covered: frozenset[int]
+    share: float = 1.0
+
+    def sees(self, extent: Extent) -> bool:
+        """Tell whether the variant kept both ends of a span, and so has a say on it."""
+        return extent[0] in self.covered and extent[1] - 1 in self.covered
+
+
 @dataclass(slots=True)
 class Poll:
-    """`passed_over` holds (transformation, words, why) for the variants that had no vote.
+    """Holds a predicate's votes, and (transformation, words, why) for the variants `passed_over`.
 
-    A frame that reached the gate has a `target`, in the sentence's first analysis, and the names
-    of the transformations that were `tried`. `trust` is the pooling's in the base, in log-odds.
+    A frame that reached the gate has a `target`, and the names of the transformations `tried`.
     """
 
     original: ScoredFrame
@@ -24,3 +42,26 @@ class Poll:
     target: Target | None = None
     tried: Sequence[str] = ()
     trust: float = 0.0
+
+
+def combine(original: ScoredFrame, weighted: Sequence[tuple[Vote, float]]) -> ScoredFrame:
+    """Return the weighted mean of the sentence, with weight 1, and the votes that see each span."""
+    sums = {extent: dict(labels) for extent, labels in original.spans.items()}
+    for vote, weight in weighted:
+        for extent, labels in vote.spans.items():
+            scores = sums.setdefault(extent, {})
+            for label, probability in labels.items():
+                scores[label] = scores.get(label, 0.0) + weight * probability
+    means = {}
+    for extent, scores in sums.items():
+        total = 1 + sum(weight for vote, weight in weighted if vote.sees(extent))
+        means[extent] = {label: score / total for label, score in scores.items()}
+    return replace(original, spans=means)
+
+
+def doubt(frame: ScoredFrame) -> float:
+    """Return how many of its decisions on spans the base itself expects to be wrong."""
+    total = 0.0
+    for labels in frame.spans.values():
+        total += 1 - max(1 - sum(labels.values()), 0.0, *labels.values())
+    return total

@@ -1,65 +1,30 @@
-"""Two ways to make one frame of a poll: the paper's mean, and a learned pool of log-odds."""
+"""Makes one frame of a poll, by the paper's mean or by a learned pool of log-odds."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
-from typing import Any, Protocol
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from ..structures.frames import ScoredFrame
 from ..structures.trees import Extent
-from .combination import Vote, combine
 from .evidence import Option, options
-from .polls import Poll
-from .trust import trust_in
-
-
-class Pooling(Protocol):
-    # The probability that a role must pass, if not that of null.
-    bar: float | None
-    # The slope and offset that take a pooled score to the scale of the base's own, if they differ.
-    scale: Sequence[float]
-
-    def weight(self, poll: Poll, vote: Vote) -> float: ...
-
-    def trust(self, sentence: Sequence[Poll]) -> float: ...
-
-    def pool(self, polls: Sequence[Poll]) -> list[ScoredFrame]: ...
+from .polls import Poll, Vote, combine
 
 
 class Mean:
-    bar: float | None = None
-    scale: Sequence[float] = ()
+    """Pools votes by their weighted mean. Its "weights" go by transformation and construction.
 
-    def __init__(self, weights: Mapping[str, float]) -> None:
-        self._weights = weights
-
-    def weight(self, poll: Poll, vote: Vote) -> float:
-        return vote.share * self._weights.get(vote.transformation, 1.0)
-
-    def trust(self, sentence: Sequence[Poll]) -> float:
-        return 0.0
-
-    def pool(self, polls: Sequence[Poll]) -> list[ScoredFrame]:
-        return [combine(poll.original, poll.votes, self._weights) for poll in polls]
-
-
-class LogOddsPool:
-    """The weighted mean of the voters' log-odds, plus a correction for what they tend to miss.
-
-    The table has "weights" by construction and transformation, "corrector", "bar" and "scale".
-    With a "trust_line", a poll's trust, less the dissent, is added to the log-odds of what the base
-    says and taken from the others. Format 2 has instead one "trust", which goes by the support.
+    A role must pass the "bar", if there is one, in place of the probability of null. The slope and
+    offset of "scale" take a pooled score to the scale of the base's own.
     """
 
     def __init__(self, table: Mapping[str, Any]) -> None:
-        self._weights: Mapping[str, Mapping[str, float]] = table["weights"]
-        self._corrector = Corrector(**table["corrector"]) if table.get("corrector") else None
-        self._trust_line: Sequence[float] = table.get("trust_line", ())
-        self._fixed_trust: float = table.get("trust", 0.0)
+        self._weights: Mapping[str, Mapping[str, float]] = table.get("weights", {})
         self.bar: float | None = table.get("bar")
         self.scale: Sequence[float] = table.get("scale", ())
+        self.trust_line: Sequence[float] = table.get("trust_line", ())
 
     def weight(self, poll: Poll, vote: Vote) -> float:
         weights = self._weights.get(vote.transformation)
@@ -67,23 +32,30 @@ class LogOddsPool:
             return vote.share
         return vote.share * weights.get(poll.target.construction, weights[""])
 
-    def trust(self, sentence: Sequence[Poll]) -> float:
-        if not self._trust_line:
-            return 0.0
-        readings = [(poll.target, poll.original.spans) for poll in sentence if poll.target]
-        return trust_in(readings, self._trust_line)
+    def pool(self, polls: Sequence[Poll]) -> list[ScoredFrame]:
+        return [combine(p.original, [(v, self.weight(p, v)) for v in p.votes]) for p in polls]
+
+
+class LogOddsPool(Mean):
+    """Pools votes by the weighted mean of their log-odds, plus a learned "corrector".
+
+    A poll's trust, less the variants' dissent, is added to the log-odds of what the base says, and
+    taken from those of the other roles.
+    """
+
+    def __init__(self, table: Mapping[str, Any]) -> None:
+        super().__init__(table)
+        self._corrector = Corrector(**table["corrector"]) if table.get("corrector") else None
 
     def options(self, poll: Poll) -> list[Option]:
         return options(poll, [self.weight(poll, vote) for vote in poll.votes])
 
     def pool(self, polls: Sequence[Poll]) -> list[ScoredFrame]:
         by_poll = list(map(self.options, polls))
-        everything = [option for found in by_poll for option in found]
+        everything = list(chain.from_iterable(by_poll))
         logits = np.array(
             [
-                o.log_odds
-                + max(poll.trust - o.dissent, 0.0) * (2 * o.probability - 1)
-                + self._fixed_trust * (2 * o.support - 1)
+                o.log_odds + max(poll.trust - o.dissent, 0.0) * (2 * o.probability - 1)
                 for poll, found in zip(polls, by_poll, strict=True)
                 for o in found
             ]
@@ -94,8 +66,8 @@ class LogOddsPool:
         frames = []
         for poll, found in zip(polls, by_poll, strict=True):
             spans: dict[Extent, dict[str, float]] = {}
-            for option, value in zip(found, islice(odds, len(found)), strict=True):
-                spans.setdefault(option.extent, {})[option.label] = value
+            for option in found:
+                spans.setdefault(option.extent, {})[option.label] = next(odds)
             for scores in spans.values():
                 total = 1 + sum(scores.values())
                 for label, value in scores.items():
@@ -105,7 +77,7 @@ class LogOddsPool:
 
 
 class Corrector:
-    """A network with one hidden layer, from an option's numbers and facts to a change of log-odds.
+    """Changes an option's log-odds by a network with one hidden layer over its numbers and facts.
 
     `facts` has the hidden vector of each known fact, and `numbers` is [numbers, hidden].
     """

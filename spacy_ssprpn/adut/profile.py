@@ -1,4 +1,4 @@
-"""What ADUT knows about one base: its training data, its weak spots, and what helps it."""
+"""Stores what ADUT knows about one base: its training data, its weak spots, and what helps it."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,7 +9,6 @@ from typing import Any
 from ..structures.lexicon.lemmas import lemma_of
 from ..structures.lexicon.tables import BUNDLED, Tables
 from ..structures.sentences import Sentence
-from .protocol import Base
 
 # Stands before and after a sentence. No word is empty, so it cannot clash with one.
 BOUNDARY = ""
@@ -17,15 +16,14 @@ DISCOUNT = 0.75
 
 
 class Profile(Tables):
-    """The tables are:
+    """Holds the tables that `adut fit` makes for one base.
 
     words    word -> count in training
     bigrams  word -> next word -> count, for pairs seen twice or more
     verbs    lemma -> {"count", "rolesets": roleset -> count, "forms": POS tag -> form}
     verb_f1  lemma -> the base's role F1 on held-out data, from 0 to 1
     rules    lemma -> learned rules
-    tuning   "transformations", "min_doubt", "gate" and "pooling"; format 1 has in place of the
-             last two the "weights" of a mean
+    tuning   the default "transformations", "min_doubt", the "gate" and the "pooling"
     """
 
     NAMES = ("words", "bigrams", "verbs", "verb_f1", "rules", "tuning")
@@ -33,7 +31,7 @@ class Profile(Tables):
 
     @classmethod
     def count(cls, sentences: Iterable[Sentence]) -> "Profile":
-        """The statistics of a training corpus. Verbs are counted where there are POS tags."""
+        """Count the words and word pairs of a corpus, and its verbs where it has POS tags."""
         bigrams: defaultdict[str, Counter[str]] = defaultdict(Counter)
         rolesets: defaultdict[str, Counter[str]] = defaultdict(Counter)
         forms: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
@@ -64,27 +62,31 @@ class Profile(Tables):
             },
             verb_f1={},
             rules={},
-            tuning={"transformations": [], "min_doubt": 0.0},
+            tuning={"transformations": [], "min_doubt": 0.0, "gate": {}, "pooling": {"mean": True}},
         )
+
+    @cached_property
+    def tuning(self) -> dict[str, Any]:
+        return upgrade(self.table("tuning"))
 
     @property
     def verbs(self) -> Mapping[str, Any]:
         return self.table("verbs")
 
     def word_count(self, word: str) -> int:
-        """How often a word was seen, in any letter case."""
+        """Return how often a word was seen, in any letter case."""
         return self._folded_counts[word.lower()]
 
     def verb_count(self, lemma: str) -> int:
         return self.verbs[lemma]["count"] if lemma in self.verbs else 0
 
     def verb_form(self, lemma: str, tag: str) -> str | None:
-        """The verb as the training data inflects it for a POS tag."""
+        """Return the verb as the training data inflects it for a POS tag."""
         forms = self.verbs[lemma]["forms"]
         return forms.get(tag, lemma if tag in ("VB", "VBP") else None)
 
     def log_probability(self, words: Sequence[str]) -> float:
-        """The paper's D_in, here a bigram model of the training data with absolute discounting."""
+        """Score a sentence by a discounted bigram model of the training data: the paper's D_in."""
         counts, bigrams = self.table("words"), self.table("bigrams")
         total = 0.0
         for word, following in _pairs(words):
@@ -108,11 +110,21 @@ class Profile(Tables):
 
     @cached_property
     def _freed_counts(self) -> dict[str, float]:
-        """The count that pruning and discounting leave to the unigram model after each word."""
+        """Return the count that is left to the unigram model after each word."""
         return {
             word: self.table("words")[word] - sum(followers.values()) + DISCOUNT * len(followers)
             for word, followers in self.table("bigrams").items()
         }
+
+
+def upgrade(tuning: dict[str, Any]) -> dict[str, Any]:
+    """Bring the tuning of an earlier format into today's shape."""
+    if "pooling" not in tuning:  # Format 1 has no gate, and weights a mean by transformation.
+        weights = {name: {"": weight} for name, weight in tuning.get("weights", {}).items()}
+        return tuning | {"gate": {}, "pooling": {"mean": True, "weights": weights}}
+    if trust := tuning["pooling"].get("trust"):  # Format 2 has one trust for all sentences.
+        return tuning | {"pooling": tuning["pooling"] | {"trust_line": [trust]}}
+    return tuning
 
 
 def _pairs(words: Sequence[str]) -> Iterable[tuple[str, str]]:
@@ -120,14 +132,6 @@ def _pairs(words: Sequence[str]) -> Iterable[tuple[str, str]]:
 
 
 @cache
-def bundled_profile() -> Profile:
-    return Profile.from_folder(BUNDLED)
-
-
-@cache
-def bundled_profile_for_tags() -> Profile:
-    return Profile.from_folder(BUNDLED / "tags")
-
-
-def default_profile(base: Base) -> Profile:
-    return bundled_profile() if base.gives_probabilities else bundled_profile_for_tags()
+def bundled_profile(has_scores: bool = True) -> Profile:
+    """Return the profile of the bundled labeller, or the one for taggers that give no scores."""
+    return Profile.from_folder(BUNDLED if has_scores else BUNDLED / "tags")

@@ -1,4 +1,4 @@
-"""Carrying what the base said about a variant back to the source sentence."""
+"""Carries what the base said about a variant back to the source sentence."""
 
 from collections.abc import Mapping
 
@@ -9,7 +9,7 @@ SpanScores = Mapping[Extent, Mapping[str, float]]
 
 
 def project(variant: Variant, spans: SpanScores, predicate: int) -> SpanScores:
-    """`spans` in the source's positions and labels. Spans that fall together add up."""
+    """Return `spans` in the source's positions and labels. Spans that fall together add up."""
     projected: dict[Extent, dict[str, float]] = {}
     for span, labels in spans.items():
         for extent, part in _sources(variant, span):
@@ -26,7 +26,7 @@ def project(variant: Variant, spans: SpanScores, predicate: int) -> SpanScores:
 
 
 def _sources(variant: Variant, span: Extent) -> list[tuple[Extent, float]]:
-    """The source spans that a span stands for, each with its part of the probability."""
+    """Return the source spans that a span stands for, each with its part of the probability."""
     origins = [origin for origin in variant.origins[span[0] : span[1]] if origin]
     if not origins:
         return []
@@ -39,5 +39,5 @@ def _sources(variant: Variant, span: Extent) -> list[tuple[Extent, float]]:
 
 
 def covered_words(variant: Variant) -> frozenset[int]:
-    """The source positions that some word of the variant stands for."""
+    """Return the source positions that some word of the variant stands for."""
     return frozenset().union(*[range(*origin) for origin in set(variant.origins) if origin])

@@ -1,4 +1,4 @@
-"""All that the engine asks of a base."""
+"""Defines all that ADUT asks of the labeller that it wraps, which is called its base."""
 
 from collections.abc import Sequence
 from typing import Protocol, runtime_checkable
@@ -8,18 +8,18 @@ from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
 
 @runtime_checkable
 class Base(RoleLabeller, Protocol):
-    """A subclass needs only `name` and `label`."""
+    """Is a role labeller that ADUT can wrap. A subclass needs only `name` and `label`."""
 
     name: str
     # A base that gives bare labels cannot tell where it is unsure.
     gives_probabilities: bool = True
 
     def is_undescribed(self, roleset: str) -> bool:
-        """Whether only the base has learnt this sense, so that no lexicon knows its roles."""
+        """Tell whether only the base has learnt this sense, so that no lexicon knows its roles."""
         return False
 
     def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
-        """The last word on a sentence's frames, once their roles are chosen."""
+        """Make any last changes to a sentence's frames, once their roles are chosen."""
         return tuple(frames)
 
 
@@ -33,5 +33,5 @@ class _PlainBase(Base):
 
 
 def as_base(labeller: RoleLabeller) -> Base:
-    """A user's labeller need have no more than `label`."""
+    """Return the labeller as a `Base`, even if it has no more than `label`."""
     return labeller if isinstance(labeller, Base) else _PlainBase(labeller)

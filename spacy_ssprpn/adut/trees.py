@@ -1,4 +1,4 @@
-"""The trees that ADUT's transformations work on: the Doc's own, or those of its parsers."""
+"""Finds the trees that ADUT's transformations work on: the Doc's own, or those of its parsers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,9 +17,12 @@ from .dependencies import tree_from_dependencies
 
 @dataclass
 class TreeFinder:
-    """An `Analyser` for these sentences. `fallback` parses those without a labelled tree."""
+    """Is the `Analyser` of these queries. `fallback` parses those without a labelled tree.
 
-    sentences: Sequence[DocSentence]
+    A sentence is None if respelling has split or joined words, so that its tree no longer fits.
+    """
+
+    sentences: Sequence[DocSentence | None]
     queries: Sequence[Query]
     fallback: Weights[Parser] | None
     others: Sequence[Weights[Parser]]
@@ -39,13 +42,14 @@ class TreeFinder:
                 "ss_prpn_parser before it, or name one in `parsers`."
             )
         for index, found in zip(indices, analyses, strict=True):
-            if self.dependencies and self.sentences[index][0].dep:
-                found.append(dependency_tree(self.sentences[index], found[0].tags))
+            if self.dependencies and (tokens := self.sentences[index]) and tokens[0].dep:
+                found.append(_dependency_tree(tokens, found[0].tags))
         return analyses
 
     def find(self, indices: Sequence[int]) -> None:
         for index in indices:
-            tree = None if index in self.trees else read_tree(self.sentences[index])
+            sentence = self.sentences[index]
+            tree = read_tree(sentence) if sentence and index not in self.trees else None
             if tree and tree.tags[0] != UNLABELLED:
                 self.trees[index] = tree
         missing = [index for index in indices if index not in self.trees]
@@ -58,8 +62,8 @@ class TreeFinder:
         return [self.queries[index].words for index in indices]
 
 
-def dependency_tree(tokens: Sequence[Token], tags: Sequence[str]) -> Tree:
-    """The phrases of a sentence's dependency parse. A word under a space token becomes a root."""
+def _dependency_tree(tokens: Sequence[Token], tags: Sequence[str]) -> Tree:
+    """Return the phrases of a dependency parse. A word under a space token becomes a root."""
     position = {token.i: index for index, token in enumerate(tokens)}
     heads = [position.get(token.head.i, index) for index, token in enumerate(tokens)]
     return tree_from_dependencies(heads, [token.dep_ for token in tokens], tags)

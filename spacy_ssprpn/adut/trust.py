@@ -1,4 +1,4 @@
-"""How far to trust a tagger of unknown strength, judged by its tags in one sentence alone."""
+"""Judges how far to trust a tagger of unknown strength, by its tags in one sentence alone."""
 
 import math
 from collections.abc import Sequence
@@ -16,12 +16,12 @@ Reading = tuple[Target, SpanScores]
 
 
 def trust_in(readings: Sequence[Reading], line: Sequence[float]) -> float:
-    """In log-odds. `line` has a coefficient for each of the `flaws`."""
-    return max(sum(map(mul, line, flaws(readings))), 0.0)
+    """Return the trust in log-odds. `line` has a coefficient for each of `flaw_features`."""
+    return max(sum(map(mul, line, flaw_features(readings))), 0.0)
 
 
-def flaws(readings: Sequence[Reading]) -> tuple[float, ...]:
-    """A 1, then the logs of what tells a weak labeller's frames of a sentence from a strong one's.
+def flaw_features(readings: Sequence[Reading]) -> tuple[float, ...]:
+    """Return a bias term, and the log counts of the tagging errors that mark a weak tagger.
 
     A stored profile depends on their order. A repeated role is not among them: the teacher's frames
     never have one, so it would seem to prove weakness, yet good BIO taggers make some.
@@ -37,7 +37,7 @@ def flaws(readings: Sequence[Reading]) -> tuple[float, ...]:
             unclaimed += sum(
                 node.label in _COMPLEMENTS and node.extent not in roles for node in parent.children
             )
-    chances = {extent: chance for extent, (_, _, chance) in readings[0][0].brackets.items()}
+    chances = {extent: chance for extent, (_, _, chance) in readings[0][0].linked.brackets.items()}
     sure = [extent for extent, chance in chances.items() if chance > _SURE_BRACKET]
     unbroken = _plain_noun_phrases([target for target, _ in readings]).intersection(sure)
     no_phrases = [(a, b) for a, b in extents if b - a > 1 and (a, b) not in chances]
@@ -53,10 +53,10 @@ def flaws(readings: Sequence[Reading]) -> tuple[float, ...]:
 
 
 def _plain_noun_phrases(targets: Sequence[Target]) -> set[Extent]:
-    """Those with no phrase and no predicate inside, which no argument should cut."""
+    """Return the noun phrases with no phrase or predicate inside. No argument should cut one."""
     return {
         node.extent
-        for node in targets[0].path[0].walk()
+        for node in targets[0].linked.phrases
         if node.label == "NP" and not any(child.children for child in node.children)
         if not any(target.predicate in node.positions for target in targets)
     }

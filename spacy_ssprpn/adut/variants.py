@@ -1,18 +1,17 @@
-"""What a transformation is given and what it returns."""
+"""Defines what a transformation is given and what it returns, and chains transformations."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass, field, replace
 
 from ..structures.lexicon.lookups import Lexicon
 from ..structures.trees import Bracket, Extent, Tree
-from .constructions import construction_of
-from .phrases import Analysis, path_to, phrase_list
+from .phrases import Phrases, construction_of, phrase_list
 from .profile import Profile
 
 
 @dataclass(frozen=True)
 class Variant:
-    """A rewritten sentence in which one predicate should keep its roles.
+    """Is a rewritten sentence in which one predicate should keep its roles.
 
     `origins` holds for each word the source words it stands for, or `None` for a new word.
     Neighbours with the same origin stand for it together. `roles` translates the variant's
@@ -30,7 +29,7 @@ class Variant:
             raise ValueError(f"{len(self.words)} words have {len(self.origins)} origins")
 
     def position_of(self, source_position: int) -> int | None:
-        """Where the word that stands for just this source word is."""
+        """Return the position of the word that stands for just this source word, if any."""
         origin = source_position, source_position + 1
         return self.origins.index(origin) if origin in self.origins else None
 
@@ -45,7 +44,7 @@ class Variant:
 
 @dataclass
 class Target:
-    """One predicate in one analysis of its sentence.
+    """Describes one predicate in one tree of its sentence, for a transformation to rewrite.
 
     `path` has the nodes from the root down to the predicate. `phrases` are the predicate, its
     siblings and those of its ancestors, in sentence order. `places` has for each sibling's extent
@@ -58,12 +57,11 @@ class Target:
     roleset: str
     lexicon: Lexicon
     profile: Profile
-    shared: InitVar[Analysis | None] = None
+    shared: InitVar[Phrases | None] = None
 
-    def __post_init__(self, shared: Analysis | None) -> None:
-        analysis = shared or Analysis(self.tree)
-        self.brackets = analysis.brackets
-        self.path = path = path_to(analysis.root, self.predicate)
+    def __post_init__(self, shared: Phrases | None) -> None:
+        self.linked = shared or Phrases(self.tree)
+        self.path = path = self.linked.path_to(self.predicate)
         self.phrases = phrase_list(path)
         self.construction = construction_of(path)
         self.places = {
@@ -74,14 +72,14 @@ class Target:
         }
 
     def phrase_extents(self) -> tuple[Extent, ...]:
-        """For each word, that of its entry in `phrases`."""
+        """Return for each word the extent of its entry in `phrases`."""
         extents: list[Extent] = []
         for phrase in self.phrases:
             extents += [(phrase.start, phrase.end)] * (phrase.end - phrase.start)
         return tuple(extents)
 
     def rewritten(self, pieces: Iterable[int | str]) -> Variant:
-        """A variant made of source words, given by position, and new words."""
+        """Make a variant of source words, given by position, and new words."""
         pieces = list(pieces)
         return Variant(
             tuple(piece if isinstance(piece, str) else self.words[piece] for piece in pieces),
@@ -89,7 +87,7 @@ class Target:
         )
 
     def replaced(self, substitutes: Mapping[int, str]) -> Variant:
-        """A variant with other words at some positions."""
+        """Make a variant with other words at some positions."""
         return Variant(
             tuple(substitutes.get(position, word) for position, word in enumerate(self.words)),
             tuple((position, position + 1) for position in range(len(self.words))),
@@ -122,7 +120,7 @@ def compose(steps: Sequence[Transformation], target: Target) -> list[Variant]:
 
 
 def _target_in(variant: Variant, target: Target) -> Target | None:
-    """The predicate in a variant, under what is left of the source's tree."""
+    """Return the predicate as a target in a variant, under what is left of the source's tree."""
     predicate = variant.position_of(target.predicate)
     if predicate is None:
         return None

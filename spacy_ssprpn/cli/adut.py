@@ -1,4 +1,4 @@
-"""`spacy-ssprpn adut …`: compile the lexicon, fit ADUT to a base, and measure what it gains."""
+"""Adds `spacy-ssprpn adut`, whose commands fit ADUT to a base and measure what it gains."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,15 +7,11 @@ import typer
 
 from ..errors import SettingError
 from ..files import check_output, check_outputs_in
-from ..structures.frames import RoleLabeller
-from ._options import Overwrite
+from ..output.formats import format_for
+from ._options import Overwrite, file_name
 
 _BUNDLED = "bundled"
-_TAGGER_SUFFIX = ".safetensors"
-_BASE_HELP = (
-    "Folder of a trained labeller, the name of a registered function that makes a base, or a file "
-    "written by `train-tagger`."
-)
+_BASE_HELP = "`large`, a trained labeller's folder, or a registered function that makes a base."
 ParserFolder = Annotated[
     str | None, typer.Option(help="Folder of a trained parser, if not the bundled English one.")
 ]
@@ -61,6 +57,9 @@ def fit(
     budget: Annotated[
         float, typer.Option(min=0, help="Most words of variants for each word of text.")
     ] = 1.5,
+    least_gain: Annotated[
+        float, typer.Option(min=0, help="Points of F1 that the rewrites must gain to be defaults.")
+    ] = 0.0,
     any_tagger: Annotated[
         bool,
         typer.Option(
@@ -74,19 +73,22 @@ def fit(
     """Learn which rewrites help a base on which frames, and how to pool their answers."""
     from ..adut.fitting.setup import fit_profile, label_text, read_labels, set_up
     from ..adut.profile import Profile
-    from ..adut.transformations import BUILT_IN, find_transformation
+    from ..adut.transformations import BUILT_IN, RESPELL, find_transformation
     from ..annotations.corpus import read_corpus
 
     if not (text or labels or dev):
         raise SettingError("There is nothing to fit on. Give --text, --labels or --dev.")
     if text and teacher == base:
-        raise SettingError("A base cannot teach itself. Name a stronger labeller with --teacher.")
+        raise SettingError(
+            "A base cannot teach itself. Name a stronger one, as in --teacher large."
+        )
     if teacher != _BUNDLED and not text:
         raise SettingError("--teacher has nothing to label. Give --text.")
     # Tuning again in place is what a call with --dev alone asks for.
     check_outputs_in(output, Profile.file_names(), (), overwrite or not (train or text or labels))
     _import_code(code)
     candidates = list(dict.fromkeys([*BUILT_IN, *(transformation or ())]))
+    candidates = [name for name in candidates if name != RESPELL]  # It needs no fitting.
     for name in candidates:
         find_transformation(name)
     setup = set_up(_base_named(base), parser)
@@ -98,24 +100,30 @@ def fit(
     earlier = None if is_new else Profile.from_folder(output)
     known, gold = ([s for path in paths or () for s in read_corpus(path)] for paths in (train, dev))
     taught = read_labels(labels, words) if labels else []
-    taught += (
-        label_text(setup, None if teacher == _BUNDLED else teacher, text, words) if text else []
-    )
+    taught += label_text(setup, _base_named(teacher), text, words) if text else []
     profile = fit_profile(
-        setup, earlier, known, gold, taught, candidates, budget, typer.echo, any_tagger
+        setup,
+        earlier,
+        known,
+        gold,
+        taught,
+        typer.echo,
+        candidates=candidates,
+        budget=budget,
+        any_tagger=any_tagger,
+        least_gain=least_gain,
     )
     profile.to_folder(output)
 
 
 @commands.command()
 def ablate(
-    output: Annotated[Path, typer.Argument(help="JSON file to write.")],
+    output: Annotated[
+        Path, typer.Argument(parser=file_name, metavar="FILE", help="JSON file to write.")
+    ],
     corpora: Annotated[list[Path], typer.Argument(help=".spacy corpora with gold frames.")],
     base: Annotated[str, typer.Option(help=_BASE_HELP)] = _BUNDLED,
     profile: Annotated[Path | None, typer.Option(help="Folder written by `fit`.")] = None,
-    dependencies: Annotated[
-        str | None, typer.Option(help="spaCy pipeline whose parse adds a multi-parse row.")
-    ] = None,
     quick: Annotated[
         bool, typer.Option("--quick", help="Only the base alone, `phrases` and the defaults.")
     ] = False,
@@ -127,13 +135,13 @@ def ablate(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure the base alone, each transformation, all together and the defaults."""
-    from ..adut.ablation import measure as ablation
-    from ..adut.ablation.results import Ablation, write_ablations
-    from ..adut.ablation.tags_only import TagsOnly
-    from ..adut.fitting.setup import dependency_trees, set_up
-    from ..adut.profile import Profile, default_profile
+    from ..adut import ablation
+    from ..adut.bases import TagsOnly
+    from ..adut.fitting.setup import set_up
+    from ..adut.profile import Profile, bundled_profile
 
     check_output(output, [*corpora, code, *(profile.glob("*.gz") if profile else ())], overwrite)
+    format_for(output, ["json"], "json")
     _import_code(code)
     setup = set_up(_base_named(base), parser)
     name = Path(base).name
@@ -141,27 +149,21 @@ def ablate(
         setup, name = setup._replace(base=TagsOnly(setup.base)), f"{name}, tags only"
     if setup.foreign and not profile:
         raise SettingError(f"{base} is not English, as the bundled profile is. Give --profile.")
-    fitted = Profile.from_folder(profile) if profile else default_profile(setup.base)
+    has_scores = setup.base.gives_probabilities
+    fitted = Profile.from_folder(profile) if profile else bundled_profile(has_scores)
     samples = [setup.sample(path.stem, path) for path in corpora]
     results = []
     for sample in samples:
-        second = dependency_trees(dependencies, sample) if dependencies else None
         rows = []
-        for row in ablation.ablate(setup.base, setup.lexicon, fitted, sample, second, quick):
+        for row in ablation.ablate(setup, fitted, sample, quick):
             typer.echo(f"{sample.name}, {row.setting}: F1 {100 * row.counts.f1:.2f}")
             rows.append(row)
-        defaults = fitted.table("tuning")["transformations"]
-        results.append(Ablation(name, sample.name, len(sample), defaults, rows))
-    write_ablations(output, results)
+        defaults = fitted.tuning["transformations"]
+        results.append(ablation.Ablation(name, sample.name, len(sample), defaults, rows))
+    ablation.write_ablations(output, results)
 
 
-def _base_named(name: str) -> str | RoleLabeller | None:
-    if name.endswith(_TAGGER_SUFFIX):
-        from scripts.adut.tagger import BioTagger
-
-        from ..adut.bases import BioLabeller
-
-        return BioLabeller(BioTagger.load(Path(name)).predict_tokenized)
+def _base_named(name: str) -> str | None:
     return None if name == _BUNDLED else name
 
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from spacy_ssprpn.adut.combination import Vote, combine, doubt
+from spacy_ssprpn.adut.polls import Vote, combine, doubt
 from spacy_ssprpn.adut.projection import covered_words, project
 from spacy_ssprpn.adut.variants import Variant
 from spacy_ssprpn.structures.frames import ScoredFrame
@@ -11,8 +11,8 @@ SPAN = (2, 6)
 ORIGINAL = ScoredFrame(1, "gaze.01", {SPAN: {"ARG1": 0.3, "ARGM-LOC": 0.4}})
 
 
-def vote(spans, covered=range(7)):
-    return Vote("t", (), spans, frozenset(covered))
+def vote(spans, covered=range(7), weight=1.0):
+    return Vote("t", (), spans, frozenset(covered)), weight
 
 
 def variant(*origins, roles=None):
@@ -20,17 +20,17 @@ def variant(*origins, roles=None):
 
 
 def test_the_mean_on_the_papers_slide():
-    mean = combine(ORIGINAL, [vote({SPAN: {"ARG1": 0.6, "ARGM-LOC": 0.1}})], {})
+    mean = combine(ORIGINAL, [vote({SPAN: {"ARG1": 0.6, "ARGM-LOC": 0.1}})])
     assert mean.spans[SPAN] == pytest.approx({"ARG1": 0.45, "ARGM-LOC": 0.25})
 
 
 def test_a_rejection_counts_for_null_and_a_blind_variant_does_not_count():
-    assert combine(ORIGINAL, [vote({})], {}).spans[SPAN]["ARG1"] == pytest.approx(0.15)
-    assert combine(ORIGINAL, [vote({}, range(4))], {}).spans[SPAN]["ARG1"] == pytest.approx(0.3)
+    assert combine(ORIGINAL, [vote({})]).spans[SPAN]["ARG1"] == pytest.approx(0.15)
+    assert combine(ORIGINAL, [vote({}, range(4))]).spans[SPAN]["ARG1"] == pytest.approx(0.3)
 
 
 def test_the_sentence_itself_rejects_a_span_that_only_a_variant_proposes():
-    mean = combine(ORIGINAL, [vote({(0, 1): {"ARG0": 0.8}})], {"t": 3.0})
+    mean = combine(ORIGINAL, [vote({(0, 1): {"ARG0": 0.8}}, weight=3.0)])
     assert mean.spans[0, 1] == pytest.approx({"ARG0": 0.6})
 
 

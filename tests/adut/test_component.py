@@ -5,7 +5,9 @@ import spacy
 from spacy.tokens import Doc
 from typer.testing import CliRunner
 
+from scripts.commands.adut import app as scripts
 from spacy_ssprpn.adut.bases import BioLabeller
+from spacy_ssprpn.adut.engine import Adut
 from spacy_ssprpn.adut.profile import Profile
 from spacy_ssprpn.adut.transformations import BUILT_IN
 from spacy_ssprpn.annotations.corpus import write_corpus
@@ -78,14 +80,40 @@ def test_given_predicates(nlp):
         component.frames_for(doc, [99])
 
 
-def test_explanations_arrive_at_the_frames_of_the_doc(nlp):
-    frames = nlp(TEXTS[1])._.frames
-    assert len(frames) > 2
-    for frame in frames:
-        explanation = nlp.get_pipe("adut_srl").explain(frame)
-        found = [argument[:3] for argument in explanation.after.arguments]
-        assert found == [(a.span.start, a.span.end, a.label) for a in frame.arguments]
-        assert explanation.attempts
+def explained(frame):
+    return [
+        (start, end, label, pytest.approx(score, abs=0.005)) for start, end, label, score in frame
+    ]
+
+
+@pytest.mark.parametrize("config", [{}, EVERYTHING])
+def test_explanations_arrive_at_the_frames_and_scores_of_the_doc(config):
+    nlp = pipeline(**config)
+    doc = nlp(TEXTS[1])
+    explanations = nlp.get_pipe("adut_srl").explain_all(doc)
+    # Calibration must have work to do, or leaving it out would go unseen.
+    assert min(a.score for frame in doc._.frames for a in frame.arguments) < 0.8
+    for frame in doc._.frames:
+        explanation = explanations[frame.predicate.i]
+        assert explanation == nlp.get_pipe("adut_srl").explain(frame)
+        shown = [(a.span.start, a.span.end, a.label, a.score) for a in frame.arguments]
+        assert list(explanation.after.arguments) == explained(shown)
+        assert bool(explanation.attempts) == bool(config)
+
+
+def test_the_bundled_defaults_need_no_tree_and_ask_the_base_once(monkeypatch):
+    monkeypatch.setattr(Adut, "poll", None)
+    assert roles(pipeline()(TEXTS[1])) == roles(pipeline(transformations=[])(TEXTS[1]))
+
+
+def test_a_labeller_combined_with_itself_keeps_its_scores():
+    one = {"@misc": "spacy_ssprpn.Labeller.v1"}
+    twice = {"@misc": "spacy_ssprpn.CombinedLabeller.v1", "bases": {"a": one, "b": one}}
+    alone, combined = (
+        [(a.span.start, a.span.end, a.label, a.score) for f in doc._.frames for a in f.arguments]
+        for doc in (pipeline(base=base)(TEXTS[1]) for base in (one, twice))
+    )
+    assert combined == explained(alone)
 
 
 def test_a_saved_pipeline_owns_its_base_and_profile(tmp_path, profile):
@@ -175,10 +203,10 @@ def test_a_black_box_is_fitted_on_raw_text_and_a_teacher(tmp_path, monkeypatch, 
     for command in (
         "fit profile --base tests.black_box --text text.txt --any-tagger",
         "train-tagger tagger.safetensors --train a.spacy --epochs 1",
-        "ablate a.json a.spacy --base tagger.safetensors --profile profile --quick",
+        "--tagger tagger.safetensors ablate a.json a.spacy --base tagger --profile profile --quick",
         "ablate b.json a.spacy --tags-only --quick",
     ):
-        result = CliRunner().invoke(app, f"adut {command}", catch_exceptions=False)
+        result = CliRunner().invoke(scripts, f"adut {command}", catch_exceptions=False)
         assert result.exit_code == 0
     profile = Profile.from_folder(tmp_path / "profile")
     assert (profile.verb_count("chase"), profile.word_count("dogs")) == (3, 3)
@@ -200,6 +228,8 @@ def test_a_black_box_is_fitted_on_raw_text_and_a_teacher(tmp_path, monkeypatch, 
         ("lexicon profile", "--overwrite"),
         ("ablate a.json a.spacy", "--overwrite"),
         ("ablate a.spacy a.spacy --overwrite", "an input"),
+        ("ablate new.csv a.spacy", "cannot be a .csv"),
+        ("measure-respell a.spacy --noise loud", "no noise"),
         ("report a.json a.json --overwrite", "an input"),
         ("report a.md a.json", "a.png.*--overwrite"),
         ("fit new --base german --dev a.spacy", "not English.*--parser"),
@@ -213,5 +243,5 @@ def test_a_command_refuses_before_it_does_harm(tmp_path, monkeypatch, command, p
     for name in names:
         (tmp_path / name).write_text("mine")
     with pytest.raises(SettingError, match=problem):
-        CliRunner().invoke(app, f"adut {command}", catch_exceptions=False)
+        CliRunner().invoke(scripts, f"adut {command}", catch_exceptions=False)
     assert {(tmp_path / name).read_text() for name in names} == {"mine"}

@@ -3,13 +3,14 @@ import pytest
 from spacy_ssprpn.adut.bases import BioLabeller, CombinedLabeller
 from spacy_ssprpn.adut.dependencies import tree_from_dependencies
 from spacy_ssprpn.adut.engine import MAX_SENTENCE_WORDS, Adut
-from spacy_ssprpn.adut.explanation import explain
+from spacy_ssprpn.adut.explanation import Explainer
 from spacy_ssprpn.adut.guards import AdutError
 from spacy_ssprpn.adut.protocol import Base
 from spacy_ssprpn.adut.transformations import registry
 from spacy_ssprpn.adut.variants import Variant
 from spacy_ssprpn.structures.frames import Query
 from spacy_ssprpn.structures.lexicon.lookups import bundled_lexicon
+from spacy_ssprpn.structures.spelling import Spelling
 from spacy_ssprpn.structures.trees import Tree
 
 GAZED = "Scotty gazed at ugly gray slums ."
@@ -49,6 +50,12 @@ def labels(adut, words, *trees):
     return [argument[:3] for argument in frame.arguments]
 
 
+def explain(adut, words, tree):
+    return Explainer(adut, Spelling(words), Query(words, (1,)), lambda _: [[tree]], False).explain(
+        1
+    )
+
+
 def never(indices):
     raise AssertionError("no tree is needed")
 
@@ -60,7 +67,7 @@ def test_a_variant_overturns_the_base(engine, scripted, scotty):
 
 def test_the_explanation_names_what_changed_the_answer(engine, scripted, scotty):
     adut = engine(scripted(SLIDE), ["predicate", "phrases"])
-    explanation = explain(adut, scotty[0], poll(adut, *scotty)[0])
+    explanation = explain(adut, *scotty)
     assert [(c.added, c.argument.label, c.causes) for c in explanation.changes] == [
         (False, "ARGM-LOC", ("predicate",)),
         (True, "ARG1", ("predicate",)),
@@ -88,18 +95,18 @@ def test_log_odds_are_pooled_with_the_weight_for_the_construction(scripted, prof
 def test_a_closed_gate_builds_nothing_and_min_doubt_opens_it(scripted, profile, scotty):
     adut = learned(scripted, profile, -1)
     adut.transformations["predicate"] = raises
-    (refused,) = poll(adut, *scotty)
-    assert "the gate" in explain(adut, scotty[0], refused).outcome
+    assert "the gate" in explain(adut, *scotty).outcome
     assert labels(learned(scripted, profile, -1, min_doubt=0.1), *scotty) == [(2, 6, "ARG1")]
 
 
 def test_a_transformation_that_was_not_fitted_passes_with_weight_1(scripted, profile, scotty):
     adut = learned(scripted, profile, -1, transformations=["predicate", "phrases"])
-    attempts = explain(adut, scotty[0], poll(adut, *scotty)[0]).attempts
+    attempts = explain(adut, *scotty).attempts
     assert [(each.transformation, each.weight) for each in attempts] == [("phrases", 1)]
 
 
-def test_a_base_has_the_last_word_and_may_know_more_roles(engine, scripted, scotty):
+@pytest.mark.parametrize("wrap", [lambda base: base, lambda base: CombinedLabeller([base, base])])
+def test_a_base_has_the_last_word_and_may_know_more_roles(engine, scripted, scotty, wrap):
     class Knowing(scripted, Base):
         name = "knowing"
 
@@ -110,7 +117,7 @@ def test_a_base_has_the_last_word_and_may_know_more_roles(engine, scripted, scot
             return tuple(frame.moved(lambda at: at + 1) for frame in frames)
 
     base = Knowing({GAZED: {1: {(2, 6): {"ARG4": 0.6, "ARG1": 0.3}}}})
-    assert labels(engine(base, []), *scotty) == [(3, 7, "ARG4")]
+    assert labels(engine(wrap(base), []), *scotty) == [(3, 7, "ARG4")]
 
 
 def test_a_role_that_the_verb_lacks_is_refused(engine, scripted, scotty):

@@ -8,23 +8,22 @@ import pytest
 import torch
 
 from scripts.adut.lexicon import cluster_words
-from scripts.adut.report import write_report
-from spacy_ssprpn.adut.ablation.bootstrap import paired_gain
-from spacy_ssprpn.adut.ablation.measure import ablate
-from spacy_ssprpn.adut.ablation.results import Ablation, read_ablations, write_ablations
+from scripts.adut.report import read_ablations, write_report
+from spacy_ssprpn.adut.ablation import Ablation, ablate, write_ablations
 from spacy_ssprpn.adut.bases import BioLabeller
-from spacy_ssprpn.adut.combination import Vote
 from spacy_ssprpn.adut.engine import Adut
 from spacy_ssprpn.adut.fitting import trial
 from spacy_ssprpn.adut.fitting.pooling import fit_weights
 from spacy_ssprpn.adut.fitting.profiles import fit_scale, tune_profile
 from spacy_ssprpn.adut.fitting.rules import learn_rules
 from spacy_ssprpn.adut.fitting.samples import Case, Sample
-from spacy_ssprpn.adut.polls import Poll
+from spacy_ssprpn.adut.fitting.setup import Setup
+from spacy_ssprpn.adut.polls import Poll, Vote
 from spacy_ssprpn.adut.profile import BOUNDARY, Profile
 from spacy_ssprpn.adut.transformations import find_transformation
 from spacy_ssprpn.adut.transformations.rules import ANY
 from spacy_ssprpn.errors import ModelError
+from spacy_ssprpn.scoring.bootstrap import paired_gain
 from spacy_ssprpn.scoring.calibration import calibrated
 from spacy_ssprpn.scoring.counts import Counts
 from spacy_ssprpn.structures.frames import Argument, Frame, ScoredFrame
@@ -126,9 +125,18 @@ def lists(read):
     return Sample.of("lists", sentences, lambda batch: [trees[words] for words in batch])
 
 
-def fitted(profile, sample, budget):
+def fitted(profile, sample, budget, least_gain=0.0):
     base, names = BioLabeller(lost_in_lists), ["phrases", "conjunct", "normalise", "quotation"]
-    tuned = tune_profile(base, bundled_lexicon(), profile, sample, names, budget, lambda _: None)
+    tuned = tune_profile(
+        base,
+        bundled_lexicon(),
+        profile,
+        sample,
+        names,
+        budget,
+        lambda _: None,
+        least_gain=least_gain,
+    )
     return Adut(base, bundled_lexicon(), tuned)
 
 
@@ -149,7 +157,12 @@ def test_with_no_budget_nothing_is_rewritten(profile, lists):
 def test_a_profile_that_gains_nothing_switches_nothing_on(profile, lists):
     plain = [sentence for sentence in lists.sentences() if "or" not in sentence.words]
     sample = Sample.of("plain", plain, lambda batch: [plain[0].tree] * len(batch))
-    assert not fitted(profile, sample, budget=1.0).transformations
+    assert fitted(profile, sample, budget=1.0).profile.tuning["transformations"] == ["respell"]
+
+
+def test_rewrites_that_gain_too_little_are_fitted_but_left_off(profile, lists):
+    adut = fitted(profile, lists, budget=1.0, least_gain=50.0)
+    assert not adut.transformations and "conjunct" in adut.profile.tuning["gate"]
 
 
 def test_the_trial_stops_a_pair_that_has_had_its_words(engine, lists, monkeypatch):
@@ -177,15 +190,12 @@ def test_a_pooled_score_goes_to_the_scale_of_the_base():
 
 def test_ablation_and_report(misread, profile, tmp_path):
     base, sample = misread
-    rows = {row.setting: row for row in ablate(base, bundled_lexicon(), profile, sample)}
+    setup = Setup(base, lambda batch: sample.trees[: len(batch)], bundled_lexicon(), None)
+    rows = {row.setting: row for row in ablate(setup, profile, sample)}
     assert (rows["none"].counts.f1, rows["split"].gain, rows["split"].variants) == (0, (0, 0, 0), 0)
     assert (rows["predicate"].gain, rows["predicate"].variants) == ((100, 100, 100), 1)
     assert rows["predicate"].by_frequency["< 7"] == Counts(3, 3, 3)
     assert rows["none"].by_construction == {"main clause": Counts(0, 3, 3)}
-    assert (rows["all together, oracle"].gain.points, rows["defaults, oracle"].gain.points) == (
-        100,
-        0,
-    )
     ablations = [Ablation("scripted", "toy", 3, [], list(rows.values()))]
     write_ablations(tmp_path / "a.json", ablations)
     assert read_ablations(tmp_path / "a.json") == ablations

@@ -1,35 +1,29 @@
-import math
-
-import pytest
-
-from spacy_ssprpn.adut.ablation.tags_only import TagsOnly
-from spacy_ssprpn.adut.bases import BioLabeller
-from spacy_ssprpn.adut.combination import Vote
+from spacy_ssprpn.adut.bases import BioLabeller, TagsOnly
 from spacy_ssprpn.adut.engine import Adut
-from spacy_ssprpn.adut.explanation import explain
+from spacy_ssprpn.adut.explanation import Explainer
 from spacy_ssprpn.adut.fitting.samples import Case
 from spacy_ssprpn.adut.fitting.trust import fit_trust
-from spacy_ssprpn.adut.polls import Poll
+from spacy_ssprpn.adut.polls import Poll, Vote
 from spacy_ssprpn.adut.pooling import LogOddsPool
-from spacy_ssprpn.adut.profile import bundled_profile_for_tags
+from spacy_ssprpn.adut.profile import bundled_profile
 from spacy_ssprpn.adut.protocol import as_base
-from spacy_ssprpn.adut.trust import flaws, trust_in
+from spacy_ssprpn.adut.trust import trust_in
 from spacy_ssprpn.structures.frames import Argument, Frame, Query, ScoredFrame
 from spacy_ssprpn.structures.lexicon.lookups import bundled_lexicon
+from spacy_ssprpn.structures.spelling import Spelling
 
 FED = "(S (NP (DT The) (NN {})) (VP (VBD fed) (NP (DT the) (JJ old) (NN cat)) (NP (NN fish))))"
 SOUND = {(0, 2): {"ARG0": 1.0}, (3, 6): {"ARG2": 1.0}, (6, 7): {"ARG1": 1.0}}
 FLAWED = {(0, 2): {"ARG0": 1.0}, (3, 5): {"ARG2": 1.0}, (5, 7): {"ARG1": 1.0}}
 
 
-def test_flaws_count_what_does_not_fit_the_tree(target):
+def test_each_kind_of_tagging_error_lowers_the_bundled_trust(target):
     fed = target(FED.format("boy"), "fed")
-    for readings, counts in (
-        ([(fed, SOUND)], [3, 0, 0, 0, 0, 0, 0, 0]),
-        ([(fed, FLAWED)], [3, 2, 2, 2, 1, 0, 2, 0]),
-        ([(fed, FLAWED), (fed, SOUND)], [6, 2, 2, 2, 1, 1, 2, 0]),
-    ):
-        assert [*map(math.expm1, flaws(readings)[1:])] == pytest.approx(counts)
+    line = bundled_profile(has_scores=False).tuning["pooling"]["trust_line"]
+    missing_object = {(0, 2): {"ARG0": 1.0}, (3, 6): {"ARG2": 1.0}}
+    cut_phrase = SOUND | {(0, 2): {}, (1, 2): {"ARG0": 1.0}}
+    for flawed in missing_object, cut_phrase, FLAWED:
+        assert trust_in([(fed, flawed)], line) < trust_in([(fed, SOUND)], line) - 0.5
 
 
 def test_tags_like_the_teachers_are_trusted_and_tags_like_the_bases_are_not(target):
@@ -46,13 +40,14 @@ def test_the_bundled_trust_goes_by_the_sentence_alone(read):
         "girl": "B-ARG0 I-ARG0 B-V B-ARG2 I-ARG2 B-ARG1 I-ARG1".split(),
     }
     base = BioLabeller(lambda words: [tags[words[1]]])
-    adut = Adut(base, bundled_lexicon(), bundled_profile_for_tags(), ["phrases"])
+    adut = Adut(base, bundled_lexicon(), bundled_profile(has_scores=False), ["phrases"])
     words, trees = zip(*(read(FED.format(noun)) for noun in tags), strict=True)
     (sound,), (flawed,) = adut.poll([*map(Query, words)], lambda at: [[trees[k]] for k in at])
     assert sound.trust > 4 > 1 > flawed.trust
     ((alone,),) = adut.poll([Query(words[0])], lambda at: [[trees[0]]])
     assert alone.trust == sound.trust
-    assert f"this sentence: {sound.trust:.1f}" in str(explain(adut, words[0], sound))
+    explainer = Explainer(adut, Spelling(words[0]), Query(words[0]), lambda _: [[trees[0]]], True)
+    assert f"this sentence: {sound.trust:.1f}" in str(explainer.explain(2))
 
 
 def test_trust_holds_a_tag_against_one_variant_and_yields_to_several(target):

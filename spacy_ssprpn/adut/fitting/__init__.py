@@ -1,1 +1,1 @@
-"""Building what ADUT reads at run time: the lexicon, and the profile of a base."""
+"""Fits the profile of a base: its counts, learned rules, gate and pooling."""

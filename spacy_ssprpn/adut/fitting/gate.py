@@ -1,4 +1,4 @@
-"""Fitting a `Gate`: what each transformation gains and costs on a frame, and where that pays."""
+"""Fits a `Gate`, from what each transformation gains and costs on a frame."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ...structures.frames import ScoredFrame
-from ..gate import signs
-from ..pooling import Pooling
+from ..gate import gate_features
+from ..pooling import Mean
 from .trial import Trial, words_labelled
 
 # What a word of a variant must gain, whatever the budget, in squared error of the roles.
@@ -19,14 +19,14 @@ _LEAST_SHARE = 0.02
 _PULL = 5.0
 
 
-def fit_gate(trial: Trial, pooling: Pooling, budget: float) -> dict[str, Any]:
-    """The table that spends at most about `budget` words on the frames of `trial`."""
+def fit_gate(trial: Trial, pooling: Mean, budget: float) -> dict[str, Any]:
+    """Fit the table that spends at most about `budget` words on the frames of `trial`."""
     polls = [case.poll for case in trial.cases]
     targets = [poll.target for poll in polls if poll.target]
     if not targets:
         return {}
     constructions = sorted({target.construction for target in targets})
-    seen = np.array([signs(t, poll.original) for t, poll in zip(targets, polls, strict=True)])
+    seen = np.array([gate_features(t, p.original) for t, p in zip(targets, polls, strict=True)])
     centre = seen.mean(axis=0)
     kinds = [[target.construction == each for each in constructions] for target in targets]
     inputs = np.column_stack([np.ones(len(seen)), seen - centre, kinds])
@@ -51,21 +51,14 @@ def fit_gate(trial: Trial, pooling: Pooling, budget: float) -> dict[str, Any]:
     for name, (of_gain, of_cost) in lines.items():
         (general,), slopes, special = np.split(of_gain - of_cost, [1, 1 + len(centre)])
         offsets = general + special - slopes @ centre - np.log(price)
-        table[name] = {
-            "slopes": slopes.round(3).tolist(),
-            "offsets": {
-                construction: offset
-                for construction, offset in zip(
-                    constructions, offsets.round(3).tolist(), strict=True
-                )
-                if construction in helped[name]
-            },
-        }
+        pairs = zip(constructions, offsets.round(3).tolist(), strict=True)
+        kept = {construction: at for construction, at in pairs if construction in helped[name]}
+        table[name] = {"slopes": slopes.round(3).tolist(), "offsets": kept}
     return table
 
 
-def _gains(trial: Trial, tried: Sequence[int], name: str, pooling: Pooling) -> np.ndarray:
-    """How far its votes move the pooled probabilities, squared.
+def _gains(trial: Trial, tried: Sequence[int], name: str, pooling: Mean) -> np.ndarray:
+    """Return how far a transformation's votes move the pooled probabilities, squared.
 
     For a calibrated pool that is the expected fall in squared error, without the labels' noise.
     """
@@ -90,7 +83,7 @@ def _squared_move(before: ScoredFrame, after: ScoredFrame) -> float:
 
 
 def _log_linear(inputs: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Poisson regression by Newton's method. All but the first coefficient are pulled towards 0."""
+    """Fit a Poisson regression. All but its first coefficient are pulled towards 0."""
     mean = values.mean()
     pull = _PULL * (np.arange(inputs.shape[1]) > 0)
     line = np.zeros(inputs.shape[1])
@@ -104,7 +97,7 @@ def _log_linear(inputs: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _price(gains: np.ndarray, costs: np.ndarray, budget: float) -> float:
-    """The gain a word at which the budget runs out, if the best buys come first."""
+    """Return the gain a word at which the budget runs out, if the best buys come first."""
     order = np.argsort(-gains / costs)
     refused = order[costs[order].cumsum() > budget][:1]
     return max([LEAST_GAIN_A_WORD, *(gains / costs)[refused]])

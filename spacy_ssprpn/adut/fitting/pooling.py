@@ -1,4 +1,4 @@
-"""Fitting a `LogOddsPool` by likelihood: first the voters' weights, then the corrector."""
+"""Fits a `LogOddsPool` by likelihood: first the voters' weights, then the corrector."""
 
 import math
 from collections import Counter
@@ -27,7 +27,7 @@ _FACT_DECAY, _DECAY = 5.0, 0.05
 
 
 def fit_weights(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
-    """For each transformation that voted, its weight in each construction, and "" for any other."""
+    """Fit the weight of each transformation in each construction, and under "" for any other."""
     cells: dict[tuple[str, str], int] = {}
     # For each option: its span, whether it is right, and the base's log-odds.
     rows: list[tuple[int, bool, float]] = []
@@ -79,7 +79,7 @@ def fit_weights(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
 
 
 def fit_corrector(cases: Sequence[Case], pool: LogOddsPool) -> dict[str, Any] | None:
-    """The arguments of a `Corrector` for this pool's weights, or None without any option."""
+    """Fit the arguments of a `Corrector` for this pool's weights, if there is any option."""
     options, right, span_ids = [], [], []
     spans: dict[tuple, int] = {}
     for number, (poll, gold) in enumerate(cases):
@@ -140,7 +140,7 @@ def _log_odds(scores: Mapping[str, float], label: str) -> float:
 
 
 def _surprise(logits: Tensor, span_of: Tensor, truth: Tensor) -> Tensor:
-    """Cross-entropy, where the options of a span compete with each other and with null, at 0."""
+    """Return the cross-entropy, where the options of a span compete with each other and null."""
     logits, span_of = logits.clamp(max=30), span_of - span_of[0]
     totals = torch.ones(int(span_of[-1]) + 1).index_add(0, span_of, logits.exp())
     return totals.log().sum() - (logits * truth).sum()

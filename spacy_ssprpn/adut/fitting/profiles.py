@@ -1,4 +1,4 @@
-"""Building the profile of a base from its training corpus and labelled text that it never saw."""
+"""Builds the profile of a base from its training corpus and labelled text that it never saw."""
 
 import random
 from collections import defaultdict
@@ -17,6 +17,7 @@ from ...structures.sentences import Sentence
 from ..engine import Adut
 from ..pooling import LogOddsPool
 from ..profile import Profile
+from ..transformations import RESPELL
 from .gate import fit_gate
 from .pooling import fit_corrector, fit_weights, right_roles
 from .rules import learn_rules
@@ -36,7 +37,7 @@ Report = Callable[[str], None]
 
 
 def with_trees(train: Sequence[Sentence], parse: Parse) -> list[Sentence]:
-    """Sentences that have frames and no labelled tree are parsed."""
+    """Parse the sentences that have frames and no labelled tree."""
     if not any(sentence.frames for sentence in train):
         raise InputError("the training data has no frames; see `spacy-ssprpn convert`")
     bare = [s.words for s in train if s.frames and not (s.tree and s.tree.brackets)]
@@ -61,6 +62,7 @@ def tune_profile(
     budget: float,
     report: Report = print,
     any_tagger: bool = False,
+    least_gain: float = 0.0,
 ) -> Profile:
     """Add the base's weak verbs, the gate and the pooling. `sample` is in random order.
 
@@ -111,14 +113,15 @@ def tune_profile(
         f"With {', '.join(tuning['transformations']) or 'no transformation'}, F1 on {len(check):,} "
         f"sentences kept back goes from {old:.2f} to {new:.2f}, for {extra:.0%} more words."
     )
-    if new <= old and tuning["transformations"]:
-        report("That is no gain, so the profile switches none of them on.")
+    if new <= old + least_gain and tuning["transformations"]:
+        report("That is too little gain, so the profile switches none of them on.")
         tuning["transformations"] = []
+    tuning["transformations"].insert(0, RESPELL)
     return profile.with_tables(tuning=tuning)
 
 
 def _in_groups(case: Case, free: Sequence[str], seed: int) -> list[Case]:
-    """The case again for each few of its transformations, since the gate lets only few through."""
+    """Repeat the case for each few of its transformations, since the gate lets only few through."""
     chance, groups = random.Random(seed), list[Case]()
     names = list(words_labelled(case.poll))
     chance.shuffle(names)
@@ -130,7 +133,7 @@ def _in_groups(case: Case, free: Sequence[str], seed: int) -> list[Case]:
 
 
 def _voted(cases: Sequence[Case]) -> list[Case]:
-    """Those that the pooling would see, shuffled."""
+    """Return the cases that the pooling would see, shuffled."""
     voted = [case for case in cases if case.poll.votes]
     random.Random(0).shuffle(voted)
     return voted
@@ -139,7 +142,7 @@ def _voted(cases: Sequence[Case]) -> list[Case]:
 def _refitted(
     groups: Sequence[Sequence[Case]], mixed: Sequence[Case], gated: Sequence[Case]
 ) -> dict[str, Any]:
-    """The weights and the corrector, from the votes of the trial and of a run with the gate."""
+    """Fit the weights and the corrector on the votes of the trial and of a run with the gate."""
     rewritten = [case for case in gated if words_labelled(case.poll)]
     weights = fit_weights([*rewritten, *(case for each in groups for case in each)])
     cases = [*gated, *(case for case in mixed if words_labelled(case.poll))]
@@ -154,7 +157,7 @@ def _total(cases: Sequence[Case], frames: Sequence[Frame]) -> Counts:
 def fit_scale(
     cases: Sequence[Case], before: Sequence[Frame], after: Sequence[Frame], has_scores: bool
 ) -> list[float]:
-    """Takes a pooled score to the base's score that is as often right.
+    """Fit the line that takes a pooled score to the base's score that is as often right.
 
     The base's own calibration then holds for both, though it was fitted on other labels.
     """
@@ -177,7 +180,7 @@ def fit_scale(
 
 
 def _verb_f1(sample: Sample, frames: Sequence[Sequence[Frame]]) -> dict[str, float]:
-    """Held-out, since a neural base is close to perfect on what it was trained on."""
+    """Return each verb's F1 on held-out text, since a base is near perfect on its training data."""
     totals: defaultdict[str, Counts] = defaultdict(Counts)
     for tree, gold, counts in sample.scores(frames):
         if tree.tags[gold.predicate].startswith("VB") and gold.roleset:

@@ -1,4 +1,4 @@
-"""Learning rules from the base's training data (Kundu and Roth 2011, algorithms 1 to 3)."""
+"""Learns rules from the base's training data (Kundu and Roth 2011, algorithms 1 to 3)."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,7 +10,7 @@ from ...structures.lexicon.lemmas import lemma_of
 from ...structures.sentences import Sentence
 from ...structures.trees import Extent
 from ..guards import ask_base
-from ..phrases import path_to, phrase_list, root_of
+from ..phrases import Phrases, phrase_list
 from ..protocol import Base, as_base
 from ..transformations.rules import (
     ANY,
@@ -41,7 +41,7 @@ class Phrase(NamedTuple):
 
 
 class Instance(NamedTuple):
-    """One occurrence of a verb. `phrases` are those near and short enough to be moved."""
+    """Describes one use of a verb. `phrases` are those near and short enough to be moved."""
 
     words: tuple[str, ...]
     predicate: int
@@ -50,7 +50,7 @@ class Instance(NamedTuple):
 
 
 class Merit(NamedTuple):
-    """Rules are ranked by these fields, in this order."""
+    """Ranks rules, by these fields in this order."""
 
     accuracy: float
     support: int
@@ -62,7 +62,7 @@ SlotLabels = Mapping[Carrier, str | None]
 
 
 def learn_rules(base: RoleLabeller, sentences: Sequence[Sentence]) -> dict[str, list[Rule]]:
-    """For each verb its rules, the best first. `sentences` have trees and frames."""
+    """Return each verb's rules, the best first. `sentences` have trees and frames."""
     base = as_base(base)
     by_verb: defaultdict[str, list[Instance]] = defaultdict(list)
     for sentence in sentences:
@@ -84,7 +84,7 @@ def learn_rules(base: RoleLabeller, sentences: Sequence[Sentence]) -> dict[str, 
 def _instance_of(sentence: Sentence, frame: Frame) -> Instance | None:
     if sentence.tree is None or not sentence.tree.tags[frame.predicate].startswith("VB"):
         return None
-    path = path_to(root_of(sentence.tree), frame.predicate)
+    path = Phrases(sentence.tree).path_to(frame.predicate)
     nodes = indexed_phrases(phrase_list(path), frame.predicate)
     roles = {argument[:2]: argument.label for argument in frame.arguments}
     phrases = {
@@ -96,7 +96,7 @@ def _instance_of(sentence: Sentence, frame: Frame) -> Instance | None:
 
 
 def _choose_carriers(base: Base, verbs: list[list[Instance]]) -> dict[str, list[Carrier]]:
-    """For each phrase type, a slot for its commonest core roles that the base labels rightly.
+    """Find for each phrase type the slots of its commonest core roles that the base gets right.
 
     `verbs` has the commonest first, and those make the easiest sentences.
     """
@@ -118,7 +118,7 @@ def _choose_carriers(base: Base, verbs: list[list[Instance]]) -> dict[str, list[
 
 
 def _transplants(sample: list[Instance], carriers: Mapping[str, list[Carrier]]) -> list[Carrier]:
-    """Every sentence that a rule of this verb can make. Generalising adds none."""
+    """Return every sentence that a rule of this verb can make. Generalising adds none."""
     phrases = [item for instance in sample for item in instance.phrases.items()]
     sources = {(index, phrase.kind) for index, phrase in phrases if phrase.role in CORE_ROLES}
     return [
@@ -161,7 +161,7 @@ def _rules_of_verb(
 def seed_rule(
     instance: Instance, source: int, carrier: Carrier, sample: list[Instance], labels: SlotLabels
 ) -> Rule:
-    """The pattern runs from the phrase through the predicate and two entries past it."""
+    """Make the narrowest rule for a phrase, with a pattern up to two entries past the predicate."""
     indices = range(min(source, 0), max(source, 2) + 1)
     pattern = tuple((i, *instance.context[i]) for i in indices if i in instance.context)
     roles: dict[str, str | None] = {}
@@ -175,7 +175,7 @@ def seed_rule(
 def _trials(
     rule: Rule, sample: list[Instance], labels: SlotLabels
 ) -> Iterator[tuple[int, str | None, str | None]]:
-    """For each instance that the rule applies to: its number, the base's label and the gold one."""
+    """Yield the number, the base's label and the gold one of each instance that a rule fits."""
     for number, instance in enumerate(sample):
         phrase = instance.phrases.get(rule.source)
         if phrase and matches(rule.pattern, instance.context):
@@ -183,7 +183,7 @@ def _trials(
 
 
 def neighbours(rule: Rule) -> Iterator[Rule]:
-    """The rules with one more wildcard. The moved phrase keeps the type of its slot."""
+    """Yield the rules with one more wildcard. The moved phrase keeps the type of its slot."""
     for at, (index, kind, head) in enumerate(rule.pattern):
         options = [(index, kind, ANY)] if head != ANY else []
         if kind != ANY and index not in (0, rule.source):

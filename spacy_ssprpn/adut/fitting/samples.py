@@ -1,4 +1,4 @@
-"""Labelled sentences set up for fitting and measuring ADUT: predicates given, trees parsed."""
+"""Sets up labelled sentences for fitting and measuring ADUT, with given predicates and parses."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,9 +11,8 @@ from ...scoring.roles import score_frame
 from ...structures.frames import Frame, Query, RoleLabeller, ScoredFrame
 from ...structures.sentences import Sentence
 from ...structures.trees import Tree
-from ..constructions import construction_of
 from ..engine import Adut
-from ..phrases import path_to, root_of
+from ..phrases import Phrases, construction_of
 from ..polls import Poll
 from ..protocol import Base, as_base
 
@@ -21,6 +20,8 @@ Parse = Callable[[Sequence[tuple[str, ...]]], list[Tree]]
 
 
 class Case(NamedTuple):
+    """Pairs a poll with the frame that it should come to."""
+
     poll: Poll
     gold: Frame
 
@@ -32,10 +33,7 @@ class Case(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
-    """The sentences of a corpus that have a predicate.
-
-    `gold` may be a stronger labeller's. `trees` are predicted, never gold.
-    """
+    """Holds the sentences of a corpus that have a predicate. Their `trees` are never gold."""
 
     name: str
     queries: list[Query]
@@ -72,21 +70,21 @@ class Sample:
         return [Case(*pair) for polls, gold in rows for pair in zip(polls, gold, strict=True)]
 
     def scores(self, frames: Sequence[Sequence[Frame]]) -> Iterator[tuple[Tree, Frame, Counts]]:
-        """For each gold frame."""
+        """Yield each gold frame with its tree, and the score of the frame found for it."""
         for tree, wanted, found in zip(self.trees, self.gold, frames, strict=True):
             for gold, frame in zip(wanted, found, strict=True):
                 yield tree, gold, score_frame(gold, frame)
 
     def by_construction(self, frames: Sequence[Sequence[Frame]]) -> dict[str, Counts]:
-        """The one with the most errors first."""
+        """Return the scores in each construction, starting where there are most errors."""
         totals: defaultdict[str, Counts] = defaultdict(Counts)
         for tree, gold, counts in self.scores(frames):
-            totals[construction_of(path_to(root_of(tree), gold.predicate))] += counts
+            totals[construction_of(Phrases(tree).path_to(gold.predicate))] += counts
         return dict(sorted(totals.items(), key=lambda pair: -errors_in(pair[1])))
 
 
 def errors_in(counts: Counts) -> int:
-    """Missed and excess arguments."""
+    """Count the missed and the excess arguments."""
     return counts.gold + counts.predicted - 2 * counts.correct
 
 

@@ -1,34 +1,28 @@
-"""What fitting and measuring ADUT need: a base, and the parser and lexicon of its language."""
+"""Gathers what fitting and measuring ADUT need: a base, a parser, a lexicon and labelled text."""
 
 import random
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy import registry
-from spacy.language import Language
-from spacy.tokens import Doc
 from spacy.util import load_meta
 
 from ...annotations.corpus import read_corpus
 from ...errors import SettingError
 from ...pipeline.components.runtime import language_problem
 from ...pipeline.components.weights import Weights
-from ...pipeline.loading import ADUT, PARSER, load_pipeline, load_saved, pipes_made_by
+from ...pipeline.loading import ADUT, load_pipeline, load_saved
 from ...pipeline.parser.model import Parser
-from ...pipeline.sentences.finding import mark_one_sentence
-from ...structures.frames import Query, RoleLabeller
+from ...structures.frames import Query
 from ...structures.lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
 from ...structures.sentences import Sentence
-from ...structures.trees import Tree
 from ...training.distillation.run import sentences_in_turns
 from ...training.distillation.shards import ShardFolder
-from ..bases import set_language
+from ..bases import set_language, stored_labeller
 from ..engine import MAX_SENTENCE_WORDS, Adut
 from ..profile import Profile
 from ..protocol import Base, as_base
-from ..stored import stored_labeller
-from ..trees import dependency_tree
 from .profiles import Report, tune_profile, with_rules, with_trees
 from .samples import Parse, Sample
 
@@ -37,7 +31,7 @@ _RULES_EVERY = 6
 
 
 class Setup(NamedTuple):
-    """`foreign` is the pipeline that holds the base or the parser, if it is not English."""
+    """Holds a base and its tools. `foreign` is their pipeline, if that is not English."""
 
     base: Base
     parse: Parse
@@ -47,13 +41,10 @@ class Setup(NamedTuple):
     def sample(self, name: str, corpus: Path) -> Sample:
         return Sample.of(name, read_corpus(corpus), self.parse)
 
-    def tokeniser(self) -> Language:
-        return load_saved(self.foreign) if self.foreign else load_pipeline()
 
-
-def set_up(base: str | RoleLabeller | None, parser: str | None) -> Setup:
-    """`base` is a labeller, a folder or a registered function, and None is the bundled model."""
-    folders = [name for name in (base, parser) if isinstance(name, str)]
+def set_up(base: str | None, parser: str | None) -> Setup:
+    """Load a base from a folder or a registered function. None is the bundled model."""
+    folders = filter(None, (base, parser))
     foreign = next(filter(None, map(_foreign_pipeline, folders)), None)
     if foreign and not (base and parser):
         raise SettingError(
@@ -64,20 +55,18 @@ def set_up(base: str | RoleLabeller | None, parser: str | None) -> Setup:
     return Setup(labeller, Weights(Parser, parser).get().parse, lexicon, foreign)
 
 
-def _labeller(given: str | RoleLabeller | None, is_english: bool) -> Base:
-    if isinstance(given, str) and given in registry.misc:
+def _labeller(given: str | None, is_english: bool) -> Base:
+    if given is not None and given in registry.misc:
         labeller = registry.misc.get(given)()
-    elif given is None or isinstance(given, str):
+    else:
         labeller = stored_labeller(given)
         labeller.get()
-    else:
-        labeller = given
     set_language(labeller, is_english)
     return as_base(labeller)
 
 
 def _foreign_pipeline(folder: str) -> Path | None:
-    """The pipeline that the folder is, or is a component of. Bare weights count as English."""
+    """Return the pipeline that the folder is, or is a component of, unless it is English."""
     metas = [Path(folder) / "meta.json"]
     if (Path(folder) / "encoder.json").is_file():
         metas.append(Path(folder).resolve().parent / "meta.json")
@@ -88,17 +77,18 @@ def _foreign_pipeline(folder: str) -> Path | None:
 def label_text(
     setup: Setup, teacher: str | None, paths: Sequence[Path], words: int
 ) -> list[Sentence]:
-    """The teacher's frames for up to `words` words. The files take turns."""
+    """Return the teacher's frames for up to `words` words. The files take turns."""
     if setup.foreign and teacher is None:
         raise SettingError("The base is not English, as the bundled labeller is. Give --teacher.")
-    labeller, nlp = _labeller(teacher, is_english=not setup.foreign), setup.tokeniser()
+    labeller = _labeller(teacher, is_english=not setup.foreign)
+    nlp = load_saved(setup.foreign) if setup.foreign else load_pipeline()
     queries = [Query(each.words) for each in _first_words(sentences_in_turns(paths, nlp), words)]
-    frames = Adut(labeller, setup.lexicon, Profile.count([])).label(queries, lambda indices: [])
+    frames = Adut(labeller, setup.lexicon, Profile.count([])).label_alone(queries)
     return [Sentence(q.words, None, found) for q, found in zip(queries, frames, strict=True)]
 
 
 def read_labels(folder: Path, words: int) -> list[Sentence]:
-    """Up to `words` words of a folder that `label` wrote."""
+    """Return up to `words` words of a folder that `label` wrote."""
     return list(_first_words(ShardFolder(folder).sentences(seed=0), words))
 
 
@@ -116,15 +106,13 @@ def fit_profile(
     train: Sequence[Sentence],
     gold: Sequence[Sentence],
     taught: Sequence[Sentence],
-    candidates: Sequence[str],
-    budget: float,
     report: Report,
-    any_tagger: bool = False,
+    **tuning: Any,
 ) -> Profile:
-    """The base learnt from `train`, and never saw `gold` or a teacher's sentences, `taught`.
+    """Fit a profile for a base that learnt from `train`, and never saw `gold` or `taught`.
 
     Counts come from `train`, else the `earlier` profile, else the rest. Rules come from a part of
-    `taught`, else `train`, else the `earlier` profile.
+    `taught`, else `train`, else the `earlier` profile. `tuning` is passed on to `tune_profile`.
     """
     held_out = [*gold, *taught]
     random.Random(0).shuffle(held_out)
@@ -140,15 +128,4 @@ def fit_profile(
         sample = sample[cut:]
     elif train:
         profile = with_rules(setup.base, profile, train, report)
-    return tune_profile(
-        setup.base, setup.lexicon, profile, sample, candidates, budget, report, any_tagger
-    )
-
-
-def dependency_trees(pipeline: str, sample: Sample) -> list[Tree]:
-    nlp = load_pipeline(pipeline)
-    nlp.select_pipes(disable=pipes_made_by(nlp, PARSER, ADUT))
-    docs = nlp.pipe(mark_one_sentence(Doc(nlp.vocab, [*query.words])) for query in sample.queries)
-    return [
-        dependency_tree([*doc], tree.tags) for doc, tree in zip(docs, sample.trees, strict=True)
-    ]
+    return tune_profile(setup.base, setup.lexicon, profile, sample, report=report, **tuning)

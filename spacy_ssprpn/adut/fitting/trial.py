@@ -1,4 +1,4 @@
-"""Trying every transformation on every construction, until each pair has had its share of words."""
+"""Tries every transformation on every construction, until each pair has had its share of words."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -19,7 +19,7 @@ _SENTENCES_A_ROUND = 100
 
 
 class Trial(NamedTuple):
-    """`cases` are the frames that reached the gate. `free` transformations changed no word."""
+    """Holds the frames that reached the gate, and the transformations that changed no word."""
 
     cases: list[Case]
     free: list[str]
@@ -54,7 +54,7 @@ def run_trial(adut: Adut, sample: Sample) -> Trial:
 
 
 def words_labelled(poll: Poll) -> Counter[str]:
-    """By transformation."""
+    """Count the words that the base labelled for each transformation."""
     words: Counter[str] = Counter()
     for vote in poll.votes:
         if poll.target and vote.words != poll.target.words:

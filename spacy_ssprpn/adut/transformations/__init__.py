@@ -1,4 +1,4 @@
-"""Transformations by name. "a+b" names b applied to the variants of a."""
+"""Finds transformations by name. The name "a+b" applies b to the variants of a."""
 
 from functools import partial
 
@@ -10,6 +10,8 @@ from . import clauses, distance, rules, surface, syntax, words
 
 registry = catalogue.create("spacy_ssprpn", "transformations", entry_points=True)
 
+# This one replaces the sentence before any other runs, and so has no vote: see `respelling`.
+RESPELL = "respell"
 PUBLISHED: dict[str, Transformation] = {
     "predicate": words.replace_predicate,
     "unknown_word": words.replace_unknown_words,
@@ -44,9 +46,9 @@ for _name, _function in (PUBLISHED | ADDED).items():
 
 def find_transformation(name: str) -> Transformation:
     try:
-        steps = [registry.get(step) for step in name.split("+")]
+        steps = [registry.get(step) for step in name.split("+") if step != RESPELL]
     except catalogue.RegistryError:
-        known = ", ".join(sorted(registry.get_all()))
+        known = ", ".join(sorted([RESPELL, *registry.get_all()]))
         raise SettingError(
             f"There is no transformation {name!r}. Choose from {known}, or join them with '+'."
         ) from None

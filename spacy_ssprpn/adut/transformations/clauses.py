@@ -1,9 +1,10 @@
-"""Cutting a long sentence down to the clause of one predicate."""
+"""Cuts a long sentence down to the clause of one predicate."""
 
 from collections.abc import Iterator, Sequence
 
+from ...structures.nodes import Node
 from ...structures.trees import Extent
-from ..phrases import CLAUSES, Node, head_of, other_conjuncts
+from ..phrases import CLAUSES, head_of, other_conjuncts
 from ..variants import Target, Variant
 from .surface import SENTENCE_ENDS
 from .syntax import shortened
@@ -17,28 +18,28 @@ WINDOW_BEFORE, WINDOW_AFTER = 6, 8
 
 
 def cut_to_clause(target: Target) -> Iterator[Variant]:
-    """The predicate's clause, word for word."""
+    """Keep only the predicate's clause, word for word."""
     clause = clause_of(target)
     if len(target.words) - len(clause.positions) >= MIN_WORDS_SAVED:
         yield sentence_of(target, clause.positions)
 
 
 def shorten_phrases(target: Target) -> Iterator[Variant]:
-    """The predicate's clause, with each long phrase stopped after its first noun phrase."""
+    """Keep the predicate's clause, and stop each long phrase after its first noun phrase."""
     kept = [i for phrase in _own_phrases(target) for i in range(phrase.start, _early_end(phrase))]
     if len(target.words) - len(kept) >= MIN_WORDS_SAVED:
         yield target.by_phrase(sentence_of(target, kept))
 
 
 def reduce_to_skeleton(target: Target) -> Iterator[Variant]:
-    """The predicate's clause, with the rules of `simplify` applied inside each phrase."""
+    """Keep the predicate's clause, and apply the rules of `simplify` inside each phrase."""
     kept = [position for phrase in _own_phrases(target) for position in shortened(phrase)]
     if len(kept) < len(target.words):
         yield target.by_phrase(sentence_of(target, kept))
 
 
 def keep_heads(target: Target) -> Iterator[Variant]:
-    """The predicate's clause, with "the" and the head word standing for each long noun phrase."""
+    """Keep the predicate's clause, with "the" and the head word for each long noun phrase."""
     pieces: list[tuple[str, Extent | None]] = []
     pending = _own_phrases(target)[::-1]
     while pending:
@@ -56,7 +57,7 @@ def keep_heads(target: Target) -> Iterator[Variant]:
 
 
 def cut_to_window(target: Target) -> Iterator[Variant]:
-    """The words around the predicate, so that no mistake of the parser's carries over."""
+    """Keep the words around the predicate, so that no mistake of the parser's carries over."""
     start = max(target.predicate - WINDOW_BEFORE, 0)
     end = min(target.predicate + 1 + WINDOW_AFTER, len(target.words))
     if len(target.words) - (end - start) >= MIN_WORDS_SAVED:
@@ -98,7 +99,7 @@ def make_main_clause(target: Target) -> Iterator[Variant]:
 
 
 def clause_of(target: Target) -> Node:
-    """The smallest clause with a subject. A relative clause comes with the noun it modifies."""
+    """Return the smallest clause with a subject. A relative clause comes with its noun."""
     path = target.path
     for depth in reversed(range(1, len(path) - 1)):
         node, parent = path[depth], path[depth - 1]

@@ -1,9 +1,10 @@
-"""Bringing a predicate together with arguments that a list, a chain or a relative keeps away."""
+"""Brings a predicate together with arguments that a list, a chain or a relative keeps away."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..phrases import Node, is_coordination
+from ...structures.nodes import Node
+from ..phrases import is_coordination
 from ..variants import Target, Variant
 from .clauses import clause_of, sentence_of
 
@@ -12,10 +13,7 @@ _BEFORE_VERBS = frozenset({"MD", "TO", "RB", "ADVP"})
 
 
 def keep_one_conjunct(target: Target) -> Iterator[Variant]:
-    """The clause with the predicate's conjunct in its list's place.
-
-    "You shall not use, copy or sell it" gives "You shall not copy it".
-    """
+    """Keep one conjunct of a list: "You shall not use, copy or sell it" gives "... not copy it"."""
     clause = clause_of(target)
     dropped = {
         position
@@ -29,7 +27,7 @@ def keep_one_conjunct(target: Target) -> Iterator[Variant]:
 
 
 def _beside(own: Node, listing: Node) -> list[Node]:
-    """What goes from a list: all but one conjunct, and what stands before or after them all."""
+    """Return what is to go from a list: its other conjuncts, and the words between them."""
     conjuncts: list[list[Node]] = [[]]
     for child in listing.children:
         if child.label not in _SEPARATORS:
@@ -58,11 +56,7 @@ def _is_verbal(node: Node) -> bool:
 
 
 def shorten_chain(target: Target) -> Iterator[Variant]:
-    """The clause with only the last of a chain of infinitives.
-
-    "Ann promised to try to sing" gives "Ann promised to sing". Unlike `main_clause`, this leaves it
-    to the base whether the subject is the predicate's.
-    """
+    """Keep only the last infinitive: "Ann vowed to try to sing" gives "Ann vowed to sing"."""
     clause = clause_of(target)
     infinitives = [
         node
@@ -75,7 +69,7 @@ def shorten_chain(target: Target) -> Iterator[Variant]:
 
 
 def fill_gap(target: Target) -> Iterator[Variant]:
-    """A relative clause as a sentence: "the book that Ann read" gives "Ann read the book"."""
+    """Make a relative clause a sentence: "the book that Ann read" gives "Ann read the book"."""
     path = target.path
     for phrase, relative, body in zip(path[-3::-1], path[-2::-1], path[::-1], strict=False):
         noun = phrase.children[0]

@@ -1,11 +1,12 @@
-"""Learned rules: move a phrase into a slot of a short, easy sentence and label it there."""
+"""Applies learned rules, which move a phrase into a short, easy sentence and label it there."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ...structures.lexicon.lemmas import lemma_of
+from ...structures.nodes import Node
 from ...structures.trees import Extent
-from ..phrases import Node, head_of
+from ..phrases import head_of
 from ..variants import Target, Variant
 
 ANY = "*"
@@ -16,6 +17,8 @@ Context = Mapping[int, tuple[str, str]]
 
 
 class Carrier(NamedTuple):
+    """Is a short sentence with a slot for a phrase."""
+
     words: tuple[str, ...]
     predicate: int
     slot: Extent
@@ -28,7 +31,7 @@ class Carrier(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """The paper's (sp, ns, st and nt, f). Rules are stored under their predicate's lemma."""
+    """Moves the phrase at `source` into a carrier where a pattern matches: the paper's rule."""
 
     pattern: tuple[Entry, ...]
     source: int
@@ -55,13 +58,13 @@ def indexed_phrases(phrases: Sequence[Node], predicate: int) -> dict[int, Node]:
 
 
 def context_of(words: Sequence[str], phrases: Mapping[int, Node]) -> Context:
-    """The type and head at each index. Of the predicate, only a possible passive matters."""
+    """Return the type and head at each index. Of the predicate, only a passive form matters."""
     context = {index: (node.label, words[head_of(node)].lower()) for index, node in phrases.items()}
     return context | {0: ("VBN" if phrases[0].label == "VBN" else "V", ANY)}
 
 
 def apply_learned_rules(target: Target) -> Iterator[Variant]:
-    """One variant for each phrase that a rule applies to, from the most accurate such rule."""
+    """Make a variant for each phrase that a rule applies to, from the most accurate such rule."""
     stored = target.profile.table("rules").get(lemma_of(target.roleset))
     if not stored or not target.tree.tags[target.predicate].startswith("VB"):
         return

@@ -1,10 +1,10 @@
-"""Rewriting by punctuation, letter case and the noise of speech."""
+"""Rewrites a sentence by its punctuation, its letter case and the noise of speech."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ...structures.trees import Extent
-from ..phrases import PUNCTUATION_TAGS, path_to
+from ..phrases import PUNCTUATION_TAGS
 from ..variants import Target, Variant
 
 # Each opening mark, and the marks that close it.
@@ -21,7 +21,7 @@ LONGEST_REPEAT = 3
 
 
 def rewrite_quotations(target: Target) -> Iterator[Variant]:
-    """The quoted words alone, a simple clause in their place, or their speaker put first."""
+    """Keep the quoted words alone, put a simple clause in their place, or put the speaker first."""
     everything = range(len(target.words))
     for opening, closing in _enclosed(target, QUOTE_PAIRS):
         content = range(opening + 1, closing)
@@ -43,7 +43,7 @@ def rewrite_quotations(target: Target) -> Iterator[Variant]:
 
 
 def split_at_stops(target: Target) -> Iterator[Variant]:
-    """The stretch between two stop symbols that holds the predicate."""
+    """Keep the stretch between two stop symbols that holds the predicate."""
     last = len(target.words) - 1
     stops = [position for position, word in enumerate(target.words[:last]) if word in STOPS]
     if stops:
@@ -53,7 +53,7 @@ def split_at_stops(target: Target) -> Iterator[Variant]:
 
 
 def remove_parentheses(target: Target) -> Iterator[Variant]:
-    """The sentence without its asides in brackets, or the aside that holds the predicate."""
+    """Remove the asides in brackets, or keep only the aside that holds the predicate."""
     asides = _enclosed(target, BRACKET_PAIRS)
     for opening, closing in asides:
         if opening < target.predicate < closing:
@@ -63,7 +63,7 @@ def remove_parentheses(target: Target) -> Iterator[Variant]:
 
 
 def remove_fillers(target: Target) -> Iterator[Variant]:
-    """The sentence without "uh", "you know", broken-off words, markup and the first of a repeat."""
+    """Remove "uh", "you know", broken-off words, markup and the first of a repeat."""
     words = [word.lower() for word in target.words]
     dropped = set()
     for position, word in enumerate(words):
@@ -72,7 +72,7 @@ def remove_fillers(target: Target) -> Iterator[Variant]:
         elif (
             tuple(words[position : position + 2]) in FILLER_PAIRS
             # With an object, "you know" is meant.
-            and path_to(target.path[0], position + 1)[-2].end == position + 2
+            and target.linked.path_to(position + 1)[-2].end == position + 2
         ):
             dropped |= {position, position + 1}
     spoken = [i for i, word in enumerate(words) if i not in dropped and word != ","]
@@ -86,7 +86,7 @@ def remove_fillers(target: Target) -> Iterator[Variant]:
 
 
 def normalise(target: Target) -> Iterator[Variant]:
-    """Each word in the letter case that training saw most, a capital first and a stop last."""
+    """Give each word the case that training saw most, and the sentence a capital and a stop."""
     counts = target.profile.table("words")
     words = [
         max((word, word.lower(), word.capitalize()), key=lambda form: counts.get(form, 0))
@@ -101,7 +101,7 @@ def normalise(target: Target) -> Iterator[Variant]:
 
 
 def _enclosed(target: Target, pairs: Mapping[str, str]) -> list[Extent]:
-    """The positions of the opening and closing mark of each outermost pair.
+    """Return the positions of the opening and closing mark of each outermost pair.
 
     A mark left open, as in a quotation of several sentences, closes just past the last word.
     """
@@ -123,7 +123,7 @@ def _enclosed(target: Target, pairs: Mapping[str, str]) -> list[Extent]:
 
 
 def _trimmed(target: Target, positions: Sequence[int]) -> Sequence[int]:
-    """`positions` without the punctuation at both ends."""
+    """Return `positions` without the punctuation at both ends."""
     tags = target.tree.tags
     inner = [index for index, at in enumerate(positions) if tags[at] not in PUNCTUATION_TAGS]
     return positions[inner[0] : inner[-1] + 1] if inner else positions

@@ -1,15 +1,9 @@
-"""Rewriting by the tree. Each word that is left stands for its whole phrase."""
+"""Rewrites a sentence by its tree. Each word that is left stands for its whole phrase."""
 
 from collections.abc import Iterator
 
-from ..phrases import (
-    NOUN_PHRASES,
-    PUNCTUATION_TAGS,
-    Node,
-    head_of,
-    is_coordination,
-    other_conjuncts,
-)
+from ...structures.nodes import Node
+from ..phrases import NOUN_PHRASES, PUNCTUATION_TAGS, head_of, is_coordination, other_conjuncts
 from ..variants import Target, Variant
 
 DELETED = frozenset({"ADVP", "PP", "PRN"})
@@ -17,12 +11,12 @@ NOMINATIVES = {"me": "I", "him": "he", "her": "she", "us": "we", "them": "they"}
 
 
 def align_to_phrases(target: Target) -> Iterator[Variant]:
-    """The same words, so no new call to the base, with its spans moved to the parser's phrases."""
+    """Move the base's spans to the parser's phrases, which needs no new call to the base."""
     yield Variant(target.words, target.phrase_extents(), origins_are_arguments=True)
 
 
 def simplify(target: Target) -> Iterator[Variant]:
-    """The paper's seven rules: first inside the predicate's phrases, then on those as well.
+    """Apply the paper's seven rules, first inside the predicate's phrases, then on those as well.
 
     The first variant keeps every candidate argument, so it can vote on all of them.
     """
@@ -40,7 +34,7 @@ def simplify(target: Target) -> Iterator[Variant]:
 
 
 def shortened(phrase: Node) -> list[int]:
-    """The words that the rules leave of a phrase, which is never deleted as a whole."""
+    """Return the words that the rules leave of a phrase, which is never deleted as a whole."""
     kept: list[int] = []
     pending = [phrase]
     while pending:

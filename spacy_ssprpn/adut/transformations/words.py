@@ -1,4 +1,4 @@
-"""Replacing words that the base has seldom or never seen."""
+"""Replaces words that the base has seldom or never seen."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -42,7 +42,7 @@ def _is_weak(target: Target, lemma: str) -> bool:
 
 
 def _substitute_verbs(target: Target, lemma: str) -> dict[str, dict[str, str | None]]:
-    """Usable verbs and their role maps, from VerbNet, else synonyms, else hypernyms."""
+    """Return usable verbs and their role maps, from VerbNet, else synonyms, else hypernyms."""
     lexicon, profile = target.lexicon, target.profile
     # A base may know no sense of a rare verb, and PropBank's first is the commonest.
     roleset = target.roleset if lexicon.is_linked(target.roleset) else f"{lemma}.01"

@@ -2,7 +2,7 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
@@ -11,6 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations.segmentation import DocSentence, layout_of
+from ...structures.spelling import Spelling
 from ..models.batching import batch_sizes
 from ..models.storage import EncoderPool
 
@@ -34,6 +35,8 @@ class Sharing:
 
     def __init__(self, readers: Sequence[str] = ()) -> None:
         self.readers = list(readers)
+        # `adut_srl` sets this, so that a misspelt sentence is parsed once, and as it was meant.
+        self.respell: Callable[[tuple[str, ...]], Spelling] = Spelling
         self._pools: dict[str, EncoderPool] = defaultdict(WeakValueDictionary)
         self._held: dict[Doc, tuple[bytes, Reading]] = {}
         self._lock = threading.Lock()
@@ -77,4 +80,4 @@ class Sharing:
         return reading if reading and layout == layout_of(doc) else None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Sharing, (self.readers,)
+        return Sharing, (self.readers,), {"respell": self.respell}

@@ -9,6 +9,7 @@ from spacy.training import Example
 
 from ...annotations.benepar import register_benepar_extensions
 from ...annotations.store import write_tree
+from ...structures.spelling import Spelling
 from ...structures.trees import Tree
 from ..components.examples import score_trees
 from ..components.runtime import InEveryProcess
@@ -88,11 +89,13 @@ class ParserPipe(ModelPipe[Parser]):
 
     def predict(self, docs: Iterable[Doc]) -> tuple[Reading, list[Tree]]:
         sentences, states = self._read(list(docs))
-        parser, words = self.model.ready(), list(map(model_words, sentences))
+        spellings = [self.sharing.respell(model_words(sentence)) for sentence in sentences]
+        parser, words = self.model.ready(), [spelling.words for spelling in spellings]
         # With no later reader, the parser need not hold the states of a huge Doc all at once.
         if self.sharing.is_read_after(self.name):
             states = parser.encode(words, states)
-        return Reading(sentences, states), parser.parse(words, self.decoder, states)
+        trees = parser.parse(words, self.decoder, states)
+        return Reading(sentences, states), list(map(Spelling.written_tree, spellings, trees))
 
     def set_annotations(self, docs: Iterable[Doc], scores: tuple[Reading, list[Tree]]) -> None:
         reading, trees = scores

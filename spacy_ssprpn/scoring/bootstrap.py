@@ -1,17 +1,17 @@
-"""A paired bootstrap over sentences for the difference of two F1 scores."""
+"""Measures how sure the difference of two F1 scores is, by a paired bootstrap over sentences."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from ...scoring.counts import Counts
+from .counts import Counts
 
 RESAMPLES = 2000
 
 
 class Gain(NamedTuple):
-    """In F1 points, with a 95% percentile interval."""
+    """Holds a difference in F1 points, with its 95% percentile interval."""
 
     points: float
     low: float
@@ -19,7 +19,7 @@ class Gain(NamedTuple):
 
 
 def paired_gain(before: Sequence[Counts], after: Sequence[Counts]) -> Gain:
-    """Both systems are scored on the same resamples, which cancels the sentences' difficulty."""
+    """Return the gain in F1. Both systems get the same resamples, so hard sentences cancel out."""
     table = np.array(
         [
             [(2 * counts.correct, counts.predicted + counts.gold) for counts in pair]

@@ -1,1 +1,0 @@
-"""What each of ADUT's transformations gains and costs."""
