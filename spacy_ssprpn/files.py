@@ -59,7 +59,7 @@ def check_output(output: Path, inputs: Iterable[str | Path | None], overwrite: b
             raise SettingError(f"{output}: this folder holds the input {source}; choose another")
     real = output.resolve()
     for part in (real, *real.parents):
-        if part.name in _pipeline_entries(part.parent):
+        if part.name in pipeline_entries(part.parent):
             raise SettingError(
                 f"{output}: this is a part of the pipeline in {part.parent}; choose another name"
             )
@@ -68,7 +68,7 @@ def check_output(output: Path, inputs: Iterable[str | Path | None], overwrite: b
     else:
         names = [name for name in os.listdir(output) if not _SCRATCH.fullmatch(name)]
         is_empty = not names
-        if (taken := set(names) & set(_PIPELINE_ENTRIES)) and not _pipeline_entries(output):
+        if (taken := set(names) & set(_PIPELINE_ENTRIES)) and not pipeline_entries(output):
             raise SettingError(
                 f"{output}: this folder is no earlier result, and its {min(taken)} would be "
                 "replaced; choose another name"
@@ -115,11 +115,11 @@ def atomic_path(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def atomic_folder(path: Path) -> Iterator[Path]:
+def atomic_folder(path: Path, outdated: Iterable[Path] = ()) -> Iterator[Path]:
     """Yield an empty folder whose files appear in `path`, all or none, if the block finishes.
 
-    They replace the files of the same names, with the same permissions. Every other file in
-    `path` stays, at any depth.
+    They replace the files of the same names, with the same permissions. The `outdated` files,
+    named from `path`, are removed in the same step. Every other file stays, at any depth.
     """
     path = path.resolve()
     if path.is_file():
@@ -132,7 +132,9 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         scratch.chmod(0o700)
         new.mkdir()
         yield new
-        _move_all_or_none(list(_merging_moves(new, path, old)))
+        gone = [path / name for name in outdated if not (new / name).exists()]
+        removals = [(file, _scratch_in(old, file.name)) for file in gone]
+        _move_all_or_none([*removals, *_merging_moves(new, path, old)])
         shutil.rmtree(old, ignore_errors=True)
     finally:
         # If even moving back failed, `old` has the only copies.
@@ -164,7 +166,7 @@ def digest(value: object) -> str:
     return hashlib.sha256(ascii(value).encode()).hexdigest()
 
 
-def _pipeline_entries(folder: Path) -> Sequence[str]:
+def pipeline_entries(folder: Path) -> Sequence[str]:
     """Return the names that a saved spaCy pipeline owns in `folder`, or none if it is not one."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         meta = json.loads((folder / "meta.json").read_bytes())
@@ -191,6 +193,7 @@ def _merging_moves(source: Path, target: Path, old: Path) -> Iterator[tuple[Path
 
 
 def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
+    """Rename each source to its target, and undo all of that if one of them fails."""
     done = []
     try:
         for source, target in moves:

@@ -1,6 +1,7 @@
 """Finds the models inside a pipeline, readies them for training, and saves them afterwards."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ from spacy.language import Language
 
 from ..annotations.store import make_doc, read_sentences
 from ..errors import InputError, SettingError
-from ..files import atomic_folder, check_output
+from ..files import atomic_folder, check_output, pipeline_entries
 from ..pipeline.components.base import Component
 from ..pipeline.components.weights import Weights
 from ..pipeline.labeller.model import Labeller
@@ -22,6 +23,11 @@ from ..scoring.calibration import fit_calibration, outcomes
 from ..structures.sentences import Sentence
 
 CHECKPOINT = "checkpoint.safetensors"
+# The files of a saved model. `adut_srl` puts a name such as "base0" in front of each.
+_MODEL_FILE = re.compile(
+    r"((base|parser)\d+\.)?(parser|labeller|encoder|adut|boundaries|language)"
+    r"\.(json|safetensors|settings\.json\.gz)"
+)
 # A factuality head is refitted to a trained encoder on this many sentences.
 _REFIT_SENTENCES = 600
 
@@ -120,11 +126,24 @@ def check_model_output(output: Path, inputs: Iterable[Any], overwrite: bool) -> 
 def save_trained(nlp: Language, output: Path) -> None:
     """Save the whole pipeline. If it has just trained adapters, save their small form inside it."""
     encoders = {weights.get().encoder for weights in weights_in(nlp)}
-    with atomic_folder(output) as folder:
+    with atomic_folder(output, saved_model_files(output)) as folder:
         nlp.to_disk(folder)
         if len(encoders) == 1 and encoders.pop().adapters:
             write_bundle(nlp, folder / ADAPTERS)
     (output / CHECKPOINT).unlink(missing_ok=True)
+
+
+def saved_model_files(output: Path) -> Iterator[Path]:
+    """Yield the names of the models' files that an earlier save left in a folder.
+
+    A new save removes them. Otherwise old adapters, or a component that the new pipeline lacks,
+    would still be found and loaded.
+    """
+    for folder in (output / name for name in ("", ADAPTERS, *pipeline_entries(output))):
+        is_linked = folder != output and folder.is_symlink()
+        if not is_linked and any(folder.glob("*encoder.safetensors")):
+            files = (file for file in folder.iterdir() if _MODEL_FILE.fullmatch(file.name))
+            yield from (file.relative_to(output) for file in files)
 
 
 def write_bundle(nlp: Language, output: Path) -> None:

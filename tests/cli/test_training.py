@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from spacy.cli.train import train as spacy_train
 from spacy_ssprpn.annotations.corpus import write_corpus
 from spacy_ssprpn.errors import InputError, SettingError
 from spacy_ssprpn.training.evaluation import evaluate_pipeline
+from spacy_ssprpn.training.models import save_trained, write_bundle
 from spacy_ssprpn.training.reporting import model_score
 
 CONFIGS = Path(__file__).parents[2] / "configs"
@@ -177,3 +179,19 @@ def test_a_users_own_encoder_trains_saves_and_loads(run, corpus, tmp_path):
     nlp = spacy.load(tmp_path / "model")
     assert type(nlp.get_pipe("ss_prpn_parser").network.encoder).__name__ == "LengthEncoder"
     assert nlp("Ann slept.")._.trees[0].leaves() == ["Ann", "slept", "."]
+
+
+def test_a_new_pipeline_leaves_no_earlier_model_and_all_of_a_users_files(teacher, tmp_path):
+    output = shutil.copytree(teacher, tmp_path / "p")
+    write_bundle(spacy.load(output), output / "adapters")
+    shutil.copytree(output / "adapters", output / "backup")
+    mine = ["parser.json", "vocab/mine.txt", "role_labeller/notes.json", "adapters/README"]
+    for name in mine:
+        (output / name).write_text("mine")
+    nlp = spacy.load(output, exclude=["role_labeller"])
+    nlp.rename_pipe("ss_prpn_parser", "trees")
+    save_trained(nlp, output)
+    assert [(output / name).read_text() for name in mine] == ["mine"] * len(mine)
+    holders = {file.parent.name for file in output.rglob("*.safetensors")}
+    assert holders == {"trees", "backup"}
+    assert not (output / "adapters/language.json").exists()

@@ -14,7 +14,7 @@ from ...pipeline.parser.component import ParserPipe
 from ...pipeline.parser.model import Parser
 from ...pipeline.sentences.languages import blank_pipeline, check_finds_words
 from ...structures.sentences import Sentence
-from ...training.models import quantise_pipeline
+from ...training.models import quantise_pipeline, saved_model_files
 from ..fingerprints import encoder_files, fingerprint, import_code
 from ..student.fewshot import few_shot_parser, read_gold_trees
 from ..student.treebank import treebank_parser
@@ -65,7 +65,7 @@ class Destination:
         if self.settings.run.pretrained:
             quantise_pipeline(nlp)
         nlp.meta[_META_KEY] = self._key(plan)
-        with atomic_folder(self.path) as scratch:
+        with atomic_folder(self.path, saved_model_files(self.path)) as scratch:
             nlp.to_disk(scratch)
         print(f"saved the parser in {self.path}")
 
