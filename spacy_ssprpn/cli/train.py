@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ._options import Overwrite
+from ._options import GivenFormat, Overwrite, TextColumn
 from .convert import NewLabels
 
 app = typer.Typer()
@@ -57,13 +57,17 @@ def label(
     held_out: Annotated[
         list[Path] | None, typer.Option(help="A .spacy corpus whose sentences to leave out.")
     ] = None,
-    processes: Annotated[int, typer.Option(min=1)] = 1,
+    processes: Annotated[int, typer.Option(min=1, help="How many workers share the text.")] = 1,
+    input_format: GivenFormat = None,
+    text_column: TextColumn = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Give sentences a teacher's trees and frames, for a student to train on. Resumes."""
+    from ..pipeline.inputs.sources import Inputs
     from ..training.distillation.run import label_corpus
 
-    label_corpus(teacher, inputs, output, typer.echo, words, held_out or (), processes, overwrite)
+    texts = Inputs(inputs, input_format and input_format.value, text_column)
+    label_corpus(teacher, texts, output, typer.echo, words, held_out or (), processes, overwrite)
 
 
 @app.command()

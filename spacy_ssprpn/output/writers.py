@@ -84,7 +84,8 @@ def write_docbin(results: Iterable[Result]) -> Iterator[bytes]:
     docs = DocBin(store_user_data=True)
     for passage, doc, _, _ in results:
         origin = {"file": passage.file, "line": passage.line, "meta": passage.meta}
-        doc.user_data[ORIGIN] = json.loads(json_line(origin), parse_int=_storable_integer)
+        doc.spans[ORIGIN] = []
+        doc.spans[ORIGIN].attrs = json.loads(json_line(origin), parse_int=_storable_integer)
         docs.add(doc)
     yield docs.to_bytes()
 

@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 import spacy
 from openpyxl import load_workbook
+from spacy.tokens import Doc
 from typer.testing import CliRunner
 
+from spacy_ssprpn.annotations.corpus import read_docs
 from spacy_ssprpn.cli import build_app
 from spacy_ssprpn.cli.runs import annotation
 from spacy_ssprpn.errors import InputError, PatternError, SettingError
@@ -246,13 +248,25 @@ def test_corrections_are_kept_and_their_own_labels_can_be_searched(reviews):
     assert "sell.77" in run("annotate", text=corrected).stdout
     assert table(run("search", "--roleset", "sell.77", text=corrected).stdout, "id") == [("9",)]
     assert "sell.01" in run("annotate", "--text-column", "text", text=corrected).stdout
+    assert "sell.77" in run("annotate", "--text-column", "body", text=corrected).stdout
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_saved_docs_origin_stays_out_of_its_excerpts(reviews):
+    docs = list(read_docs(reviews / "out.spacy"))
+    assert docs[0].spans["ssprpn_origin"].attrs["meta"] == {"id": "007", "time": "May 5"}
+    for part in (docs[0][:3], docs[0][:]):
+        stored = part.as_doc(copy_user_data=True).to_bytes()
+        assert b"May 5" not in stored and b"in.csv" not in stored
+    assert Doc.from_docs(docs).text.endswith(docs[-1].text)
 
 
 def test_trees_are_read_back_as_trees(write):
     path = write("(S (NP (NN Mine)) (ODD (VBZ wins)))\n", "in.trees")
     assert table(run("search", path, "--tree", "ODD < VBZ").stdout, "match") == [("wins",)]
-    with pytest.raises(InputError, match="in.trees:1: .*no frames"):
+    with pytest.raises(InputError, match="in.trees:1: .*no frames.*--text-column text"):
         run("annotate", path, "-f", "csv")
+    assert "win.01" in run("annotate", path, "-f", "csv", "--text-column", "text").stdout
 
 
 def test_each_field_of_any_record_gets_a_column(write):

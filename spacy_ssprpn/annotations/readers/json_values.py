@@ -3,18 +3,18 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from ...errors import InputError
+from .lines import Lines
 
 MAX_JSON_CHARACTERS = 100_000_000
 
 _SPACE = re.compile(r"\s*")
 
-Lines = Iterable[tuple[int, str]]
 Objects = Iterator[tuple[int, dict[Any, Any]]]
 
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,6 +12,8 @@ MAX_LINE_CHARACTERS = 1_000_000
 MAX_SENTENCE_WORDS = 10_000
 MAX_SENTENCE_CHARACTERS = 10_000_000
 MAX_DEPTH = 10_000
+
+Lines = Iterable[tuple[int, str]]  # each with its number
 
 # Undecodable bytes arrive as lone surrogates, which lets the error name their line.
 _NOT_TEXT = re.compile("[\0\udc80-\udcff]")

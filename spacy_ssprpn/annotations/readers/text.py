@@ -1,12 +1,12 @@
 """This module reads words without analyses, from tokenised text and from CoNLL-U."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from ...errors import InputError
 from ...structures.sentences import Sentence
-from .lines import MAX_SENTENCE_WORDS, numbered_lines
+from .lines import MAX_SENTENCE_WORDS, Lines, numbered_lines
 
 _CONLLU_COLUMNS = 10
 # The ranges of contractions, and the empty nodes of enhanced dependencies.
@@ -30,9 +30,7 @@ def numbered_conllu(path: str | Path) -> Iterator[tuple[int, Sentence]]:
         yield number, Sentence(tuple(words))
 
 
-def conllu_words(
-    name: str | Path, lines: Iterable[tuple[int, str]]
-) -> Iterator[tuple[int, list[str]]]:
+def conllu_words(name: str | Path, lines: Lines) -> Iterator[tuple[int, list[str]]]:
     """Yield each sentence's first line and words. A new sentence starts at each word number 1."""
     first, words = 0, list[str]()
     for number, line in lines:

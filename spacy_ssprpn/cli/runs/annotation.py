@@ -14,13 +14,12 @@ from ...errors import AnnotationError, InputError, SettingError
 from ...output.pictures import Explain
 from ...output.writers import Result, Writer, choose_writer
 from ...pipeline.components.runtime import release_free_memory
-from ...pipeline.inputs.passages import Passage
+from ...pipeline.inputs.passages import ANEW, Passage
 from ...pipeline.inputs.sources import say_once
 from ...pipeline.loading import ADUT, keep_only_trees, load_pipeline, pipes_made_by
 
 # spaCy remembers every word that it meets, so a pipeline is loaded anew after this many new ones.
 MOST_STRINGS = 100_000
-_ANEW = "pass --text-column text to analyse it anew"
 
 
 @dataclass(frozen=True)
@@ -93,9 +92,9 @@ class Analyser:
         results = []
         for number, passage in enumerate(passages, first):
             if passage.saved and self.settings.explain:
-                raise SettingError(f"{passage.file}: saved analyses cannot be explained; {_ANEW}")
+                raise SettingError(f"{passage.file}: to explain saved analyses, pass {ANEW}")
             if passage.saved and self.settings.model:
-                say_once(f"--model is not run on text that has saved analyses; {_ANEW}")
+                say_once(f"--model is not run on saved analyses, unless you pass {ANEW}")
             doc, explain = (passage.saved(), None) if passage.saved else next(docs)
             results.append(Result(passage, doc, explain, number))
         return results
@@ -130,8 +129,7 @@ def _render(writer: Writer, results: Sequence[Result]) -> bytes:
     try:
         return b"".join(writer.render(remaining))
     except AnnotationError as error:
-        passage = results[-1 - len(list(remaining))].passage
-        raise InputError.at(passage.file, passage.line, str(error)) from error
+        raise results[-1 - len(list(remaining))].passage.error(error) from error
 
 
 @lru_cache(maxsize=1)
@@ -140,6 +138,7 @@ def _analyser_of_this_process(settings: Analysing) -> Analyser:
 
 
 def _explainer(nlp: Language, doc: Doc) -> Explain:
+    """Return a function that gives the explanation of each frame of a Doc."""
     adut: Any = nlp.get_pipe(pipes_made_by(nlp, ADUT)[-1])
     explanations = adut.explain_all(doc)
     return lambda frame: explanations[frame.predicate.i]

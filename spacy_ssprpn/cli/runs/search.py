@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...annotations.segmentation import marked_sentences
-from ...errors import AnnotationError, InputError, SettingError
+from ...errors import AnnotationError, SettingError
 from ...output.sheets import Row
 from ...output.writers import Result
 from ...pipeline.inputs.sources import Inputs, batches, say_once
@@ -43,7 +43,7 @@ class Search:
                 found: Sequence[Any] = self._query.find(doc)
                 self._typos = [typo for typo in self._typos if not typo.occurs(doc)]
             except AnnotationError as error:
-                raise InputError.at(passage.file, passage.line, str(error)) from error
+                raise passage.error(error) from error
             self._counts.update(self._query.counted_as(match) for match in found)
             yield result, found
         _refuse(self._typos)

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 from itertools import groupby
 
+from ...annotations.readers.lines import Lines
 from ...errors import InputError
-from .passages import SOFT_PASSAGE_CHARACTERS, Lines, Passage, ends_sentence
+from .passages import SOFT_PASSAGE_CHARACTERS, Passage, ends_sentence
 
 _SKIPPED = frozenset("script style pre template svg math noscript iframe select textarea".split())
 _BLOCKS = _SKIPPED - {"svg", "math"} | frozenset(

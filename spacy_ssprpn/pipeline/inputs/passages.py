@@ -12,6 +12,7 @@ from spacy.vocab import Vocab
 
 from ...annotations.corpus import read_docs
 from ...annotations.readers.json_values import json_objects
+from ...annotations.readers.lines import Lines
 from ...annotations.readers.text import conllu_words
 from ...annotations.segmentation import marked_sentences
 from ...annotations.store import make_doc, read_frames, read_tree
@@ -26,15 +27,15 @@ from .saved import is_saved_record, saved_doc
 SOFT_PASSAGE_CHARACTERS = 10_000
 HARD_PASSAGE_CHARACTERS = 100_000
 
-# The key of `Doc.user_data` under which `annotate` saves a passage's file, line and meta.
+# The span group whose `attrs` hold a saved passage's file, line and meta. Unlike user data, spaCy
+# does not copy them into an excerpt of a Doc.
 ORIGIN = "ssprpn_origin"
+ANEW = "--text-column text"
 
 _SENTENCE_ENDS = tuple(".!?。！？।؟")
 _CLOSING_MARKS = " \t\"')]”’»」』"
 _WORD_KEYS = ("words", "tokens")
 _RECORD_KEYS = ("file", "line", "meta", "version", "text", "sentences", "entities", "markup")
-
-Lines = Iterable[tuple[int, str]]
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,11 @@ class Passage:
         # The readers bound the length, so `nlp.max_length` need not.
         doc = as_if_composed(nlp.tokenizer, self.text)
         return mark_one_sentence(doc) if self.one_sentence else doc
+
+    def error(self, cause: Exception) -> InputError:
+        """Return an error that says where this passage is, for an analysis that it lacks."""
+        remedy = f" To analyse the saved text anew, pass {ANEW}." if self.saved else ""
+        return InputError.at(self.file, self.line, f"{cause}{remedy}")
 
 
 def ends_sentence(text: str) -> bool:
@@ -92,7 +98,8 @@ def read_paragraphs(file: str, lines: Lines) -> Iterator[Passage]:
             first = first if paragraph else number
             paragraph.append(line)
             size += len(line) + 1
-        if paragraph and (blank or _is_full(size, line)):
+        limit = SOFT_PASSAGE_CHARACTERS if ends_sentence(line) else HARD_PASSAGE_CHARACTERS
+        if paragraph and (blank or size >= limit):
             yield Passage(file, first, "\n".join(paragraph))
             paragraph, size = [], 0
     if paragraph:
@@ -100,18 +107,21 @@ def read_paragraphs(file: str, lines: Lines) -> Iterator[Passage]:
 
 
 def read_sentence_lines(file: str, lines: Lines) -> Iterator[Passage]:
+    """Yield each line as one sentence."""
     for number, line in lines:
         if line.strip():
             yield Passage(file, number, line, one_sentence=True)
 
 
 def read_token_lines(file: str, lines: Lines) -> Iterator[Passage]:
+    """Yield each line as one sentence, whose words are parted by white space."""
     for number, line in lines:
         if words := line.split():
             yield Passage(file, number, " ".join(words), words)
 
 
 def read_conllu(file: str, lines: Lines) -> Iterator[Passage]:
+    """Yield the words of each sentence of a CoNLL-U file."""
     for number, words in conllu_words(file, lines):
         yield Passage(file, number, " ".join(words), words)
 
@@ -119,35 +129,38 @@ def read_conllu(file: str, lines: Lines) -> Iterator[Passage]:
 def read_json(file: str, lines: Lines, text_field: str | None = None) -> Iterator[Passage]:
     """Yield a passage for each JSON object. Those that `annotate` wrote keep their analyses.
 
-    With `text_field`, that field is analysed, whatever else the object holds.
+    `text_field` names the field that holds the text or words of any other object.
     """
     for number, record in json_objects(file, lines):
         if not is_saved_record(record):
             yield _json_passage(file, number, record, text_field)
             continue
-        saved = None if text_field else partial(saved_doc, file, number, record)
+        saved = partial(saved_doc, file, number, record)
         added = {key: value for key, value in record.items() if key not in _RECORD_KEYS}
         passage = Passage(file, number, str(record.get("text", "")), meta=added, saved=saved)
         yield _at_origin(passage, record)
 
 
-def read_docbin(path: Path, analyse_anew: bool) -> Iterator[Passage]:
+def read_docbin(path: Path) -> Iterator[Passage]:
     """Yield the Docs of a .spacy file. One that names no origin has its number for a line."""
+
+    def analysed(number: int, doc: Doc) -> Doc:
+        for first in marked_sentences(doc[:1]):
+            if read_tree(first) is None and read_frames(first) is None:
+                problem = f"this Doc has no trees or frames; pass {ANEW} to analyse it"
+                raise InputError.at(path, number, problem)
+        return doc
+
     for number, doc in enumerate(read_docs(path), 1):
-        first = marked_sentences(doc[:1])
-        if first and not (analyse_anew or read_tree(first[0]) or read_frames(first[0]) is not None):
-            problem = "this Doc has no trees or frames; pass --text-column text to analyse it"
-            raise InputError.at(path, number, problem)
-        saved = None if analyse_anew else partial(lambda same: same, doc)
-        passage = Passage(str(path), number, doc.text, saved=saved)
-        yield _at_origin(passage, doc.user_data.get(ORIGIN, {}))
+        passage = Passage(str(path), number, doc.text, saved=partial(analysed, number, doc))
+        yield _at_origin(passage, doc.spans[ORIGIN].attrs if ORIGIN in doc.spans else {})
 
 
 def read_corpus_file(file: str, sentences: Iterable[tuple[int, Sentence]]) -> Iterator[Passage]:
     """Yield the sentences of an annotated corpus, each with its own tree and frames."""
     for line, sentence in sentences:
         saved = partial(lambda each: make_doc(Vocab(), [each]), sentence)
-        yield Passage(file, line, " ".join(sentence.words), saved=saved)
+        yield Passage(file, line, " ".join(sentence.words), list(sentence.words), saved=saved)
 
 
 READERS: dict[str, Callable[[str, Lines], Iterator[Passage]]] = {
@@ -159,12 +172,6 @@ READERS: dict[str, Callable[[str, Lines], Iterator[Passage]]] = {
 }
 
 
-def _is_full(size: int, line: str) -> bool:
-    if size < SOFT_PASSAGE_CHARACTERS:
-        return False
-    return size >= HARD_PASSAGE_CHARACTERS or ends_sentence(line)
-
-
 def _at_origin(passage: Passage, origin: dict[str, Any]) -> Passage:
     """Give a saved passage the file, line and other columns of its first source."""
     file, line, meta = origin.get("file"), origin.get("line"), origin.get("meta")
@@ -174,6 +181,7 @@ def _at_origin(passage: Passage, origin: dict[str, Any]) -> Passage:
 
 
 def _json_passage(file: str, line: int, record: dict[str, Any], wanted: str | None) -> Passage:
+    """Return the passage of a user's own record: its words if it has any, or else its text."""
     keys = {key.lower(): key for key in record}
     text_key = wanted if wanted in record else keys.get((wanted or "text").lower(), "")
     text = record.get(text_key)

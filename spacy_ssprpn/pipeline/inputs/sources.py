@@ -2,10 +2,10 @@
 
 import io
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -85,54 +85,48 @@ class Inputs:
         return Preview(tuple(columns), has_saved)
 
     def _noting_new_columns(self, passages: Iterable[Passage]) -> Iterator[Passage]:
+        """Yield a stream's passages, and name any field that comes too late to get a column."""
         for passage in passages:
             for name in passage.meta.keys() - self.preview.columns:
                 say_once(f"{name!r} gets no column, as the first record lacks it; name a file")
             yield passage
 
-    def _named_format(self, path: Path) -> str | None:
-        by_ending = FORMAT_OF_ENDING.get(path.suffix.lower())
-        return by_ending if by_ending in ("spacy", "xlsx") else self.input_format or by_ending
-
     def _read(self, path: Path) -> Iterator[Passage]:
-        for passage in self._read_any_length(path):
-            if len(passage.text) > MAX_LINE_CHARACTERS:
-                problem = f"the text is over the limit of {MAX_LINE_CHARACTERS:,} characters"
-                raise InputError.at(passage.file, passage.line, problem)
-            yield passage
+        """Yield one file's passages, without their saved analyses if the text is asked for."""
+        is_anew = (self.text_column or "").lower() == "text"
+        with _opened(path) as stream:
+            for passage in self._parse(path, stream):
+                if len(passage.text) > MAX_LINE_CHARACTERS:
+                    problem = f"the text is over the limit of {MAX_LINE_CHARACTERS:,} characters"
+                    raise InputError.at(passage.file, passage.line, problem)
+                yield replace(passage, saved=None) if is_anew and passage.saved else passage
 
-    def _read_any_length(self, path: Path) -> Iterator[Passage]:
-        named = self._named_format(path)
-        name = "<stdin>" if str(path) == STANDARD_STREAM else str(path)
-        if named == "spacy":
-            self._formats[path] = named
-            yield from read_docbin(path, analyse_anew=self.text_column is not None)
-        elif not named and (corpus := corpus_format(path)):
+    def _parse(self, path: Path, stream: Any) -> Iterator[Passage]:
+        """Choose a reader by the option, the file's name or its first bytes, and run it."""
+        name, column = "<stdin>" if str(path) == STANDARD_STREAM else str(path), self.text_column
+        by_ending = FORMAT_OF_ENDING.get(path.suffix.lower())
+        named = by_ending if by_ending in ("spacy", "xlsx") else self.input_format or by_ending
+        if not named and (corpus := corpus_format(path)):
             yield from read_corpus_file(name, corpus.read(path))
-        else:
-            with _opened(path) as stream:
-                kind = named or format_of_stream(name, stream, self.text_column is not None)
-                self._formats[path] = kind
-                yield from self._read_stream(name, stream, kind, is_guess=not named)
-
-    def _read_stream(self, name: str, stream: Any, kind: str, is_guess: bool) -> Iterator[Passage]:
-        if kind == "xlsx":
-            yield from read_workbook(name, stream, self.text_column)
             return
-        readers: dict[str, Callable[..., Iterator[Passage]]] = {
-            **READERS,
-            "jsonl": partial(read_json, text_field=self.text_column),
-            **dict.fromkeys(("csv", "tsv"), partial(read_table, text_column=self.text_column)),
-            "html": read_html,
-            "markdown": read_markdown,
-            **{each: partial(read_subtitles, kind=each) for each in ("srt", "vtt")},
-        }
+        kind = self._formats[path] = named or format_of_stream(name, stream, column is not None)
         # A whole file of these may be on one line.
         limit = MAX_JSON_CHARACTERS if kind in ("jsonl", "html") else MAX_LINE_CHARACTERS
+        lines = stream_lines(stream, name, limit)
+        readers = {
+            **{key: read(name, lines) for key, read in READERS.items()},
+            "jsonl": read_json(name, lines, column),
+            **dict.fromkeys(("csv", "tsv"), read_table(name, lines, column)),
+            "xlsx": read_workbook(name, stream, column),
+            "html": read_html(name, lines),
+            "markdown": read_markdown(name, lines),
+            **dict.fromkeys(("srt", "vtt"), read_subtitles(name, lines, kind)),
+            "spacy": read_docbin(path),
+        }
         try:
-            yield from readers[kind](name, stream_lines(stream, name, limit))
+            yield from readers[kind]
         except InputError as error:
-            if not is_guess or kind == "text":
+            if named or kind == "text":
                 raise
             hint = f"it was read as {kind}; if it is prose, pass --input-format text"
             raise InputError(f"{error} ({hint})") from None

@@ -1,21 +1,18 @@
 """Reads one column of a CSV, TSV or Excel table as passages, which carry the other columns."""
 
 import csv
-import io
 import re
 import sys
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from datetime import date, time, timedelta
-from itertools import chain, islice
+from itertools import accumulate, chain, islice, starmap
 from typing import Any, BinaryIO, NamedTuple
 from zipfile import BadZipFile
 
-from ...annotations.readers.lines import MAX_LINE_CHARACTERS
+from ...annotations.readers.lines import MAX_LINE_CHARACTERS, Lines
 from ...errors import InputError
-from .passages import Lines, Passage, ends_sentence
+from .passages import Passage, ends_sentence
 
 # The separator, the header and the text column are chosen by this many rows at the top.
 _SAMPLE_ROWS = 100
@@ -51,23 +48,22 @@ def read_table(file: str, lines: Lines, text_column: str | None = None) -> Itera
 
 def read_workbook(file: str, stream: BinaryIO, text_column: str | None) -> Iterator[Passage]:
     """Read each visible sheet that has the text column. With several, rows carry their sheet."""
-    from openpyxl import load_workbook
+    from .workbooks import Workbook  # which takes a while to import
 
-    # openpyxl warns of styles and extensions that it would lose if it saved the file.
-    warnings.filterwarnings("ignore", module="openpyxl")
+    def rows(title: str) -> Iterator[_Row]:
+        return filter(None, starmap(_row, book.rows(title)))
+
     problems = []
     try:
-        stream = stream if stream.seekable() else io.BytesIO(stream.read())
-        with closing(load_workbook(stream, read_only=True, data_only=True)) as book:
-            sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-            sheets = [sheet for sheet in sheets if any(_sheet_rows(sheet))]
-            for sheet in sheets:
-                place = {"sheet": sheet.title} if len(sheets) > 1 else {}
+        with closing(book := Workbook(stream)):
+            sheets = [title for title in book.sheets if any(rows(title))]
+            for title in sheets:
+                place = {"sheet": title} if len(sheets) > 1 else {}
                 try:
-                    yield from _passages(file, _sheet_rows(sheet), text_column, place)
+                    yield from _passages(file, rows(title), text_column, place)
                 except _NoTextColumn as error:
-                    problems.append((sheet.title, error))
-    except (BadZipFile, KeyError, SyntaxError) as error:
+                    problems.append((title, error))
+    except (BadZipFile, LookupError, SyntaxError, OSError) as error:
         raise InputError(f"{file}: not an .xlsx file ({error}); save it as one again") from error
     if problems and len(problems) == len(sheets):
         raise problems[0][1]
@@ -76,6 +72,7 @@ def read_workbook(file: str, stream: BinaryIO, text_column: str | None) -> Itera
 
 
 def _split(file: str, lines: Lines, dialect: dict[str, Any]) -> Iterator[_Row]:
+    """Yield the rows that are not empty, split as this dialect of the `csv` module says."""
     texts = (f"{line}\n" for _, line in lines)
     reader, first = csv.reader(texts, strict=True, skipinitialspace=True, **dialect), 1
     try:
@@ -90,21 +87,8 @@ def _split(file: str, lines: Lines, dialect: dict[str, Any]) -> Iterator[_Row]:
         raise InputError.at(file, first, problem) from None
 
 
-def _sheet_rows(sheet: Any) -> Iterator[_Row]:
-    from openpyxl.utils.escape import unescape
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, date | time | timedelta):
-            return str(value).removesuffix(" 00:00:00")
-        return unescape(value).replace("\r\n", "\n") if isinstance(value, str) else value
-
-    sheet.reset_dimensions()  # Some programs declare fewer rows than they write.
-    for line, values in enumerate(sheet.iter_rows(values_only=True), 1):
-        if row := _row(line, ["" if value is None else plain(value) for value in values]):
-            yield row
-
-
 def _row(line: int, cells: list[Any]) -> _Row | None:
+    """Return a row with its cells trimmed and no blank ones at the end, or None if empty."""
     cells = [cell.strip() if isinstance(cell, str) else cell for cell in cells]
     while cells and cells[-1] == "":
         cells.pop()
@@ -127,8 +111,11 @@ def _fit(lines: Lines, dialect: dict[str, Any], text_column: str | None) -> tupl
 
 
 def _find_header(sample: Sequence[_Row], text_column: str | None) -> int | None:
-    """Return the place of the column names: the first row that is not a title, if it is no data."""
+    """Return which of these first rows has the column names, below any title, or None."""
     named = [at for at, row in enumerate(sample) if _has_name(row, text_column)]
+    # A cell can happen to equal a wrong name, as a row's number does in `--text-column 2`.
+    widest = list(accumulate((len(row.texts) for row in sample), max, initial=0))
+    named = [at for at in named if len(sample[at].texts) > widest[at] or not _is_data(sample[at])]
     if named:
         return next((at for at in named if len(sample[at].texts) > 1), named[0])
     if sample and _has_name(sample[0], "text"):
@@ -137,9 +124,7 @@ def _find_header(sample: Sequence[_Row], text_column: str | None) -> int | None:
     width = Counter(len(row.cells) for row in sample).most_common(1)[0][0] if sample else 0
     wide = [at for at, row in enumerate(sample) if len(row.cells) >= width and row.texts[1:]]
     for at in range(wide[0] if wide else 0, -1, -1) if sample else ():
-        texts = sample[at].texts
-        is_data = not re.search(r"[^\W\d]", texts[0]) or any(map(_is_statement, texts))
-        if not is_data and (len(texts) > 1 or not wide):
+        if not _is_data(sample[at]) and (len(sample[at].texts) > 1 or not wide):
             return at
     return None
 
@@ -147,6 +132,7 @@ def _find_header(sample: Sequence[_Row], text_column: str | None) -> int | None:
 def _passages(
     file: str, rows: Iterator[_Row], text_column: str | None, place: dict[str, str] | None = None
 ) -> Iterator[Passage]:
+    """Yield a passage for each row below the header. Each also carries the fields of `place`."""
     sample = list(islice(rows, _SAMPLE_ROWS))
     if not sample:
         return
@@ -204,8 +190,13 @@ def _choose_column(
     raise (InputError if found else _NoTextColumn).at(file, header.line, problem)
 
 
+def _is_data(row: _Row) -> bool:
+    """Tell whether a row cannot be the header, as it starts with a number or holds a statement."""
+    return not re.search(r"[^\W\d]", row.texts[0]) or any(map(_is_statement, row.texts))
+
+
 def _is_statement(cell: str) -> bool:
-    """Tell data from a column name, which may be a question or end in an abbreviation."""
+    """Tell whether a cell ends a sentence, and is not a question or an abbreviation."""
     is_abbreviation = re.fullmatch(r"(\S+ )?([A-Z]\w{0,2}|no)\.", cell)
     return ends_sentence(cell) and not (cell.endswith("?") or is_abbreviation)
 

@@ -3,6 +3,7 @@
 import hashlib
 import heapq
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import accumulate, tee
 from pathlib import Path
@@ -40,7 +41,7 @@ _Item = Passage | Sentence
 
 def label_corpus(
     teacher: str,
-    inputs: Sequence[Path],
+    inputs: Inputs,
     output: Path,
     report: Callable[[str], None],
     words: int | None = None,
@@ -53,12 +54,15 @@ def label_corpus(
     The inputs take turns, so that a limit of `words` cuts the longest ones.
     """
     folder = ShardFolder(output)
-    files = [each for each in _files_of(inputs) if not folder.holds(each)]
+    files = [each for each in _files_of(inputs.paths) if not folder.holds(each)]
+    (texts := replace(inputs, paths=files)).check()
     origin = [_digest_of(weights.get()) for weights in _load_teacher(teacher)[1:]]
     origin += [file_digest(path) for path in (*files, *held_out)]
-    folder.begin(digest((origin, words, SHARD_WORDS)), [*inputs, *held_out, teacher], overwrite)
+    origin += filter(None, [inputs.input_format, inputs.text_column])
+    sources = [*inputs.paths, *held_out, teacher]
+    folder.begin(digest((origin, words, SHARD_WORDS)), sources, overwrite)
 
-    shards = enumerate(_in_shards(_in_turns(files), words))
+    shards = enumerate(_in_shards(_in_turns(texts), words))
     tasks = ((items, folder.shard(number)) for number, items in shards)
     work = partial(_label_shard, teacher, tuple(held_out))
     uses_gpu = resolve_device("auto").type != "cpu"
@@ -77,29 +81,25 @@ def label_corpus(
 
 def sentences_in_turns(inputs: Sequence[Path], nlp: Language) -> Iterator[Sentence]:
     """Yield the inputs' sentences in the order in which `label_corpus` takes them."""
-    return (each for item in _in_turns(_files_of(inputs)) for each in _sentences(item, nlp))
+    (texts := Inputs(_files_of(inputs))).check()
+    return (each for item in _in_turns(texts) for each in _sentences(item, nlp))
 
 
-def _files_of(inputs: Sequence[Path]) -> list[Path]:
-    files = text_files(inputs, (".txt", *FORMAT_OF_ENDING))
-    Inputs(files).check()
-    return files
+def _files_of(paths: Sequence[Path]) -> list[Path]:
+    return text_files(paths, (".txt", *FORMAT_OF_ENDING))
 
 
-def _in_turns(files: Sequence[Path]) -> Iterator[_Item]:
+def _in_turns(inputs: Inputs) -> Iterator[_Item]:
     """Interleave the files: the one that has given the fewest words goes next."""
-    turns = heapq.merge(*(_with_offsets(_read(path)) for path in files), key=lambda pair: pair[0])
-    return (item for _, item in turns)
+    files = (
+        read_corpus(path) if path.suffix.lower() == ".spacy" else replace(inputs, paths=[path])
+        for path in inputs.paths
+    )
+    return (item for _, item in heapq.merge(*map(_with_offsets, files), key=lambda pair: pair[0]))
 
 
 def _digest_of(model: Model) -> str:
     return hashlib.sha256(model.to_files()[f"{model.file_stem}.json"]).hexdigest()
-
-
-def _read(path: Path) -> Iterable[_Item]:
-    if path.suffix.lower() == ".spacy":
-        return read_corpus(path)
-    return Inputs([path])
 
 
 def _size(item: _Item) -> float:
@@ -113,6 +113,7 @@ def _with_offsets(items: Iterable[_Item]) -> Iterator[tuple[float, _Item]]:
 
 
 def _in_shards(items: Iterable[_Item], limit: int | None) -> Iterator[list[_Item]]:
+    """Group the items into shards, and stop once they hold `limit` words in all."""
     shard: list[_Item] = []
     size = total = 0.0
     for item in items:

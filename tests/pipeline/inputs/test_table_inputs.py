@@ -1,8 +1,10 @@
 import tracemalloc
+import zipfile
 from datetime import datetime
 
 import pytest
 from openpyxl import Workbook
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.pipeline.inputs.sources import Inputs
@@ -63,6 +65,8 @@ def test_the_only_column_of_text_is_found(write, content, texts):
             ":1: .*--text-column.*'title', 'body'",
         ),
         (CLEAN, "bdy", ":1: there is no column 'bdy'; the columns are 'id', 'author', 'body'"),
+        (CLEAN, "1", ":1: there is no column '1'"),
+        (CLEAN, "bob", ":1: there is no column 'bob'"),
         ("1,Great\n2,It broke.\n", None, ":1: found no row of column names"),
         ("We liked it.\nIt broke.\n", None, ":1: found no row of column names"),
         ("id,body\n1,Good, but slow.\n2,It was fine.\n", None, ":2: a cell has no column name"),
@@ -113,3 +117,28 @@ def test_rows_are_not_kept_in_memory(write):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 9000 and peak < path.stat().st_size / 4
+
+
+def test_a_workbooks_text_is_not_kept_in_memory(tmp_path):
+    """Excel shares all text in one list, and LibreOffice gives every row a height."""
+    Workbook().save(tmp_path / "empty.xlsx")
+    with zipfile.ZipFile(tmp_path / "empty.xlsx") as empty:
+        parts = {name: empty.read(name).decode() for name in empty.namelist()}
+    texts = [f"{'Dogs bark. ' * 300}{k}." for k in range(2000)]
+    items = "".join(f"<si><r><t>{text[:3]}</t></r><r><t>{text[3:]}</t></r></si>" for text in texts)
+    rows = "".join(f'<row ht="12"><c t="s"><v>{k}</v></c></row>' for k in range(len(texts) + 1))
+    space = f'xmlns="{SHEET_MAIN_NS}"'
+    parts["xl/worksheets/sheet1.xml"] = (
+        f"<worksheet {space}><sheetData>{rows}</sheetData></worksheet>"
+    )
+    parts["xl/sharedStrings.xml"] = f"<sst {space}><si><t>text</t></si>{items}</sst>"
+    listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/></Types>'
+    parts["[Content_Types].xml"] = parts["[Content_Types].xml"].replace("</Types>", listed)
+    with zipfile.ZipFile(path := tmp_path / "in.xlsx", "w") as book:
+        for name, content in parts.items():
+            book.writestr(name, content)
+    tracemalloc.start()
+    same = sum(each.text == text for each, text in zip(Inputs([path]), texts, strict=True))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert same == len(texts) and peak < path.stat().st_size / 4
