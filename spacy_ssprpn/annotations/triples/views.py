@@ -95,7 +95,9 @@ class DocTriple(Value):
         return [self._reading.span(*each) for each in part if not isinstance(each, str)]
 
     def _key(self) -> Hashable:
-        return self.subject, self.relation, self.object, self.subject_spans[0].start_char
+        first = next(each for each in self._triple.subject if not isinstance(each, str))
+        owner, start, _ = self._reading.place(*first)
+        return self.subject, self.relation, self.object, owner.sentence.starts[start]
 
 
 def view_triples(reading: Reading) -> list[DocTriple]:

@@ -35,7 +35,18 @@ def apply_conventions(paragraph: Paragraph, scores: list[float], after_marks: li
     for at in after_marks:
         if words[at - 1] == "." == words[at] and (at < 2 or words[at - 2] != "."):
             _weigh_spaced_dots(paragraph, scores, at - 1)
-    _weigh_lists(paragraph, scores, [0, *(at for at in after_marks if scores[at] > 0)])
+    starts = [0, *(at for at in after_marks if scores[at] > 0)]
+    for start in starts:
+        if start + 2 < len(words) and scores[start + 1] > 0 and _is_full_name(paragraph, start):
+            scores[start + 1] = -inf
+    _weigh_lists(paragraph, scores, starts)
+
+
+def _is_full_name(paragraph: Paragraph, start: int) -> bool:
+    """Tell whether a name such as "Marie Curie" stands here. The network may see a signature."""
+    first, second, following = paragraph.words[start : start + 3]
+    is_pair = first.istitle() and second.istitle() and paragraph.gaps[start + 1] == SPACE
+    return is_pair and second not in _OPENERS and second != "I" and following != ":"
 
 
 def _shift_after_mark(paragraph: Paragraph, at: int) -> float:

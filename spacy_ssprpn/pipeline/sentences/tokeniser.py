@@ -123,7 +123,8 @@ def _tokeniser(language: type[Language], vocab: Vocab) -> ProseTokeniser:
         # Two shortcuts past spaCy's long patterns, which change no token: a run of letters has no
         # affix, and no suffix opens with two small letters unless it is a unit after a number.
         token_match = re.compile(r"[A-Za-z]+\Z").match
-        suffixes = [rf"(?:(?<=\d)|(?![a-z][a-z]))(?:{'|'.join(map(str, [*suffixes, CONTRACTION]))})"]
+        any_suffix = "|".join(map(str, [*suffixes, CONTRACTION]))
+        suffixes = [rf"(?:(?<=\d)|(?![a-z][a-z]))(?:{any_suffix})"]
     return ProseTokeniser(
         vocab,
         rules=defaults.tokenizer_exceptions,

@@ -53,6 +53,7 @@ MARKED = [
     "If a sentence is cut short, four dots stand at the end . . . . ¦Then we go on.",
     "One bad habit . . . was that of using long words. ¦. . . The habit stayed. . . .",
     "The court held that the tenant . . . had no right to sublet the flat at any time.",
+    "Marie Curie was born in Warsaw. ¦Kay Ryan wrote a book.",
     "Она ушла. ¦Он остался.",
     "यह घर है। ¦वह पेड़ है।",
     "\n\n  Leading space stays. ¦With the first.  ",
