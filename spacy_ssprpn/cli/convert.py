@@ -13,15 +13,8 @@ NewLabels = Annotated[
     list[str] | None,
     typer.Option(metavar="NAME", help="A label that is new, though it looks like a known one."),
 ]
-
-
-class CorpusFormat(str, Enum):
-    brackets = "brackets"
-    columns = "columns"
-    conllu = "conllu"
-    jsonl = "jsonl"
-    marked = "marked"
-    tokens = "tokens"
+_FORMATS = "brackets columns conllu jsonl marked tokens".split()
+CorpusFormat = Enum("CorpusFormat", {name: name for name in _FORMATS}, type=str)  # type: ignore[misc]
 
 
 @app.command()

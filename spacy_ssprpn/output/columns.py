@@ -1,7 +1,6 @@
 """Writes a sentence in the column layout of the PropBank release."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from ..annotations.notation import escape, word_edges
@@ -38,12 +37,14 @@ def blocks(sentence: Sentence) -> Iterator[Sentence]:
 
 
 def _reach(frame: Frame) -> Extent:
+    """Return the extent from a frame's first word to its last."""
     words = [frame.predicate, *frame.particles]
     words += (at for argument in frame.arguments for at in (argument.start, argument.end - 1))
     return min(words), max(words) + 1
 
 
 def _open_at_gaps(length: int, extents: list[Extent]) -> list[int]:
+    """Count, for each gap between words, the extents that go across it."""
     changes = [0] * (length + 1)
     for start, end in extents:
         changes[start + 1] += 1
@@ -52,23 +53,15 @@ def _open_at_gaps(length: int, extents: list[Extent]) -> list[int]:
 
 
 def _part(sentence: Sentence, start: int, end: int) -> Sentence:
+    """Return some of a sentence's words, with their frames and their part of the tree."""
+
     def clip(old: Bracket) -> Bracket | None:
         if old.end <= start or end <= old.start:
             return None
         return Bracket(max(old.start, start) - start, min(old.end, end) - start, old.label)
 
-    frames = tuple(
-        replace(
-            frame,
-            predicate=frame.predicate - start,
-            arguments=tuple(
-                a._replace(start=a.start - start, end=a.end - start) for a in frame.arguments
-            ),
-            particles=tuple(at - start for at in frame.particles),
-        )
-        for frame in sentence.frames or ()
-        if start <= frame.predicate < end
-    )
+    inside = (frame for frame in sentence.frames or () if start <= frame.predicate < end)
+    frames = tuple(frame.moved(lambda gap: gap - start) for frame in inside)
     tree = sentence.tree and sentence.tree.remapped(sentence.tree.tags[start:end], clip)
     return Sentence(sentence.words[start:end], tree, frames)
 

@@ -40,9 +40,7 @@ def _regular_file(place: Path | TextIO) -> os.stat_result | None:
 
 
 def write_chunks(
-    chunks: Iterable[bytes],
-    output: Path | None,
-    stdout: TextIO | None = None,
+    chunks: Iterable[bytes], output: Path | None, stdout: TextIO | None = None
 ) -> bool:
     """Write the chunks as they come. Return False if the reader left early, as `head` does."""
     exit_on_sigterm()
@@ -74,11 +72,9 @@ def with_mark(chunks: Iterable[bytes], output: Path | None) -> Iterator[bytes]:
 
 
 @contextmanager
-def open_output(path: Path | None) -> Iterator[BinaryIO]:
-    """Open standard output, or a file that appears only once it is whole."""
-    if path is None:
-        yield sys.stdout.buffer
-    elif path.exists() and not path.is_file():
+def open_output(path: Path) -> Iterator[BinaryIO]:
+    """Open a file that appears only once it is whole."""
+    if path.exists() and not path.is_file():
         # A device or named pipe is written to, never replaced.
         with path.open("wb") as stream:
             yield stream

@@ -85,7 +85,7 @@ class OutputFolder:
         return waiting
 
     def origin(self, source: Path) -> str | None:
-        """Identify an input's content and the settings, or return None if it cannot be read."""
+        """Return a digest of the settings and an input's content, or None if it is unreadable."""
         with suppress(OSError):
             return f"{self.settings} {file_digest(source)}"
         return None

@@ -37,9 +37,9 @@ FORMATS = {
 # Any table can be written in each of these. `sheets.table_writer` does it.
 TABLE_FILES = ("tsv", "csv", "xlsx", "jsonl", "json", "html")
 # These endings promise formats that no command writes.
-_NOT_WRITTEN = """.bz2 .conllu .db .doc .docx .feather .gif .gz .jpeg .jpg .md .ods .odt .parquet
-.pdf .pickle .pkl .png .rtf .sqlite .tar .tex .toml .webp .xls .xlsm .xml .xz .yaml .yml .zip
-.zst""".split()
+_NOT_WRITTEN = """.7z .bmp .bz2 .conllu .db .doc .docx .eps .epub .feather .gif .gz .jpeg .jpg .md
+.ods .odt .parquet .pdf .pickle .pkl .png .pptx .rtf .sqlite .srt .tar .tex .tiff .toml .vtt .webp
+.xls .xlsb .xlsm .xml .xz .yaml .yml .zip .zst""".split()
 
 
 def format_for(output: Path | None, able: Collection[str], default: str) -> str:
@@ -54,10 +54,8 @@ def format_for(output: Path | None, able: Collection[str], default: str) -> str:
     is_free = said is None and ending not in _NOT_WRITTEN or not ending
     if is_free or (said == "readable" and not FORMATS[default].is_binary):
         return default
-    endings = ", ".join(FORMATS[name].endings[0] for name in able)
-    raise SettingError(
-        f"{output}: this output cannot be a {ending} file; end its name in {endings}"
-    )
+    known = ", ".join(FORMATS[name].endings[0] for name in able)
+    raise SettingError(f"{output}: this output cannot be a {ending} file; end its name in {known}")
 
 
 def choose_format(

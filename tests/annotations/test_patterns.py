@@ -43,6 +43,8 @@ def find(write):
         ("NP-TTL", [SUBJECT]),
         ("NP-SBJ-TMP", []),
         (r"/^\p{Lu}\p{Ll}/", ["Ann", "Bob"]),
+        ("/^[A-Z&&[^AEIOU]]ob$/", ["Bob"]),
+        ("NP![</,/|.(VBD<had)]", [MONEY, "1990"]),
         ('CD < "3.50"', ["3.50"]),
         ("CD < 1990", ["1990"]),
         ("NP > (S > _ROOT_)", [SUBJECT]),
@@ -180,6 +182,11 @@ def test_random_text_is_a_pattern_or_is_refused(find):
 def test_a_label_that_cannot_match_is_refused(pattern, meant):
     with pytest.raises(PatternError, match=f"did you mean {meant}\\?"):
         Pattern(pattern).check_labels()
+
+
+def test_an_index_is_refused_since_trees_have_none():
+    with pytest.raises(PatternError, match="never match NP-SBJ-1"):
+        Pattern("NP-SBJ-1").check_labels()
 
 
 def test_words_and_a_models_own_labels_are_not_refused():

@@ -160,6 +160,12 @@ def test_search_keeps_its_input(saved):
         ("--role buyr=x", "buyer"),
         ("--roleset buy.1", "buy.01"),
         ("--roleset bought.01", "buy.01"),
+        ("--roleset buy-01", "buy.01"),
+        ("--role A0=x", "ARG0"),
+        ("--role TMP=x", "ARGM-TMP"),
+        ("--verb-class gett-13.5.1", "get-13.5.1"),
+        ("--lemma buy,sell", "buy"),
+        ("--tree PP-TPM", "PP-TMP"),
         ("--lemma bought", "buy"),
         ("--lemma acquisitions", "acquisition"),
         ("--lemma give_up", "give"),
@@ -178,6 +184,7 @@ def test_a_query_that_cannot_match_is_refused(saved, with_entities, tmp_path, op
 def test_an_unlikely_name_gets_a_hint_and_a_word_in_capitals_none(saved):
     assert "did you mean acquire?" in run("search", saved, "--lemma", "acquier").stderr
     assert "did you mean VBD?" in run("search", saved, "--tree", "VBDD").stderr
+    assert "did you mean VP?" in run("search", saved, "--tree", "S << vp").stderr
     assert "mean" not in run("search", "--tree", "NNP < UN", text="The UN met.").stderr
 
 

@@ -1,1 +1,1 @@
-"""This package searches trees with Tregex patterns."""
+"""Searches trees with Tregex patterns."""

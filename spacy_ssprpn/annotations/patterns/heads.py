@@ -1,4 +1,4 @@
-"""This module finds syntactic heads by the rules in Collins's thesis (1999), as Tregex does.
+"""Finds syntactic heads by the rules in Collins's thesis (1999), as Tregex does.
 
 An auxiliary heads its VP and a preposition its PP. `phrases.heads` finds content heads instead.
 """

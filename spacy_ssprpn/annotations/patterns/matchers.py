@@ -1,4 +1,4 @@
-"""This module has the parts that a pattern is built from.
+"""Defines the parts that a pattern is built from.
 
 A matcher takes a node and the bindings so far, and returns the bindings of each way to match.
 A binding pairs a name with its node, or a variable such as `%x` with its text.

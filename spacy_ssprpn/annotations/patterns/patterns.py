@@ -1,13 +1,13 @@
-"""This module compiles Tregex patterns, checks their labels and matches them against trees."""
+"""Compiles Tregex patterns, checks their labels and matches them against trees."""
 
 from collections.abc import Collection, Sequence
-from difflib import get_close_matches
 from functools import lru_cache
 
 from ...errors import AnnotationError, PatternError
 from ...structures.nodes import ROOT
 from ...structures.trees import UNLABELLED, Bracket, Tree
 from ..phrases.syntax import has_labels
+from ..readers.labels import near_miss
 from ..readers.penn import FUNCTIONS, PHRASES, TAGS
 from .reader import Description, PatternReader
 from .trees import SearchTree
@@ -18,13 +18,14 @@ _PENN_LABELS = {label for label in PHRASES | TAGS if label[0].isalpha()} - {UNLA
 
 
 class Pattern:
-    """A pattern is a compiled Tregex pattern."""
+    """Finds the nodes that fit one Tregex pattern. `literals` are the labels and words in it."""
 
     def __init__(self, text: str) -> None:
         if len(text) > _MAX_CHARACTERS:
             raise PatternError(f"A pattern may have at most {_MAX_CHARACTERS:,} characters.")
         reader = PatternReader(text)
         self._text, self._matcher, self._descriptions = text, reader.matcher, reader.descriptions
+        self.literals = [each for node in self._descriptions for each in node.literals]
         self._needs_labels = any(map(_needs_labels, self._descriptions))
 
     def matches(self, words: Sequence[str], tree: Tree) -> list[Bracket]:
@@ -51,7 +52,7 @@ class Pattern:
                 category, *tags = literal.split("-")
                 if category in known and (category in PHRASES or _is_label(node, known)):
                     for tag in (each for each in tags if each not in functions):
-                        if tag.isupper() or _is_label(node, known):
+                        if tag.isupper() or tags[0] in functions or _is_label(node, known):
                             raise _unknown(literal, tag, functions)
                 elif _is_label(node, known):
                     raise _unknown(literal, category or literal, known)
@@ -91,6 +92,7 @@ def _is_label(node: Description, known: Collection[str]) -> bool:
 
 
 def _unknown(literal: str, part: str, known: Collection[str]) -> PatternError:
-    close = get_close_matches(part.upper(), sorted(known), 1, 0.5)
-    hint = f"; did you mean {close[0].join(literal.rsplit(part, 1))}?" if close else "."
+    """Return the error for a label of which this part, a category or function tag, is unknown."""
+    meant = near_miss(part, known)
+    hint = f"; did you mean {meant.join(literal.rsplit(part, 1))}?" if meant else "."
     return PatternError(f"The pattern can never match {literal}, as no node has that label{hint}")

@@ -1,4 +1,4 @@
-"""This module reads the text of a Tregex pattern, and builds the matcher for it.
+"""Reads the text of a Tregex pattern, and builds the matcher for it.
 
 pattern      expression ("|" expression)*
 expression   node relations?
@@ -42,7 +42,7 @@ _BAR_OF_PATTERNS = rf"(?<=\s)\|\s+@?(?>{_REGEX}|{_QUOTED}|{_LITERAL})(={_NAME})?
 
 @dataclass
 class Description:
-    """A description keeps what a pattern says of one node, so that its labels can be checked.
+    """Keeps what a pattern says of one node, so that its labels can be checked.
 
     `operators` lead from the node to others. `parent` is the description whose `operator` leads
     to this one.
@@ -56,7 +56,7 @@ class Description:
 
 
 class _Use(NamedTuple):
-    """A use says which names a relation's target has, and where in the pattern it ends."""
+    """Lists the names in a relation's target, and those of them that are used after its `end`."""
 
     names: set[str]
     end: int
@@ -64,7 +64,7 @@ class _Use(NamedTuple):
 
 
 class PatternReader:
-    """This is a recursive-descent reader. It sets `matcher` and `descriptions`, or it raises."""
+    """Parses a pattern into its `matcher` and the `descriptions` of its nodes, or refuses it."""
 
     def __init__(self, text: str) -> None:
         self.descriptions: list[Description] = []
@@ -164,6 +164,7 @@ class PatternReader:
         relation: Relation,
         read: Callable[[Description], Matcher],
     ) -> Matcher:
+        """Read the node after an operator, and return the matcher for that relation to it."""
         source.operators.append(operator)
         start = len(self._mentions)
         target = read(Description(operator, source))
@@ -199,7 +200,9 @@ class PatternReader:
         scanner = self._scanner
         if found := scanner.take(_REGEX):
             try:
-                node.expressions.append(regex.compile(found[1]))
+                # Only this mode knows Java's intersections, as in [a-z&&[^aeiou]].
+                mode = regex.VERSION1 if "&&[" in found[1] else 0
+                node.expressions.append(regex.compile(found[1], mode))
             except regex.error as error:
                 at = found.start(1) + (error.pos or 0)
                 scanner.fail(f"Bad regular expression ({error.msg})", at)

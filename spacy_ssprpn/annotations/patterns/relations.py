@@ -1,4 +1,4 @@
-"""This module defines Tregex's relations, as functions from a node to the nodes related to it."""
+"""Defines Tregex's relations, as functions from a node to the nodes related to it."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""This module steps through the text of a pattern, and points at the place of an error."""
+"""Steps through the text of a pattern, and points at the place of an error."""
 
 from functools import cache
 from typing import NoReturn
@@ -11,7 +11,7 @@ _compiled = cache(regex.compile)
 
 
 class Scanner:
-    """A scanner reads one token at a time. `at` is always on a character that is not a space."""
+    """Reads one token at a time. `at` is always on a character that is not a space."""
 
     def __init__(self, text: str) -> None:
         self.text = text

@@ -1,4 +1,4 @@
-"""This module gives a tree the shape that Tregex patterns expect."""
+"""Gives a tree the shape that Tregex patterns expect."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +9,7 @@ from ..notation import escape
 
 
 class SearchTree:
-    """A search tree has a `ROOT` at the top, and each word is a node below its tag.
+    """Holds a tree with a `ROOT` at the top, and with each word as a node below its tag.
 
     `nodes` lists all nodes in pre-order, and `memo` keeps what parts of a pattern have matched.
     """

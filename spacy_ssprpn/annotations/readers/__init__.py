@@ -1,1 +1,1 @@
-"""This package reads treebanks and corrected output as sentences, and checks them for typos."""
+"""Reads treebanks and corrected output as sentences, and checks them for typos."""

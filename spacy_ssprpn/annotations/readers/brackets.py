@@ -1,4 +1,4 @@
-"""This module reads Penn bracket files, whose trees may take one line or many."""
+"""Reads Penn bracket files, whose trees may take one line or many."""
 
 from collections.abc import Iterator
 from pathlib import Path

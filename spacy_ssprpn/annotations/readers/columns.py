@@ -1,4 +1,4 @@
-"""This module reads column files, which have one word a line and one column a predicate.
+"""Reads column files, which have one word a line and one column a predicate.
 
 Blank lines part the sentences. Three layouts are told apart by their cells:
 
@@ -133,6 +133,7 @@ def _has_brackets(column: Column) -> bool:
 
 
 def _find_layout(columns: Sequence[Column]) -> _Layout:
+    """Work out which of a sentence's columns hold its words, tree, rolesets and roles."""
     if len(columns) < 8 or not (columns[1][0].lstrip("-").isdigit() and columns[2][0].isdigit()):
         return _conll_2005(columns)
     words, tags, parse, lemmas, senses = columns[3:8]

@@ -1,4 +1,4 @@
-"""This module turns a user's corpus files into one `.spacy` file."""
+"""Turns a user's corpus files into one `.spacy` file."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ DOCUMENT_SENTENCES = 1000
 
 @dataclass
 class CorpusSummary:
-    """A summary counts what has gone into a corpus, and lists the files that were not read."""
+    """Counts what has gone into a corpus, and lists the files that were not read."""
 
     sentences: int = 0
     words: int = 0

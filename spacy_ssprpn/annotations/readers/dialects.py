@@ -1,4 +1,4 @@
-"""This module removes what treebanks put into their trees besides words and phrases."""
+"""Removes what treebanks put into their trees besides words and phrases."""
 
 import re
 
@@ -19,7 +19,7 @@ _DASH = re.compile(r"</?dash/?>")
 
 
 class Dialect:
-    """A dialect cleans the trees of one file, and judges each tree by its own marks."""
+    """Removes traces, lemmas and notes from the trees of one file, as its treebank writes them."""
 
     def __init__(self, historical: bool) -> None:
         self._historical = historical
@@ -68,6 +68,7 @@ def _looks_historical(root: Group) -> bool:
 
 
 def _is_note(parent: Group, node: Group, historical: bool) -> bool:
+    """Tell whether a node is a remark about the text, such as a lemma or an identifier."""
     if parent.text:
         return bool(_ABOUT_A_WORD.fullmatch(node.label))
     if node.label == "META":  # in IcePaHC it holds real words, such as headings
@@ -96,6 +97,7 @@ def _lift_bracketed_words(nodes: list[Group]) -> None:
 
 
 def _is_empty(leaf: Group, historical: bool) -> bool:
+    """Tell whether a leaf is a trace or markup, and so no word of the text."""
     tag, word = leaf.label, leaf.text
     if tag.upper() == EMPTY_TAG or word == EMPTY_TAG or _INDEXED_TRACE.fullmatch(word):
         return True

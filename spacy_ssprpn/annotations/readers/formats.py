@@ -1,4 +1,4 @@
-"""This module lists the formats of annotated corpora, and finds and reads the files of each."""
+"""Lists the formats of annotated corpora, and finds and reads the files of each."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,7 @@ _SENTENCES_KEY = re.compile(rb'"sentences"\s*:\s*\[')
 
 
 class Format(NamedTuple):
-    """A format has file endings, and a reader that yields each sentence with its first line."""
+    """Pairs a format's endings with its reader, which yields each sentence with its first line."""
 
     read: Callable[[Path], Iterator[tuple[int, Sentence]]]
     endings: tuple[str, ...]
@@ -41,7 +41,7 @@ _GUESSED = [name for name in FORMATS if name != "tokens"]
 
 
 class CorpusFile(NamedTuple):
-    """A corpus file is read in one format. `may_repeat` marks CoNLL-U that a folder holds."""
+    """Names a file and its format. CoNLL-U in a folder `may_repeat` another file's sentences."""
 
     path: Path
     format: str
@@ -49,7 +49,7 @@ class CorpusFile(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """An entry is a sentence with the place where it was read."""
+    """Holds a sentence with the place where it was read."""
 
     file: CorpusFile
     line: int

@@ -1,4 +1,4 @@
-"""This module reads the objects of a JSON or JSONL file, and tells on which line each starts."""
+"""Reads the objects of a JSON or JSONL file, and tells on which line each starts."""
 
 import json
 import re

@@ -1,10 +1,11 @@
-"""This module lists the labels of a sentence, and finds those that are probably typos."""
+"""Lists the labels of a sentence, and finds those that are probably typos."""
 
-import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
 
 from ...structures.lexicon.irregular import LEMMAS
 from ...structures.lexicon.lemmas import stems
@@ -22,7 +23,7 @@ _LOOKALIKES = str.maketrans("OLI", "011")
 
 
 class Label(NamedTuple):
-    """A label is a name of some kind, such as the role ARG0."""
+    """Pairs a label with its kind, such as ARG0 with "role"."""
 
     kind: str
     name: str
@@ -75,7 +76,7 @@ def near_miss(name: str, known: Iterable[str]) -> str | None:
     near = [
         other
         for other in sorted(known)
-        if _skeleton(other) == _skeleton(name) or _is_one_edit(other.upper(), upper)
+        if _skeleton(other) == _skeleton(name) or OSA.distance(other.upper(), upper) <= 1
     ]
     return min(filter(_skeleton, near), key=distance, default=None) if _skeleton(name) else None
 
@@ -87,7 +88,10 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def _meant_roleset(name: str, word: str, known: Collection[str]) -> str | None:
-    """Mend a roleset's form, or a lemma that misspells the word's own. A new sense is no typo."""
+    """Return the roleset that `name` mistypes, if it does. A new sense of a lemma is no typo.
+
+    The slip is in its form, as in arrest.1, or in a lemma that is nearly that of `word`.
+    """
     stem, dot, sense = name.rpartition(".")
     if not dot:
         stem, sense = re.findall(r"(?s)(.*?)[\W_]*(\d*)\Z", name)[0]
@@ -106,10 +110,3 @@ def _meant_roleset(name: str, word: str, known: Collection[str]) -> str | None:
 def _skeleton(name: str) -> str:
     """Return a name's letters and digits, with those that look alike made the same."""
     return re.sub(r"[\W_]", "", name.upper()).translate(_LOOKALIKES)
-
-
-def _is_one_edit(first: str, second: str) -> bool:
-    """Tell whether adding, dropping or changing a character, or swapping two, makes them equal."""
-    same = len(os.path.commonprefix([first, second]))
-    a, b = first[same:], second[same:]
-    return a[1:] in (b, b[1:]) or a == b[1:] or a == b[1::-1] + b[2:]

@@ -1,4 +1,4 @@
-"""This module streams the lines of a text file, and sets the limits that all readers share."""
+"""Streams the lines of a text file, and sets the limits that all readers share."""
 
 import io
 import re

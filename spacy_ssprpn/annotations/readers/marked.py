@@ -1,4 +1,4 @@
-r"""This module writes and reads the marked format, in which people correct sentences by hand.
+r"""Writes and reads the marked format, in which people correct sentences by hand.
 
     words: They gave it up .
     tree:  (S (NP-SBJ (PRP They)) (VP (VBD gave) (NP (PRP it)) (PRT (RP up))) (. .))
@@ -45,7 +45,7 @@ _MAX_INDENTS = 30
 
 
 class Field(NamedTuple):
-    """A field is a key, in lower case, with the numbered lines of its value."""
+    """Holds a key such as "frame", in lower case, with the numbered lines of its value."""
 
     key: str
     lines: list[tuple[int, str]]
@@ -56,7 +56,7 @@ class Field(NamedTuple):
 
 
 def marked_text(sentence: Sentence) -> str:
-    """Return the lines of one sentence. They hold all but the model's scores."""
+    """Return one sentence in the marked format, which leaves out only the model's scores."""
     words = [escaped(word, "[]") for word in sentence.words]
     lines = [f"words: {' '.join(words)}"]
     if (tree := sentence.tree) is not None:
@@ -267,6 +267,7 @@ def _read_tree(field: Field, words: Sequence[str]) -> Tree:
     tokens = [
         (token, number) for number, line in field.lines for token in _TREE_TOKEN.findall(line)
     ]
+    # With "w" for each label or word, a leaf is "(ww)" and the start of a phrase is "(w".
     shape = "".join(token if token in "()" else "w" for token, _ in tokens)
     tags: list[str] = []
     brackets: list[Bracket] = []
@@ -274,10 +275,8 @@ def _read_tree(field: Field, words: Sequence[str]) -> Tree:
     for piece in re.finditer(r"\(ww\)|\(w(?=\()|.", shape):
         (label, number), found = tokens[piece.start() + (len(piece[0]) > 1)], piece[0]
         if found == "(ww)":
-            word, expected = (
-                _unescaped(tokens[piece.start() + 2][0]),
-                words[len(tags) : len(tags) + 1],
-            )
+            word = _unescaped(tokens[piece.start() + 2][0])
+            expected = words[len(tags) : len(tags) + 1]
             # A tree that was pasted from elsewhere may have -LRB- for a bracket.
             _check_words([word if word in expected else unescape(word)], expected, number)
             tags.append(_unescaped(label))

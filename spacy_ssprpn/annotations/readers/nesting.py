@@ -1,4 +1,4 @@
-"""This module reads nested brackets, and skips the comments and markup between trees."""
+"""Reads nested brackets, and skips the comments and markup between trees."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _ESCAPING_TAGS = {"-RRB-", "grm", "lemma"}
 
 @dataclass(slots=True)
 class Group:
-    """A group is a pair of brackets as written in a file, before it is made into a tree.
+    """Holds a pair of brackets as written in a file, before it is made into a tree.
 
     `text` stands between the label and the first child, and `stray` is any text that comes later.
     """
@@ -45,7 +45,7 @@ class Group:
 
 
 class GroupReader:
-    """This takes a file line by line, and yields each outermost group once it is closed."""
+    """Takes a file line by line, and yields each outermost group once it is closed."""
 
     def __init__(self) -> None:
         self.open: list[Group] = []
@@ -74,6 +74,7 @@ class GroupReader:
                 yield node
 
     def _skip(self, line: str, at: int) -> int:
+        """Return the end of the comment, markup or identifier at this place, if there is one."""
         if self.comment_end:
             end = line.find(self.comment_end, at)
             if end < 0:

@@ -1,4 +1,4 @@
-"""This module holds the Penn Treebank's labels and conventions, which several readers share."""
+"""Holds the Penn Treebank's labels and conventions, which several readers share."""
 
 import re
 from functools import lru_cache
@@ -56,7 +56,7 @@ _FUNCTION_MARK = re.compile(r"(?<=.)[-=*]")
 
 
 class Malformed(ValueError):
-    """This error names a fault in a sentence. Its reader adds the file and line."""
+    """Names a fault in a sentence. Its reader adds the file and line."""
 
     def __init__(self, problem: str, line: int | None = None) -> None:
         super().__init__(problem)
@@ -91,7 +91,7 @@ def is_phrase_label(label: str) -> bool:
 
 
 class TreeBuilder:
-    """This builds a tree from brackets and tags in order, and drops wrappers and empty phrases."""
+    """Builds a tree from brackets and tags in order, and drops wrappers and empty phrases."""
 
     def __init__(self) -> None:
         self._tags: list[str] = []

@@ -1,4 +1,4 @@
-"""This module refuses the slips of people who correct sentences, before a model learns them."""
+"""Refuses the slips of people who correct sentences, before a model learns them."""
 
 import re
 from collections import Counter
@@ -30,7 +30,7 @@ _MAY_REPEAT_ROLES = ("columns", "spacy")
 
 
 class Proofreader:
-    """A proofreader is shown each sentence, and then reports all their slips together.
+    """Collects the mistyped labels and repeated roles of many sentences, and reports them together.
 
     `known` has a model's labels, which count beside the standard ones. `intended` has the names of
     new labels that the user vouches for.
@@ -91,10 +91,8 @@ class Proofreader:
     def _is_accepted(self, label: Label) -> bool:
         kind, name = label
         base = re.sub("^[RC]-", "", name) if kind == ROLE else name
-        sources = (self._intended, self._known.get(kind, ()))
-        return any(name in each or base in each for each in sources) or name in standard_labels(
-            kind
-        )
+        sources = (self._intended, self._known.get(kind, ()), standard_labels(kind))
+        return any(name in each or base in each for each in sources)
 
     def _is_other_scheme(self, unknown: Collection[Label]) -> bool:
         """Tell whether many of the trees' labels are unknown, and not just in their letter case."""

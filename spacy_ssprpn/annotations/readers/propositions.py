@@ -1,4 +1,4 @@
-"""This module lists PropBank's roles, and makes a frame from a proposition's labelled spans."""
+"""Lists PropBank's roles, and makes a frame from a proposition's labelled spans."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""This module reads back the JSON records of `annotate`, which people may have corrected."""
+"""Reads back the JSON records of `annotate`, which people may have corrected."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -42,15 +42,10 @@ _KEYS = {
 
 
 class RecordSentence(NamedTuple):
-    """A record's sentence comes with the character offsets of its words in the record's text."""
+    """Holds a sentence with the character offsets of its words in the record's text."""
 
     sentence: Sentence
     offsets: list[Extent]
-
-
-def read_records(path: str | Path) -> Iterator[Sentence]:
-    """Yield the sentences of all the records in a JSON or JSONL file."""
-    return (sentence for _, sentence in numbered_records(path))
 
 
 def numbered_records(path: str | Path) -> Iterator[tuple[int, Sentence]]:
@@ -92,7 +87,7 @@ def _check_coverage(text: str, offsets: list[Extent]) -> None:
 
 
 class _SentenceReader:
-    """This reads one sentence of a record.
+    """Reads one sentence of a record.
 
     A record says some things twice. Where the two differ it is refused, since either could be the
     correction.
@@ -156,6 +151,7 @@ class _SentenceReader:
         return Frame(predicate, roleset, tuple(arguments), tuple(particles), factuality, named)
 
     def _tree(self) -> Tree | None:
+        """Return the tree that "tree" or "constituents" gives. The two must agree."""
         printed = None if self._record.get("tree") is None else self._printed_tree()
         if self._record.get("constituents") is None:
             return printed
@@ -223,6 +219,7 @@ def _squeezed(*texts: object) -> str:
 
 
 def _place(text: str, item: Record) -> Extent:
+    """Return an item's character offsets, which must agree with any text that it quotes."""
     start, end = _field(item, "start", int), _field(item, "end", int)
     if not 0 <= start < end <= len(text):
         raise Malformed(f"characters {start} to {end} are no part of the text")

@@ -1,4 +1,4 @@
-"""This module reads words without analyses, from tokenised text and from CoNLL-U."""
+"""Reads words without analyses, from tokenised text and from CoNLL-U."""
 
 import re
 from collections.abc import Iterator

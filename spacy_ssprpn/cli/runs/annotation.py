@@ -45,9 +45,10 @@ class Writing:
 
 
 class Batch(NamedTuple):
-    """Holds passages for the output with this number, in which `first` others come before them.
+    """Holds some passages for one output file, which `output` numbers.
 
-    A batch with a `problem` stands for an input that could not be read to its end.
+    `first` counts the file's earlier passages. A batch with a `problem` stands for an input that
+    could not be read to its end.
     """
 
     output: int
@@ -100,7 +101,7 @@ class Analyser:
         return results
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Send only the settings, so that a process that gets them again keeps its pipeline."""
+        """Pickle only the settings, so that a worker keeps its pipeline from batch to batch."""
         return _analyser_of_this_process, (self.settings,)
 
     def _analyse(self, passages: Sequence[Passage]) -> list[tuple[Doc, Explain | None]]:

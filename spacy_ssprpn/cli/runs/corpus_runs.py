@@ -104,6 +104,7 @@ class CorpusRun:
 
     @contextmanager
     def _workers(self) -> Iterator[_Workers]:
+        """Yield the workers that the options ask for, and stop them afterwards."""
         model, device = self.analysing.model, self.analysing.device or "auto"
         if self.ray:
             with connect(self.ray, device, "--ray") as cluster:
@@ -124,7 +125,7 @@ class CorpusRun:
             yield _Workers(annotate, has_gpu)
 
     def _identity(self) -> str:
-        """Identify what the outputs depend on. A run may go on with other devices or workers."""
+        """Return a digest of the release, model and options that the outputs depend on."""
         model: object = self.analysing.model
         if isinstance(model, str) and _is_folder(model):
             model = [file_digest(each) for each in sorted(Path(model).rglob("*")) if each.is_file()]
@@ -140,7 +141,7 @@ def _is_folder(model: str) -> bool:
 
 
 def _batch_size(workers: _Workers) -> int:
-    """Return a size that ignores the number of workers, since a batch can move a last digit."""
+    """Return a batch's size in characters. It affects rounding, so it is fixed for a device."""
     return (ACCELERATOR if workers.has_gpu else PROCESSOR).characters
 
 

@@ -11,10 +11,12 @@ from ...annotations.events.views import DocEvent
 from ...annotations.events.words import is_in_class, is_verbnet_class
 from ...annotations.extensions import get_events, get_head, search
 from ...annotations.patterns.patterns import compile_pattern
+from ...annotations.readers.labels import did_you_mean
 from ...annotations.views import DocArgument
 from ...errors import AnnotationError, SettingError
 from ...output.tables import EVENTS, MATCHES, plain_text
 from ...structures.lexicon.lemmas import lemma_of
+from ...structures.lexicon.lookups import bundled_lexicon
 
 
 @dataclass(frozen=True)
@@ -53,12 +55,11 @@ class EventQuery:
     counted_by = "roleset"
 
     def __post_init__(self) -> None:
-        for roleset in self.rolesets:
-            if "." not in roleset:
-                raise SettingError(f"{roleset!r} is no roleset; write {roleset}.01, or use --lemma")
         for name in self.classes:
             if not is_verbnet_class(name):
-                raise SettingError(f"VerbNet has no class {name!r}; they look like get-13.5.1")
+                known = (key.split()[-1] for key in bundled_lexicon().table("verb_classes"))
+                hint = did_you_mean(name, known) or "; they look like get-13.5.1"
+                raise SettingError(f"VerbNet has no class {name!r}{hint}")
 
     def find(self, doc: Doc) -> list[DocEvent]:
         if self.entities and len(doc) and not doc.has_annotation("ENT_IOB"):
@@ -100,6 +101,7 @@ Query = TreeQuery | EventQuery
 
 
 def _has_words(role: DocArgument, words: str) -> bool:
+    """Tell whether a role or its referent holds these whole words, in any letter case."""
     whole_words = rf"(?<!\w){re.escape(one_line(words))}(?!\w)"
     texts = filter(None, (role.text, plain_text(role.referent)))
     return not words or any(re.search(whole_words, one_line(t), re.IGNORECASE) for t in texts)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from spacy.language import Language
@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 
 from ...annotations.events.words import is_common_noun, labels_named, lemma, role_name
 from ...annotations.patterns.patterns import compile_pattern
-from ...annotations.readers.labels import did_you_mean
+from ...annotations.readers.labels import ROLE, ROLESET, Label, did_you_mean, meant_label
 from ...annotations.readers.penn import FUNCTIONS, PHRASES, TAGS
 from ...annotations.readers.propositions import ROLES
 from ...annotations.segmentation import marked_sentences
@@ -39,7 +39,7 @@ class Typo(NamedTuple):
 def possible_typos(query: Query, nlp: Language | None) -> list[Typo]:
     """Return a query's doubtful names. `nlp` is the pipeline, if it analyses all of the input."""
     if isinstance(query, TreeQuery):
-        return list(filter(None, [_label_typo(query)]))
+        return list(_label_typos(query))
     roles = dict.fromkeys(role for role, _ in (*query.words, *query.entities))
     found = [
         *map(_roleset_typo, query.rolesets),
@@ -51,26 +51,27 @@ def possible_typos(query: Query, nlp: Language | None) -> list[Typo]:
 
 
 def _roleset_typo(roleset: str) -> Typo | None:
-    known, occurs = bundled_lexicon().table("descriptions"), EventQuery(rolesets=[roleset]).find
-    if roleset.lower() in known:
+    """Look a roleset up in PropBank, and suggest the senses of the verb that it seems to name."""
+    known, name = bundled_lexicon().table("descriptions"), roleset.lower()
+    if name in known:
         return None
-    stem, _, sense = roleset.lower().rpartition(".")
-    verb = _base_form(stem) or stem
-    senses = [each for each in known if each.rpartition(".")[0] == verb]
-    meant = [each for each in senses if each.endswith(f".{sense:0>2}")] or senses
+    meant = meant_label(Label(ROLESET, name), re.split(r"[\W\d]", name)[0], known) or name
+    verb = meant.rpartition(".")[0]
+    senses = [meant] if meant in known else [each for each in known if each.startswith(f"{verb}.")]
     # The labeller gives sense 01 to a verb that PropBank lacks.
-    is_certain = bool(senses) or sense != "01"
-    hint = _suggest(meant) or did_you_mean(roleset, known)
-    return Typo(f"--roleset: PropBank has no {roleset}{hint}", occurs, is_certain)
+    is_certain = bool(senses) or not name.endswith(".01")
+    message = f"--roleset: PropBank has no {roleset}{_suggest(senses) or did_you_mean(name, known)}"
+    return Typo(message, EventQuery(rolesets=[roleset]).find, is_certain)
 
 
 def _lemma_typo(word: str) -> Typo | None:
+    """Check that a word is a known verb, noun or adjective, in its base form."""
     lexicon, occurs, key = bundled_lexicon(), EventQuery(lemmas=[word]).find, word.lower()
     lemmas = set(map(lemma_of, lexicon.table("descriptions")))
     if key in lemmas or key in lexicon.table("wordnet_v") and "_" not in key:
         return None
-    if len(parts := re.split(r"[\s_.]+", key.strip())) > 1:
-        message = f"--lemma takes one word; did you mean {parts[0]}, or --roleset for one sense?"
+    if len(parts := re.split(r"[\s_.,|]+", key.strip())) > 1:
+        message = f"--lemma takes one word; did you mean {parts[0]}? Repeat it for several"
         return Typo(message, occurs)
     if base := _base_form(key):
         # "meeting" is also a lemma of its own.
@@ -103,7 +104,8 @@ def _role_typo(role: str, query: EventQuery) -> Typo | None:
     names = Counter(part.strip() for name in described if name for part in re.split("[,/]", name))
     usual = [name for name, count in names.items() if count > 2]
     usual += [*ROLES, *filter(None, (role_name("", label) for label in ROLES))]
-    hint = did_you_mean(role, usual) or did_you_mean(role, names)
+    meant = meant_label(Label(ROLE, role), "", usual)
+    hint = _suggest([meant]) if meant else did_you_mean(role, names)
     whose = "no roleset has" if len(rolesets) == len(known) else f"{', '.join(rolesets)} lacks"
     message = f"{whose} the role {role!r}{hint}"
     return Typo(message, EventQuery(words=[(role, "")]).find)
@@ -111,11 +113,10 @@ def _role_typo(role: str, query: EventQuery) -> Typo | None:
 
 def _entity_typo(label: str, nlp: Language | None) -> Typo | None:
     """Refuse an entity type at once if the pipeline lists its types, and lacks this one."""
-    finders = (
-        [n for n in nlp.pipe_names if "doc.ents" in nlp.get_pipe_meta(n).assigns] if nlp else []
-    )
-    own = sorted({each for n in finders for each in nlp.pipe_labels.get(n, ())}) if nlp else []
-    known = own or _ENTITY_TYPES
+    own: list[str] = []
+    for name, labels in nlp.pipe_labels.items() if nlp else ():
+        own += labels if nlp and "doc.ents" in nlp.get_pipe_meta(name).assigns else []
+    known = sorted(set(own)) or _ENTITY_TYPES
     if label.lower() in map(str.lower, known):
         return None
     starts = [each for each in known if label.upper().startswith(each[:3])]
@@ -126,9 +127,9 @@ def _entity_typo(label: str, nlp: Language | None) -> Typo | None:
     return Typo(message, lambda doc: any(each.label_.lower() == label.lower() for each in doc.ents))
 
 
-def _label_typo(query: TreeQuery) -> Typo | None:
+def _label_typos(query: TreeQuery) -> Iterator[Typo]:
     """Check a pattern against the Penn Treebank's labels, and then those that the input has."""
-    labels, functions, name = {*PHRASES, *TAGS}, set(FUNCTIONS), query.pattern.strip()
+    labels, functions = {*PHRASES, *TAGS}, set(FUNCTIONS)
 
     def problem() -> str | None:
         try:
@@ -144,12 +145,12 @@ def _label_typo(query: TreeQuery) -> Typo | None:
         return not problem()
 
     if message := problem():
-        return Typo(message, occurs)
-    # A name on its own can be a word.
-    is_odd = name.isalpha() and name not in labels and (name.isupper() or name.upper() in PHRASES)
-    if is_odd and (hint := did_you_mean(name, labels)):
-        return Typo(f"--tree: there is no label {name}{hint}", query.find, False)
-    return None
+        yield Typo(message, occurs)
+    # In other places, as in `S << NPP`, such a name could still be a word.
+    for name in compile_pattern(query.pattern).literals:
+        is_odd = name.isalpha() and (name.isupper() or name.upper() in PHRASES)
+        if is_odd and name not in labels and (hint := did_you_mean(name, labels)):
+            yield Typo(f"--tree: no label or word is {name}{hint}", TreeQuery(name).find, False)
 
 
 def _suggest(names: list[str]) -> str:

@@ -20,7 +20,7 @@ _LAYERS = {"tree", "constituents", "frames"}
 
 
 def is_saved_record(record: Record) -> bool:
-    """Tell a record that `annotate` wrote from a user's own, which may have "sentences" too."""
+    """Tell whether `annotate` wrote a record. A user's own may have "sentences" too."""
     sentences = record.get("sentences")
     if not isinstance(sentences, list) or not all(isinstance(each, dict) for each in sentences):
         return False

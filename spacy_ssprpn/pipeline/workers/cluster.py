@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from types import ModuleType
-from typing import Any
 
 from ...errors import SettingError
 from .ordered import R, T, in_order
@@ -20,16 +19,12 @@ class Cluster:
     ray: ModuleType
     device: str
 
-    def remote(self, function: Callable[..., Any]) -> Any:
-        """Make a Ray task that is retried if its worker dies. Workers keep what they load."""
-        gpus = int(self.device == "cuda")
-        options = self.ray.remote(num_cpus=1, num_gpus=gpus, max_retries=_RETRIES, max_calls=0)
-        return options(function)
-
     def map(self, work: Callable[[T], R], tasks: Iterable[T]) -> Iterator[R]:
-        """Yield `work(task)` for each task, in order."""
-        remote = self.remote(_run)
-        workers = self.ray.cluster_resources().get("GPU" if self.device == "cuda" else "CPU", 1)
+        """Yield `work(task)` for each task, in order. A task is retried if its worker dies."""
+        gpus = int(self.device == "cuda")
+        # With no limit on its calls, a worker keeps the model that it has loaded.
+        remote = self.ray.remote(num_cpus=1, num_gpus=gpus, max_retries=_RETRIES, max_calls=0)(_run)
+        workers = self.ray.cluster_resources().get("GPU" if gpus else "CPU", 1)
         return in_order(lambda task: remote.remote(work, task).future(), tasks, max(1, workers))
 
 

@@ -1,1 +1,1 @@
-"""This package adapts a trained pipeline to a few corrected sentences."""
+"""Adapts a trained pipeline to a few corrected sentences."""

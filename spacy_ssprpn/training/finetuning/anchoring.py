@@ -1,4 +1,4 @@
-"""This module keeps a model near its starting weights, and lets its new labels catch up."""
+"""Keeps a model near its starting weights, and lets its new labels catch up."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -22,7 +22,7 @@ def fix_lower_layers(models: Sequence[Model]) -> None:
 
 
 class InitialWeights:
-    """This remembers the weights that training will change, except those of new labels."""
+    """Remembers the weights that training will change, except those of new labels."""
 
     def __init__(self, models: Sequence[Model], first_new_rows: Mapping[Any, int]) -> None:
         self._starts = [

@@ -1,4 +1,4 @@
-"""This module reads and checks the corrected sentences, and reports on their new labels."""
+"""Reads and checks the corrected sentences, and reports on their new labels."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence

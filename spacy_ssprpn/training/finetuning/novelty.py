@@ -1,4 +1,4 @@
-"""This module finds the old labels that new ones displace, and makes more examples of the new.
+"""Finds the old labels that new ones displace, and makes more examples of the new.
 
 A model that rehearses its own analyses would teach itself the old label wherever the new one
 belongs, and so learn the new one for its few examples alone.
@@ -22,7 +22,7 @@ Place = tuple[str, int, int, int]  # a layer, a predicate or -1, and a start and
 
 
 class Use(NamedTuple):
-    """A use is one label on a word, in lower case. For a phrase or role, `word` is empty."""
+    """Holds a label with its word in lower case. For a phrase or role, `word` is empty."""
 
     layer: str
     word: str
@@ -30,7 +30,7 @@ class Use(NamedTuple):
 
 
 class Novelty:
-    """This compares corrections with the model's own analyses, to learn where new labels belong.
+    """Compares corrections with the model's own analyses, to learn where new labels belong.
 
     `predicted` is the model's analysis of `corrected`, and `known` has its labels of each kind.
     """
@@ -63,7 +63,7 @@ class Novelty:
         self._movable = [each for each in retagged if not kept[each[0]]]
 
     def without_old_labels(self, sentence: Sentence) -> Sentence:
-        """Return the model's own analysis with no label wherever a new one might belong."""
+        """Return a sentence that the model analysed, unlabelled where a new label might belong."""
 
         def label(place: Place, use: Use) -> str:
             is_unsure = use in self._displaced or (use.layer, use.label) in self._given_up
@@ -72,7 +72,7 @@ class Novelty:
         return _relabelled(sentence, label)
 
     def transplants(self, hosts: Sequence[Sentence], count: int) -> list[Sentence]:
-        """Return host sentences in which a newly tagged word replaces one of its old tag."""
+        """Return more examples of new tags, made by putting their words into other sentences."""
         places: dict[str, list[tuple[Sentence, int]]] = defaultdict(list)
         for host in hosts:
             for position, tag in enumerate(host.tree.tags if host.tree else ()):

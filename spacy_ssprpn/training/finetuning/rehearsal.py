@@ -1,4 +1,4 @@
-"""This module makes a labeller learn corrections, and elsewhere keep its first probabilities.
+"""Teaches a labeller the corrections, while it keeps its earlier probabilities on other text.
 
 Training on its own best frames would make it surer of its mistakes. Against its
 probabilities, the gradient starts at zero.
@@ -23,12 +23,15 @@ from ...pipeline.models.spans import span_table
 from ...pipeline.models.states import padded_states
 from ...structures.sentences import Sentence
 
-# For each word. That of the labeller's own loss is 1.5.
+# The weight of a rehearsed word in the loss. That of a corrected word is 1.5.
 _WEIGHT = 3.0
 
 
 class Rehearsed(Sentence):
-    """A rehearsed sentence's frames only say where the predicates are and which labels to skip."""
+    """Marks a sentence on which the labeller should keep its earlier probabilities.
+
+    Its frames only say where the predicates are, and which labels to skip.
+    """
 
 
 class _BothTargets(NamedTuple):
@@ -39,7 +42,10 @@ class _BothTargets(NamedTuple):
 
 
 class RehearsingLabeller(Model):
-    """This trains `learner`, which had `old_roles` roles before, against a copy of its old self."""
+    """Trains a labeller, and holds it close to a copy of its old self on rehearsed sentences.
+
+    `old_roles` is the number of roles that it had before any new ones were added.
+    """
 
     learns_from = staticmethod(Labeller.learns_from)
 

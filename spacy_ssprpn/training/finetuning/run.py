@@ -1,4 +1,4 @@
-"""This module adapts a pipeline to a few corrected sentences, while it rehearses what it knew."""
+"""Adapts a pipeline to a few corrected sentences, while it rehearses what it knew."""
 
 import gzip
 import random

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import spacy_ssprpn
-from spacy_ssprpn.annotations.readers.records import read_records
+from spacy_ssprpn.annotations.readers.convert import read_any
 from spacy_ssprpn.output.records import to_record
 
 LINES = Path(__file__).with_name("cases.jsonl").read_text(encoding="utf-8").splitlines()
@@ -38,5 +38,5 @@ def test_records_read_back_the_same_without_what_version_2_added(nlp, tmp_path):
     old = json.loads(json.dumps(new), object_hook=lambda o: {k: o[k] for k in o if k not in added})
     path = tmp_path / "records.jsonl"
     path.write_text(f"{json.dumps(new)}\n{json.dumps(old | {'version': 1})}\n")
-    first, second = read_records(path)
+    first, second = read_any(path)
     assert first == second and first.frames

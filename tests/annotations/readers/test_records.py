@@ -4,10 +4,14 @@ from dataclasses import replace
 import pytest
 from spacy.vocab import Vocab
 
-from spacy_ssprpn.annotations.readers.records import read_records
+from spacy_ssprpn.annotations.readers.records import numbered_records
 from spacy_ssprpn.annotations.store import make_doc
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.output.records import to_record
+
+
+def read_records(path):
+    return (sentence for _, sentence in numbered_records(path))
 
 
 @pytest.fixture
