@@ -12,6 +12,7 @@ from ..pipeline.labeller.model import Labeller
 from ..structures.frames import PARTICLE, Frame, Query, RoleLabeller, ScoredFrame, pieces
 from ..structures.lexicon.lemmas import lemma_of, stems
 from ..structures.lexicon.lookups import bundled_lexicon
+from ..structures.memo import Memo
 from ..structures.trees import Extent
 from .guards import ask_base
 from .polls import Vote, combine
@@ -47,57 +48,55 @@ class BioLabeller(Base):
     gives_probabilities = False
 
     def __init__(self, tagger: BioTagger) -> None:
-        self.tagger = tagger
-        self.is_english = True
+        self.tagger, self.is_english, self._rolesets = tagger, True, Memo(self._unknown_sense)
         self.name = getattr(tagger, "__qualname__", type(tagger).__name__)
 
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
         return [self._label(query) for query in queries]
 
     def _label(self, query: Query) -> list[ScoredFrame]:
-        answer = self.tagger(list(query.words))
+        answer, wanted = self.tagger(list(query.words)), query.predicates
         verbs: Any = (
             answer["verbs"] if isinstance(answer, Mapping) else [{"tags": t} for t in answer]
         )
-        frames = {
-            frame.predicate: frame
-            for verb in verbs
-            if (frame := _frame_of(query.words, verb["tags"], verb.get("frame"), self.is_english))
-        }
-        wanted = sorted(frames) if query.predicates is None else query.predicates
-        return [frames[position] for position in wanted if position in frames]
+        frames = {}
+        for verb in verbs:
+            tags = list(verb["tags"])
+            if len(tags) != len(query.words):
+                raise ValueError(f"{len(query.words)} words got {len(tags)} tags")
+            # Of a variant, most frames are not wanted.
+            if wanted is None or any(tags[at].endswith("-V") for at in wanted):
+                predicate, spans = _read_tags(tags)
+                if predicate is not None:
+                    roleset = verb.get("frame") or self._rolesets[query.words[predicate].lower()]
+                    frames[predicate] = ScoredFrame(predicate, roleset, spans)
+        return [frames[at] for at in (sorted(frames) if wanted is None else wanted) if at in frames]
+
+    def _unknown_sense(self, word: str) -> str:
+        lemma = bundled_lexicon().lemmatise(word, "v") if self.is_english else None
+        return f"{lemma or word}.XX"
 
 
-def _frame_of(
-    words: Sequence[str], tags: Sequence[str], roleset: str | None, is_english: bool
-) -> ScoredFrame | None:
-    if len(tags) != len(words):
-        raise ValueError(f"{len(words)} words got {len(tags)} tags")
-    runs: list[tuple[int, int, str]] = []
+def _read_tags(tags: Sequence[str]) -> tuple[int | None, dict[Extent, dict[str, float]]]:
+    """Return the position of the predicate, if one is tagged, and the spans."""
+    runs: list[list[Any]] = []  # start, end and label
     for position, tag in enumerate(tags):
         if tag == "O":
             continue
         if not tag.startswith(("B-", "I-")):
             raise ValueError(f"{tag!r} is not a BIO tag")
         # AllenNLP can give an I- with no B- before it. That opens a span too.
-        if tag[0] == "I" and runs and runs[-1][1:] == (position, tag[2:]):
-            runs[-1] = runs[-1][0], position + 1, tag[2:]
+        if tag[0] == "I" and runs and runs[-1][1] == position and runs[-1][2] == tag[2:]:
+            runs[-1][1] += 1
         else:
-            runs.append((position, position + 1, tag[2:]))
+            runs.append([position, position + 1, tag[2:]])
     predicate = next((start for start, _, label in runs if label == "V"), None)
-    if predicate is None:
-        return None
     spans: dict[Extent, dict[str, float]] = {}
     for start, end, label in runs:
         start += start == predicate
         if start < end:
             spans[start, end] = {PARTICLE if label == "V" else label: 1.0}
-    if roleset is None:
-        # PropBank's notation for a sense that is not known.
-        word = words[predicate]
-        lemma = bundled_lexicon().lemmatise(word, "v") if is_english else None
-        roleset = f"{lemma or word.lower()}.XX"
-    return ScoredFrame(predicate, roleset, spans)
+    return predicate, spans
 
 
 class CombinedLabeller(Base):

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..structures.lexicon.lemmas import lemma_of
 from ..structures.lexicon.tables import BUNDLED, Tables
+from ..structures.memo import Memo
 from ..structures.sentences import Sentence
 
 # Stands before and after a sentence. No word is empty, so it cannot clash with one.
@@ -87,15 +88,19 @@ class Profile(Tables):
 
     def log_probability(self, words: Sequence[str]) -> float:
         """Score a sentence by a discounted bigram model of the training data: the paper's D_in."""
-        counts, bigrams = self.table("words"), self.table("bigrams")
-        total = 0.0
-        for word, following in _pairs(words):
-            probability = (counts.get(following, 0) + 1) / self._smoothed_total
-            if word in bigrams:
-                kept = max(bigrams[word].get(following, 0) - DISCOUNT, 0)
-                probability = (kept + self._freed_counts[word] * probability) / counts[word]
-            total += math.log(probability)
-        return total
+        return sum(map(self._log_probabilities.__getitem__, _pairs(words)))
+
+    @cached_property
+    def _log_probabilities(self) -> Memo[tuple[str, str], float]:
+        return Memo(self._log_probability_of_pair)
+
+    def _log_probability_of_pair(self, pair: tuple[str, str]) -> float:
+        (word, following), counts, bigrams = pair, self.table("words"), self.table("bigrams")
+        probability = (counts.get(following, 0) + 1) / self._smoothed_total
+        if word in bigrams:
+            kept = max(bigrams[word].get(following, 0) - DISCOUNT, 0)
+            probability = (kept + self._freed_counts[word] * probability) / counts[word]
+        return math.log(probability)
 
     @cached_property
     def _folded_counts(self) -> Counter[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import InitVar, dataclass, field, replace
+from functools import cached_property
 
 from ..structures.lexicon.lookups import Lexicon
 from ..structures.trees import Bracket, Extent, Tree
@@ -71,6 +72,7 @@ class Target:
             if not child.start <= self.predicate < child.end
         }
 
+    @cached_property
     def phrase_extents(self) -> tuple[Extent, ...]:
         """Return for each word the extent of its entry in `phrases`."""
         extents: list[Extent] = []
@@ -82,8 +84,8 @@ class Target:
         """Make a variant of source words, given by position, and new words."""
         pieces = list(pieces)
         return Variant(
-            tuple(piece if isinstance(piece, str) else self.words[piece] for piece in pieces),
-            tuple(None if isinstance(piece, str) else (piece, piece + 1) for piece in pieces),
+            tuple([piece if isinstance(piece, str) else self.words[piece] for piece in pieces]),
+            tuple([None if isinstance(piece, str) else (piece, piece + 1) for piece in pieces]),
         )
 
     def replaced(self, substitutes: Mapping[int, str]) -> Variant:
@@ -98,9 +100,9 @@ class Target:
 
         Those entries are then the only arguments that the variant can vote for.
         """
-        extents = self.phrase_extents()
-        origins = tuple(origin and extents[origin[0]] for origin in variant.origins)
-        return replace(variant, origins=origins, origins_are_arguments=True)
+        extents = self.phrase_extents
+        origins = tuple([origin and extents[origin[0]] for origin in variant.origins])
+        return Variant(variant.words, origins, variant.roles, origins_are_arguments=True)
 
 
 Transformation = Callable[[Target], Iterable[Variant]]

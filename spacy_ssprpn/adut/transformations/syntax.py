@@ -12,7 +12,7 @@ NOMINATIVES = {"me": "I", "him": "he", "her": "she", "us": "we", "them": "they"}
 
 def align_to_phrases(target: Target) -> Iterator[Variant]:
     """Move the base's spans to the parser's phrases, which needs no new call to the base."""
-    yield Variant(target.words, target.phrase_extents(), origins_are_arguments=True)
+    yield Variant(target.words, target.phrase_extents, origins_are_arguments=True)
 
 
 def simplify(target: Target) -> Iterator[Variant]:
