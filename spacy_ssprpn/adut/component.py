@@ -193,6 +193,8 @@ class AdutSrl(Component, Pipe):
     def _explain(self, sentence: DocSentence, only: int | None = None) -> dict[int, Explanation]:
         guard_fork()
         frames, are_found = require(sentence, FRAMES)
+        if not frames:
+            return {}
         # All the predicates are run, since they draw on one cap of variants.
         predicates = tuple(frame.predicate for frame in frames)
         (spelling,), (query,), finder = self._prepare(

@@ -170,13 +170,24 @@ class Adut:
     def _questions(self, words: Words, trees: Sequence[Tree], polls: list[Poll]) -> list[_Question]:
         """Return a sentence's variants that pass the gate and the filter, and fit under the cap."""
         questions = []
-        analyses = list(map(Phrases, trees))
+        linked = list(map(Phrases, trees))
+        targets = [
+            [
+                Target(words, t.tree, f.predicate, f.roleset, self.lexicon, self.profile, t)
+                for t in linked
+            ]
+            for f in (poll.original for poll in polls)
+        ]
+        readings = [(each[0], p.original.spans) for each, p in zip(targets, polls, strict=True)]
+        trust = trust_in(readings, line) if (line := self.pooling.trust_line) else 0.0
         likelihood = Memo(self.profile.log_probability)
         # Predicates share a variant, and the sentence itself is free.
         verdicts: dict[Words, str | None] = {words: None}
         budget = self.max_variants
-        for poll in polls:
-            for question in self._proposals(words, analyses, poll):
+        for poll, own in zip(polls, targets, strict=True):
+            poll.target, poll.trust = own[0], trust
+            poll.tried = self.gate.choose(self.transformations, own[0], poll.original, trust)
+            for question in self._proposals(own, poll):
                 proposed = question.variant.words
                 if proposed not in verdicts:
                     if self.filtered and likelihood[proposed] <= likelihood[words]:
@@ -188,25 +199,14 @@ class Adut:
                     poll.passed_over.append((question.transformation, proposed, reason))
                 else:
                     questions.append(question)
-        if line := self.pooling.trust_line:
-            trust = trust_in([(p.target, p.original.spans) for p in polls if p.target], line)
-            for poll in polls:
-                poll.trust = trust
         return questions
 
-    def _proposals(self, words: Words, analyses: Sequence[Phrases], poll: Poll) -> list[_Question]:
-        predicate, roleset = poll.original.predicate, poll.original.roleset
-        targets = [
-            Target(words, each.tree, predicate, roleset, self.lexicon, self.profile, each)
-            for each in analyses
-        ]
-        poll.target = targets[0]
-        poll.tried = self.gate.choose(self.transformations, poll.target, poll.original)
+    def _proposals(self, targets: Sequence[Target], poll: Poll) -> list[_Question]:
         proposals: dict[tuple, _Question] = {}
         for name in poll.tried:
             for target in targets:
                 for variant in run_transformation(name, self.transformations[name], target):
-                    position = variant.position_of(predicate)
+                    position = variant.position_of(target.predicate)
                     if position is not None:
                         key = name, variant.words, variant.origins, *variant.roles.items()
                         question = _Question(poll, name, variant, position, 0.0)

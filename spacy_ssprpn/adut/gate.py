@@ -11,6 +11,9 @@ from .polls import doubt
 from .transformations.words import RARE_VERB_COUNT
 from .variants import Target
 
+# Variants hardly ever overturn a tagger that has earned this much trust in a sentence.
+_FULL_TRUST = 5.0
+
 
 class Gate:
     """Passes a transformation where a linear model expects it to gain enough for its cost.
@@ -22,9 +25,11 @@ class Gate:
     def __init__(self, table: Mapping[str, Any]) -> None:
         self._table = table
 
-    def choose(self, names: Collection[str], target: Target, frame: ScoredFrame) -> list[str]:
-        if not self._table:
-            return list(names)
+    def choose(
+        self, names: Collection[str], target: Target, frame: ScoredFrame, trust: float
+    ) -> list[str]:
+        if not self._table or trust > _FULL_TRUST:
+            return [name for name in names if name not in self._table]
         seen, construction = gate_features(target, frame), target.construction
         return [
             name

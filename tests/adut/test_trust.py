@@ -50,6 +50,20 @@ def test_the_bundled_trust_goes_by_the_sentence_alone(read):
     assert f"this sentence: {sound.trust:.1f}" in str(explainer.explain(2))
 
 
+def test_a_trusted_tagger_is_asked_about_no_variant(read):
+    words, tree = read(FED.format("boy"))
+    profile = bundled_profile(has_scores=False)
+    always = {"window": {"slopes": [], "offsets": {"main clause": 1}}}
+    profile = profile.with_tables(tuning=profile.tuning | {"gate": always})
+
+    def tried(tags):
+        base = BioLabeller(lambda words: [f"B-ARG0 I-ARG0 B-V B-ARG2 I-ARG2 {tags}".split()])
+        adut = Adut(base, bundled_lexicon(), profile, ["phrases", "window"])
+        return adut.poll([Query(words)], lambda _: [[tree]])[0][0].tried
+
+    assert (tried("I-ARG2 B-ARG1"), tried("B-ARG1 I-ARG1")) == (["phrases"], ["phrases", "window"])
+
+
 def test_trust_holds_a_tag_against_one_variant_and_yields_to_several(target):
     fed, pool = target(FED.format("boy"), "fed"), LogOddsPool({"weights": {}})
     against = Vote("other", ("other", "words"), {(0, 2): {"ARG1": 1.0}}, frozenset(range(7)), 4.0)

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 from copy import copy
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ...structures.frames import ScoredFrame
 from ..engine import Adut
 from ..gate import Gate
 from ..polls import Poll
@@ -29,7 +28,7 @@ class _Quota(Gate):
     def __init__(self) -> None:
         self.spent: Counter[tuple[str, str]] = Counter()
 
-    def choose(self, names: Collection[str], target: Target, frame: ScoredFrame) -> list[str]:
+    def choose(self, names: Collection[str], target: Target, *_: Any) -> list[str]:
         return [name for name in names if self.spent[name, target.construction] < WORDS_A_PAIR]
 
 
