@@ -1,6 +1,7 @@
 """Adds `adut_srl`, the component that finds roles with a frozen labeller and rewritten text."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -42,6 +43,7 @@ from .trees import TreeFinder
 
 _INDEX = "adut.json"
 _FORMAT_VERSION = 3
+_CODE = re.compile(r"(`+)[^`]+\1|<(code|kbd|pre|samp|tt)\b.*?</\2>", re.DOTALL | re.IGNORECASE)
 
 
 @Language.factory(
@@ -226,14 +228,15 @@ class AdutSrl(Component, Pipe):
                 reading.states[part] = [query.states for query in asked]
         self._pass_on(reading)
 
-    def _respell(self, words: tuple[str, ...]) -> Spelling:
-        return self.engine.respell(words)
+    def _respell(self, sentence: DocSentence) -> Spelling:
+        return self.engine.respelt(Query(model_words(sentence)), _in_code(sentence))[0]
 
     def _prepare(
         self, sentences: list[DocSentence], written: list[Query]
     ) -> tuple[Sequence[Spelling], list[Query], TreeFinder]:
         """Respell the queries, and give them the states, tags and trees that the base can use."""
-        spellings, respelt = zip(*map(self.engine.respelt, written), strict=True)
+        pairs = map(self.engine.respelt, written, map(_in_code, sentences))
+        spellings, respelt = zip(*pairs, strict=True)
         labellers = stored_parts(self.base)
         queries = labellers[0].ready().with_states(respelt) if labellers else list(respelt)
         fitting = [None if s.is_reshaped else t for t, s in zip(sentences, spellings, strict=True)]
@@ -294,6 +297,16 @@ class AdutSrl(Component, Pipe):
 
     def _folders(self) -> dict[str, str | None]:
         return {"profile": self._profile} | {key: m.path for key, m in self._models.items()}
+
+
+def _in_code(sentence: DocSentence) -> Sequence[int]:
+    """Return the positions of the words that the sentence's markup shows to be code."""
+    if sentence.words is sentence.tokens.texts:
+        return ()
+    span = sentence.doc.char_span(sentence.start_char, sentence.end_char, alignment_mode="expand")
+    marked = [range(*match.span()) for match in _CODE.finditer(span.text)]
+    offsets = (start - span.start_char for start in sentence.starts)
+    return [at for at, offset in enumerate(offsets) if any(offset in each for each in marked)]
 
 
 def upgrade(index: dict[str, Any]) -> dict[str, Any]:

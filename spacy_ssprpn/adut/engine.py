@@ -1,6 +1,6 @@
 """Runs ADUT from end to end: label, transform where that should pay, label again, and pool."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -70,9 +70,9 @@ class Adut:
         names = tuning["transformations"] if transformations is None else transformations
         self.base, self.lexicon, self.profile = as_base(base), lexicon, profile
         self.transformations = {n: find_transformation(n) for n in names if n != RESPELL}
-        self.respell: Callable[[Words], Spelling] = Spelling
+        self.speller: Speller | None = None
         if spelling and any(RESPELL in name.split("+") for name in names):
-            self.respell = Speller(spelling, lexicon, self._base_knows)
+            self.speller = Speller(spelling, lexicon, self._base_knows)
         self.min_doubt: float = tuning["min_doubt"] if min_doubt is None else min_doubt
         self.gate = Gate(tuning["gate"] if min_doubt is None else {})
         self.weighted, self.max_variants, self.filtered = weighted, max_variants, filtered
@@ -83,13 +83,13 @@ class Adut:
         table = self.profile.tuning["pooling"] if self.weighted else {"mean": True}
         return Mean(table) if table.get("mean") else LogOddsPool(table)
 
-    def respelt(self, query: Query) -> tuple[Spelling, Query]:
+    def respelt(self, query: Query, code: Container[int] = ()) -> tuple[Spelling, Query]:
         """Return what a query's words were meant to be, and the query about those words."""
-        spelling = self.respell(query.words)
+        spelling = self.speller(query.words, code) if self.speller else Spelling(query.words)
+        if spelling.words is query.words:
+            return spelling, query
         # A given predicate must keep its frame, even if it is only the end of a split word.
-        if spelling.words is query.words or "" in [
-            spelling.intended[k] for k in query.predicates or ()
-        ]:
+        if "" in [spelling.intended[at] for at in query.predicates or ()]:
             return Spelling(query.words), query
         predicates = query.predicates and tuple(map(spelling.position, query.predicates))
         tags = () if spelling.is_reshaped else query.tags

@@ -114,7 +114,8 @@ class Explainer:
             if not _holds(lacks, argument)
         )
         if attempts:
-            outcome = f"{'changed' if changes else 'unchanged'} by the variants"
+            is_same = not changes and before.roleset == after.roleset
+            outcome = f"{'unchanged' if is_same else 'changed'} by the variants"
         else:
             outcome = _why_untransformed(adut, spelling.words, poll)
         steps = tuple(attempts), tuple(poll.passed_over), changes
@@ -142,8 +143,7 @@ def _holds(frame: Frame, argument: Argument) -> bool:
 
 def _why_untransformed(adut: Adut, words: Words, poll: Poll) -> str:
     if not adut.transformations:
-        is_off = adut.respell is Spelling
-        return "no transformation is switched on" if is_off else "no word needed respelling"
+        return "no word needed respelling" if adut.speller else "no transformation is switched on"
     if len(words) > MAX_SENTENCE_WORDS:
         return f"not transformed, as the sentence has over {MAX_SENTENCE_WORDS} words"
     if (doubt := adut.doubt(poll.original)) < adut.min_doubt:

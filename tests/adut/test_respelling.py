@@ -14,6 +14,7 @@ from spacy_ssprpn.adut.engine import Adut
 from spacy_ssprpn.adut.fitting.samples import Sample
 from spacy_ssprpn.adut.profile import bundled_profile
 from spacy_ssprpn.adut.respelling.speller import Speller
+from spacy_ssprpn.annotations.segmentation import marked_sentences
 from spacy_ssprpn.annotations.store import make_doc, read_sentences
 from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.scoring.brackets import evalb
@@ -44,7 +45,7 @@ def plain():
 
 @pytest.fixture(scope="module")
 def respell(nlp):
-    return lambda text: " ".join(nlp.get_pipe("adut_srl").engine.respell(tuple(text.split())).words)
+    return lambda text: " ".join(nlp.get_pipe("adut_srl").engine.speller(tuple(text.split())).words)
 
 
 def roles(doc):
@@ -93,8 +94,14 @@ def test_names_code_foreign_words_and_terms_stay(respell, text):
     assert respell(text) == text
 
 
+@pytest.mark.parametrize("code", ["`recieve teh`", "<code>recieve teh</code>"])
+def test_words_that_are_marked_as_code_stay(nlp, code):
+    (sentence,) = marked_sentences(nlp(f"Type {code} into the *windwo* now.")[:])
+    assert sentence.intended == ("Type", "recieve", "teh", "into", "the", "window", "now", ".")
+
+
 def test_a_word_that_the_base_knows_stays(nlp):
-    tables, words = nlp.get_pipe("adut_srl").engine.respell.tables, ("We", "approove", "it")
+    tables, words = nlp.get_pipe("adut_srl").engine.speller.tables, ("We", "approove", "it")
     assert Speller(tables, empty_lexicon(), lambda word: False)(words).words[1] == "approve"
     assert Speller(tables, empty_lexicon(), "approove".__eq__)(words).words == words
 

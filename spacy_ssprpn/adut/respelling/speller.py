@@ -7,7 +7,7 @@ in its place. All costs are minus log probabilities.
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from itertools import pairwise
 
 from ...structures.lexicon.lemmas import stems
@@ -24,7 +24,7 @@ _ERROR, _NOISY_SENTENCE = 2.3, 3.5
 _UNEXPLAINED, _FOREIGN_WORD, _FOREIGN_SHARE, _RARE = 1.5, 8.0, 0.35, 11.5
 # It costs this much more to assume a kind of error that the sentence has not shown, to change a
 # capitalised first word, which may be a name, and to take a space away.
-_OTHER_KIND, _FIRST_WORD, _STRAY_SPACE = 1.5, 2.0, 5.0
+_OTHER_KIND, _FIRST_WORD, _STRAY_SPACE = 1.5, 2.0, 3.5
 # An unlisted word costs at most this if a dictionary has it, if its stem is known, or if it is
 # short and has digits.
 _REAL_WORD, _DERIVED_WORD, _IDENTIFIER = 16.0, 18.5, 21.0
@@ -50,10 +50,11 @@ class Speller:
         self.is_suspect, self.costs = Memo(self._is_suspect), Memo(self._cost)
         self.replacements = Memo(self._replacements)
 
-    def __call__(self, written: tuple[str, ...]) -> Spelling:
+    def __call__(self, written: tuple[str, ...], code: Container[int] = ()) -> Spelling:
+        """Return what a sentence was meant to be. The words at the positions in `code` stay."""
         words, first = _uncapitalised(written, self.tables.names)
         if any(map(self.is_suspect.__getitem__, words)):
-            draft = _Draft(self, words, first)
+            draft = _Draft(self, words, first, code)
             if kinds := draft.correct_suspects():
                 draft.correct_again(kinds)
                 return Spelling(written, list(map(_in_case, draft.meant, written, words)))
@@ -103,9 +104,11 @@ class _Draft:
     `first` has the extra price of changing the first word, by its position.
     """
 
-    def __init__(self, speller: Speller, words: list[str], first: Mapping[int, float]) -> None:
+    def __init__(
+        self, speller: Speller, words: list[str], first: Mapping[int, float], code: Container[int]
+    ) -> None:
         self._speller, self._tables, self._first = speller, speller.tables, first
-        self._words, self.meant = words, list(words)
+        self._words, self.meant, self._code = words, list(words), code
 
     def correct_suspects(self) -> Counter[str]:
         """Correct the suspects, and count the errors by kind if there is enough evidence of any."""
@@ -139,7 +142,7 @@ class _Draft:
     def _is_open(self, at: int, best_fit: float) -> bool:
         """Tell whether a word may change: it is no code, and not a listed word that fits well."""
         word, around = self._words[at], self._words[max(at - 1, 0) : at + 2]
-        if "" in self.meant[at : at + 2] or not _CODE_MARKS.isdisjoint(around):
+        if at in self._code or "" in self.meant[at : at + 2] or not _CODE_MARKS.isdisjoint(around):
             return False
         return word not in self._tables.rows or self._fit(at, at + 1, word) < best_fit
 
@@ -156,7 +159,7 @@ class _Draft:
         ]
         if speller.is_suspect[word]:
             options += self._joined(at, prices[TYPING] + _STRAY_SPACE)
-        if looks_far and not options and len(word) > 4 and _TYPED.fullmatch(word):
+        if looks_far and not options and len(word) > 5 and _TYPED.fullmatch(word):
             far = speller.gains(word, distant_originals(self._tables, word))
             options = [(gain - _ERROR, TYPING, at, at + 1, new) for gain, new in far]
         # The words as they stand are worth their own fit, and the price of touching the first.

@@ -36,7 +36,7 @@ class Sharing:
     def __init__(self, readers: Sequence[str] = ()) -> None:
         self.readers = list(readers)
         # `adut_srl` sets this, so that a misspelt sentence is parsed once, and as it was meant.
-        self.respell: Callable[[tuple[str, ...]], Spelling] = Spelling
+        self.respell: Callable[[DocSentence], Spelling] | None = None
         self._pools: dict[str, EncoderPool] = defaultdict(WeakValueDictionary)
         self._held: dict[Doc, tuple[bytes, Reading]] = {}
         self._lock = threading.Lock()

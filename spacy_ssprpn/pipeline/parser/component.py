@@ -89,7 +89,8 @@ class ParserPipe(ModelPipe[Parser]):
 
     def predict(self, docs: Iterable[Doc]) -> tuple[Reading, list[Tree]]:
         sentences, states = self._read(list(docs))
-        spellings = [self.sharing.respell(model_words(sentence)) for sentence in sentences]
+        respell = self.sharing.respell
+        spellings = [respell(s) if respell else Spelling(model_words(s)) for s in sentences]
         parser, words = self.model.ready(), [spelling.words for spelling in spellings]
         # With no later reader, the parser need not hold the states of a huge Doc all at once.
         if self.sharing.is_read_after(self.name):
