@@ -25,7 +25,7 @@ from spacy_ssprpn.training.models import weights_in
 from . import labelled
 from .labelled import Example, verdict
 
-EPOCHS, BATCH, RATE, DROPOUT, WEIGHT_DECAY = 10, 256, 3e-3, 0.25, 0.05
+EPOCHS, BATCH, RATE, DROPOUT, WEIGHT_DECAY = 20, 256, 3e-3, 0.4, 0.05
 # The model-labelled sentences are few, and the only ones with nouns, so they count several times.
 OWN_REPEATS = 4
 # This share of It Happened is kept from the head, to weigh it against the rules.

@@ -1,4 +1,4 @@
-"""The public attributes of Docs and Spans. Each is built afresh from the store when it is read."""
+"""The public attributes of Docs and Spans are registered here, and computed when read."""
 
 import warnings
 from collections.abc import Callable, Iterable, Mapping
@@ -30,10 +30,11 @@ if TYPE_CHECKING:
     from .nltk_trees import ParseTree
 
 Getters = Mapping[str, Callable[[Any], Any]]
+_LONG_SENTENCE = 100  # words
 
 
 def register_extensions() -> None:
-    """Needed only for Docs loaded without a pipeline. Calling it again does nothing."""
+    """Add the attributes to Docs and Spans, as loading a pipeline does. It may be called again."""
     trim_excerpts()
     register_getters(Doc, {"constituents": get_phrases, "trees": get_trees, "frames": get_frames})
     register_getters(Span, {"phrases": get_phrases, "tree": get_tree, "frames": get_frames})
@@ -58,6 +59,7 @@ def register_extensions() -> None:
 
 
 def register_getters(owner: type[Doc] | type[Span] | type[Token], getters: Getters) -> None:
+    """Add read-only attributes, and refuse a name that other code has taken."""
     for name, getter in getters.items():
         if not owner.has_extension(name):
             owner.set_extension(name, getter=getter, setter=_refuse_assignment)
@@ -69,16 +71,17 @@ def register_getters(owner: type[Doc] | type[Span] | type[Token], getters: Gette
 
 
 def get_phrases(text: Doc | Span) -> list[Span]:
-    """The labelled constituents that lie inside `text`, in pre-order."""
+    """Return the labelled constituents that lie inside `text`, in pre-order."""
     return _spans_inside(text, lambda sentence: sentence.tree.brackets)
 
 
 def get_clauses(text: Doc | Span) -> list[Span]:
+    """Return the clauses that lie inside `text`, outermost first."""
     return _spans_inside(text, lambda sentence: find_clauses(sentence.syntax))
 
 
 def search(text: Doc | Span, pattern: str) -> list[Span]:
-    """The nodes inside `text` that match a Tregex pattern, in pre-order."""
+    """Return the nodes inside `text` that match a Tregex pattern, in pre-order."""
     from .patterns.patterns import compile_pattern
 
     compiled = compile_pattern(pattern)
@@ -88,7 +91,7 @@ def search(text: Doc | Span, pattern: str) -> list[Span]:
 
 
 def get_pieces(text: Doc | Span, max_chars: int) -> list[Span]:
-    """All the words of `text`, each sentence cut at its best phrase boundaries."""
+    """Return all the words of `text`, with each sentence cut at its best phrase boundaries."""
     if not max_chars >= 1:
         raise SettingError(f"A piece needs room for at least 1 character, not {max_chars}.")
     span, pieces = text[:], []
@@ -102,7 +105,7 @@ def get_pieces(text: Doc | Span, max_chars: int) -> list[Span]:
 
 
 def get_frames(text: Doc | Span) -> list[DocFrame]:
-    """The frames whose predicate lies inside `text`."""
+    """Return the frames whose predicate lies inside `text`."""
     span = text[:]
     return [
         DocFrame(sentence, frame)
@@ -143,8 +146,8 @@ def get_triples(text: Doc | Span) -> list[DocTriple]:
 
 
 def get_head(span: Span) -> Token | None:
-    """The content head. None for a span without words, or one of several sentences."""
-    sentences = [(each, _words_inside(each, span)) for each in _analyses(span)]
+    """Return the content head, or None for a span without words or of several sentences."""
+    sentences = [(each, _words_inside(each, span)) for each in _long_sentence.analyses(span)]
     with_words = [(each, start, end) for each, (start, end) in sentences if start < end]
     if len(with_words) != 1:
         return None
@@ -153,32 +156,33 @@ def get_head(span: Span) -> Token | None:
 
 
 def get_functions(span: Span) -> tuple[str, ...]:
-    """A phrase's function tags, such as ("SBJ",). Empty for any other span."""
+    """Return a phrase's function tags, such as ("SBJ",), and none for any other span."""
     found = locate(span)
     return () if found is None else found.functions(span.label_)
 
 
 def get_probability(span: Span) -> float | None:
-    """None for a span that is no phrase, and where the tree is not from a parser."""
+    """Return the parser's probability for a phrase, or None for other spans and gold trees."""
     found = locate(span)
     return None if found is None else found.probability(span.label_)
 
 
 def get_confidence(span: Span) -> float | None:
-    """The mean probability of the phrases in `span._.tree`."""
+    """Return the mean probability of the phrases in `span._.tree`."""
     found = locate(span)
     probabilities = found and found.subtree().probabilities
     return sum(probabilities) / len(probabilities) if probabilities else None
 
 
 def get_trees(doc: Doc) -> list["ParseTree"]:
+    """Return the NLTK tree of each sentence."""
     from .nltk_trees import to_nltk
 
     return [to_nltk(each.tokens.words, each.tree) for each in _analyses_by_token(doc[:])]
 
 
 def get_tree(span: Span) -> "ParseTree | None":
-    """The tree of a sentence, a constituent or a word. None for any other span."""
+    """Return the tree of a sentence, a constituent or a word, or None for any other span."""
     from .nltk_trees import to_nltk
 
     found = locate(span)
@@ -186,7 +190,7 @@ def get_tree(span: Span) -> "ParseTree | None":
 
 
 def _register_where_free(owner: type[Doc] | type[Span] | type[Token], getters: Getters) -> None:
-    """A program that has its own attribute of such an everyday name keeps it."""
+    """Add attributes with everyday names, but leave any that a program has defined itself."""
     for name, getter in getters.items():
         try:
             register_getters(owner, {name: getter})
@@ -195,8 +199,31 @@ def _register_where_free(owner: type[Doc] | type[Span] | type[Token], getters: G
             warnings.warn(notice, stacklevel=1)
 
 
-def _analyses(span: Span) -> Iterable[Analysis]:
-    return map(Analysis, marked_sentences(span))
+class _LongSentence:
+    """This remembers the last very long sentence, so that it is not read again for each phrase."""
+
+    def __init__(self) -> None:
+        self._last: tuple[Analysis, tuple[Any, ...]] | None = None
+
+    def analyses(self, span: Span) -> list[Analysis]:
+        """Return the sentences that share a token with `span`."""
+        analysis, state = self._last or (None, ())
+        if analysis and analysis.tokens.doc is span.doc and len(span.doc) == state[0]:
+            first, last = analysis.tokens[0].i, analysis.tokens[-1].i
+            if first <= span.start and span.end <= last + 1 and state == self._state(analysis):
+                return [analysis]
+        found = [Analysis(sentence) for sentence in marked_sentences(span)]
+        is_long = len(found) == 1 and len(found[0].tokens) > _LONG_SENTENCE
+        self._last = (found[0], self._state(found[0])) if is_long else None
+        return found
+
+    @staticmethod
+    def _state(analysis: Analysis) -> tuple[Any, ...]:
+        sentence = analysis.tokens
+        return len(sentence.doc), sentence[-1].idx, sentence.record.stamp()
+
+
+_long_sentence = _LongSentence()
 
 
 def _analyses_by_token(span: Span) -> Iterable[Analysis]:

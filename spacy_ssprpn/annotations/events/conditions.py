@@ -13,7 +13,8 @@ _INVERTED = word_set("had were should")
 _FIRST_WORDS = _INVERTED | {opener.split()[0] for opener in _OPENERS}
 # The tree may put the clause under these words, and not beside them.
 _BEFORE_CLAUSE = word_set(
-    "in_the_event provided on_condition as_long so_long regardless_of no_matter to_the_extent"
+    """in_the_event in_case provided on_condition as_long so_long regardless_of no_matter
+    to_the_extent"""
 )
 _ASKING = word_set("ask wonder inquire enquire question doubt know see check determine decide")
 

@@ -4,14 +4,15 @@ import math
 from functools import cache
 from itertools import compress
 
-from .stance import CONDITIONAL, LIKELY, OPEN, REPORTED, UNLIKELY
+from .stance import CONDITIONAL, GENERIC, LIKELY, OPEN, REPORTED, UNLIKELY
 
 # A logistic regression, which `python -m scripts fit-factuality` fits and prints.
-_MODEL_WEIGHT, _BIAS, *_FLAG_WEIGHTS = 0.94, 0.81, -0.97, -0.39, -1.21, -0.36, 0.01, -0.96, -0.29
+_MODEL_WEIGHT, _BIAS, *_FLAG_WEIGHTS = 0.92, 0.8, -1.1, -0.32, -1.16, -0.33, 0.14, -0.97, -0.38
 _DOUBTS = (OPEN, REPORTED, CONDITIONAL, UNLIKELY, LIKELY)
 # From this probability on, an event counts as having happened. It is above a half, since a false
 # fact does more harm than a missed one.
 THRESHOLD = 0.65
+_VERY_SURE = 0.9
 
 
 def flags(doubts: int, negated: bool, has_modal: bool) -> list[bool]:
@@ -37,11 +38,11 @@ def weighed(
     return 1 / (1 + math.exp(-score))
 
 
-def settled(doubts: int, happened: bool) -> int:
+def settled(doubts: int, probability: float) -> int:
     """Return the doubts once the model has decided what the rules could only guess."""
     if doubts & (OPEN | REPORTED | CONDITIONAL) or not doubts:
         return doubts
-    return LIKELY if happened else UNLIKELY
+    return LIKELY if probability >= (_VERY_SURE if doubts & GENERIC else THRESHOLD) else UNLIKELY
 
 
 @cache

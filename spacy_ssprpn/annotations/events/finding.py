@@ -151,7 +151,7 @@ def _event(
             probability, doubts, negated, modal is not None, predication.is_clausal
         )
         if not (negated or modal):
-            doubts = factuality.settled(doubts, probability >= factuality.THRESHOLD)
+            doubts = factuality.settled(doubts, probability)
     name = "".join(syntax.words[whole_word(syntax, at) : at]) + lemma(word.word, word.label)
     return Event(frame, roles, predication, name, passive, negated, stance, doubts, probability)
 

@@ -41,6 +41,8 @@ class Predication:
     modal: str | None = None
     # Whether "or" joins it to another verb.
     is_alternative: bool = False
+    # Whether it describes a noun, although the tree makes it a second main verb.
+    is_participle: bool = False
 
     @property
     def first_verb(self) -> Node:
@@ -125,6 +127,8 @@ def is_passive(predication: Predication, agent_precedes: bool) -> bool:
     if predication.auxiliaries:
         nearest = predication.auxiliaries[0].word
         return nearest in COPULAS | _GET and not (nearest == "'s" and agent_precedes)
+    if predication.is_participle:
+        return True
     return predication.word.label == "VBN" and not (predication.subject and agent_precedes)
 
 
@@ -133,6 +137,9 @@ def _climb(found: Predication) -> None:
     while parent := found.top.parent:
         is_clause = parent.label in CLAUSES
         if not (is_clause or parent.label == "VP" or _is_passive_phrase(parent)):
+            break
+        if parent.label == "VP" and not found.auxiliaries and _is_afterthought(found):
+            found.is_participle = True
             break
         _take_in(found, parent)
         if is_clause:
@@ -159,6 +166,26 @@ def _climb_to_copula(found: Predication) -> bool:
     found.top = node
     found.dependents += [node] if node.label == "NP" else passed
     return True
+
+
+def _is_afterthought(found: Predication) -> bool:
+    """Tell whether a VP is a participle after a comma: "bought a violin, made by Amati"."""
+    word, before = found.word, found.top.before()
+    if word.label not in ("VBN", "VBD") or not before or before[0].label != ",":
+        return False
+    following = [
+        each.children[0].word if each.label == "PP" else each.label for each in word.after()
+    ]
+    if following[:1] in (["NP"], ["S"], ["SBAR"]) or (
+        word.label == "VBD" and "by" not in following
+    ):
+        return False
+    is_second = before[-1].label == "VP" or (
+        before[-1].label in VERBS and not is_auxiliary(before[-1])
+    )
+    return is_second and CONJUNCTIONS.isdisjoint(
+        each.label for each in (*before, *found.top.after())
+    )
 
 
 def _is_passive_phrase(phrase: Node) -> bool:

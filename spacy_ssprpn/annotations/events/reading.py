@@ -1,9 +1,12 @@
 """A sentence is read here among its neighbours, which may hold its list's stem or its speaker."""
 
+import weakref
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice, pairwise
+from typing import Any
 
+from spacy.attrs import ORTH, SENT_START
 from spacy.tokens import Span
 
 from ...structures.sentences import Sentence
@@ -19,16 +22,48 @@ from .quotations import Mark, marks_in, quoted_words
 
 # How many sentences a list and a quotation may have, and how many lists may be nested.
 _LONGEST_LIST, _LONGEST_QUOTATION, _DEEPEST_LIST = 200, 30, 4
-# Events and triples are often read one after another. The keys are values, so none goes stale.
-_events_of = lru_cache(maxsize=64)(find_events)
+
+
+class _Readings(list["Reading"]):
+    """This list holds the readings of one Span, and the state that they were read in."""
+
+    state: tuple[Any, ...]
+
+
+# Events and triples are often read one after another, and so are a Doc's sentences. The reference
+# is weak, so that no Doc is kept alive.
+_latest = weakref.ref(_Readings())
 
 
 def readings_of(span: Span) -> list["Reading"]:
     """Return a reading of each sentence that shares a token with `span`."""
-    readings = [Reading(sentence) for sentence in marked_sentences(span)]
+    global _latest
+    latest, doc = _latest() or _Readings(), span.doc
+    extent = latest and latest[0].sentence.doc is doc and latest.state[:2]
+    if extent == (span.start, span.end) and latest.state == _state(span, latest):
+        return latest
+    readings = _Readings(Reading(sentence) for sentence in marked_sentences(span))
+    if not readings:
+        return readings
     for first, second in pairwise(readings):
         first.following, second.previous = second, first
+    follows = (
+        extent
+        and extent[1] == span.start
+        and latest[-1].sentence.end_char <= readings[0].sentence.start_char
+    )
+    if extent and follows and latest.state == _state(doc[extent[0] : extent[1]], latest):
+        readings[0].previous = latest[-1]
+    readings[0].among = readings
+    readings.state, _latest = _state(span, readings), weakref.ref(readings)
     return readings
+
+
+def _state(span: Span, readings: list["Reading"]) -> tuple[Any, ...]:
+    """Return a value that changes with a Span's tokens, boundaries and analyses."""
+    stamps = [reading.sentence.record.stamp() for reading in readings]
+    layout = (span.doc if len(span) == len(span.doc) else span).to_array([ORTH, SENT_START])
+    return span.start, span.end, len(span.doc), layout.tobytes(), stamps
 
 
 class Reading:
@@ -37,6 +72,8 @@ class Reading:
     If the sentence is an item of a list, `syntax` and `events` begin with its stems, and the
     sentence's own words begin at `offset`.
     """
+
+    among: list["Reading"]  # keeps the whole list for as long as one of its events is in use
 
     def __init__(self, sentence: DocSentence) -> None:
         self.sentence, self.analysis = sentence, Analysis(sentence)
@@ -125,7 +162,7 @@ class Reading:
                 break
             whole, stems = longer, [stem, *stems]
         if not (whole and whole.tree):
-            return syntax, _events_of(syntax, frames, self._quoted), stems
+            return syntax, find_events(syntax, frames, self._quoted), stems
         syntax, offset = Syntax(whole.words, whole.tree), len(whole) - len(self.sentence)
         moved = [(start + offset, end + offset) for start, end in self._quoted]
         return syntax, find_events(syntax, whole.frames or (), moved, offset), stems

@@ -75,6 +75,8 @@ def with_shared_roles(
     selling it" opens shares only its subject, and so does the stem of a list.
     """
     verb, subject = predication.word, predication.subject
+    if predication.is_participle:
+        roles = [role for role in roles if role.label != "ARG0" or role.start > verb.start]
     sharers = [verb] if verb.start != frame.predicate else []
     below = predication
     while below.first_verb.label in ("TO", "VBG", "VBN") and below.word.label in VERBS:

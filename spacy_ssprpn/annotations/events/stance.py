@@ -27,6 +27,7 @@ REPORTED = 2  # it is somebody's claim
 CONDITIONAL = 4  # it depends on a condition
 UNLIKELY = 8  # the rules guess that it is not so, and the model may overrule them
 LIKELY = 16  # the rules guess that it is so, and the model may overrule them
+GENERIC = 32  # with UNLIKELY: it describes what a rule is about, unless the model is very sure
 
 # What opens a subordinate clause.
 _HYPOTHESES = word_set("if unless whether lest as_if as_though in_order for")
@@ -46,6 +47,7 @@ _STANDARDS = word_set(
     type term order wish taste standard method principle recipe guideline regulation criterion"""
 )
 _DEFINITE = word_set("the this that these those its his her their our my your such")
+_DEFINING = ("means", "refers")
 _TRANSPARENT = frozenset({"ROOT", "PRN", "FRAG", "UCP", "X"})
 
 
@@ -65,7 +67,7 @@ class Stance(NamedTuple):
         return Stance(self.doubts | doubts, self.source, self.condition, self.governor)
 
 
-_ASSERTED, _OPEN = Stance(), Stance(OPEN)
+_ASSERTED, _OPEN, _GENERIC = Stance(), Stance(OPEN), Stance(UNLIKELY | GENERIC)
 
 
 class Stances:
@@ -257,10 +259,12 @@ class Stances:
         verb = self._verb_above(phrase)
         if verb is None:
             return Stance(LIKELY)
-        if self._alongside(verb).doubts & (OPEN | CONDITIONAL):
+        if self._is_unreal(verb):
             is_general = predication.first_verb.label in ("VBZ", "VBP") and not is_definite
-            return Stance(OPEN if is_general and not predication.auxiliaries else UNLIKELY)
-        return Stance(UNLIKELY if self.is_negated(verb) and not is_definite else LIKELY)
+            return _OPEN if is_general and not predication.auxiliaries else _GENERIC
+        if is_definite:
+            return Stance(LIKELY)
+        return self._granted(verb, UNLIKELY if self.is_negated(verb) else LIKELY)
 
     def _after_preposition(self, predication: Predication, phrase: Node) -> Stance:
         """Return the stance of a gerund from its preposition."""
@@ -281,6 +285,8 @@ class Stances:
         )
         if (governor.word, preposition) == ("charged", "with"):
             return _OPEN
+        if preposition == "by" and governor.label == "VBP":
+            return _GENERIC  # "By using the site, you accept these terms."
         if governor.label in VERBS and (is_cause or preposition in _ACCOMPANYING):
             return self._alongside(governor)
         return self._under(governor)
@@ -290,11 +296,11 @@ class Stances:
         earlier = [self._syntax.leaves[sister.end - 1] for sister in word.before()]
         if any(each.word == "any" or suspends(each) for each in earlier):
             return _OPEN
-        if (
-            word.label in ("VB", "VBG")
-            and "HYPH" in self._syntax.tags[word.start - 1 : word.end + 1]
-        ):
+        syntax, at = self._syntax, word.start
+        if word.label in ("VB", "VBG") and "HYPH" in syntax.tags[at - 1 : at + 2]:
             return _OPEN  # "a bomb-making guide" and "a take-home test"
+        if at and syntax.cased[at].istitle() and syntax.tags[at - 1] not in ("``", "LS", ":"):
+            return _OPEN  # part of a name, as in "the Licensed Software"
         governor = self._verb_above(word)
         is_definite = any(each.word in _DEFINITE or each.label == "POS" for each in earlier)
         if governor is None:
@@ -302,14 +308,20 @@ class Stances:
         if suspends(governor) and (governor.start < word.start or governor.label == "VBN"):
             return _OPEN
         if is_definite or word.label == "VBN":
-            is_unreal = self._alongside(governor).doubts & (OPEN | CONDITIONAL)
-            return Stance(UNLIKELY if is_unreal else LIKELY)
+            return _GENERIC if self._is_unreal(governor) else Stance(LIKELY)
+        if governor.word in _DEFINING:
+            return _OPEN
         if self.is_negated(governor) and not self.is_negated(word):
             return _OPEN
         return self._alongside(governor)
 
+    def _is_unreal(self, verb: Node) -> bool:
+        """Tell whether a verb states a rule, a wish or a definition, and not what happens."""
+        doubts = self._alongside(verb).doubts
+        return bool(doubts & (OPEN | CONDITIONAL | GENERIC)) or verb.word in _DEFINING
+
     def _verb_above(self, word: Node) -> Node | None:
-        """Return the nearest verb above a node, or a word that suspends this one: "plans for a sale"."""
+        """Return the nearest verb above a node, or a word that suspends it: "plans for a sale"."""
         for node in word.ancestors():
             is_verbal = node.label == "VP" or node.label in CLAUSES
             if not is_verbal and (node.start == word.start or node.label == "PP"):

@@ -1,4 +1,4 @@
-"""The clauses of a sentence."""
+"""These rules find the clauses of a sentence."""
 
 from ...structures.nodes import Node
 from ...structures.trees import Bracket
@@ -8,7 +8,7 @@ _PREDICATES = VERBS | {"VP", "MD"}
 
 
 def find_clauses(syntax: Syntax) -> list[Bracket]:
-    """Each clause with a verb of its own, in pre-order, with the "that" or "who" that opens it."""
+    """Return each clause with a verb of its own in pre-order, with its opening "that" or "who"."""
     clauses = []
     for node in syntax.phrases:
         if node.label in CLAUSES and node.child(_PREDICATES):

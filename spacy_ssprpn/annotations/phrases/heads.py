@@ -1,4 +1,4 @@
-"""Content heads, as in Universal Dependencies: the noun of a PP, the main verb of a clause."""
+"""These rules find content heads as Universal Dependencies does, such as the noun of a PP."""
 
 from collections.abc import Sequence
 
@@ -34,20 +34,21 @@ LEGAL_FORMS = word_set("inc inc. ltd ltd. llc l.l.c. plc jr jr. sr sr.")
 
 
 def head_of(syntax: Syntax, node: Node) -> int:
+    """Return the position of a phrase's head word."""
     while node.children:
         node = _head_child(syntax, node.label, node.children)
     return node.start
 
 
 def head_of_words(syntax: Syntax, start: int, end: int) -> int:
-    """The head of any run of words, which need not be a constituent."""
+    """Return the head of any run of words, which need not be a constituent."""
     nodes = syntax.cover(*content_of(syntax, start, end))
     above = next(node for node in nodes[0].ancestors() if node.end >= nodes[-1].end)
     return head_of(syntax, _head_child(syntax, above.label, nodes))
 
 
 def content_of(syntax: Syntax, start: int, end: int) -> Extent:
-    """The words without their preposition or possessive "'s"."""
+    """Return the words without their preposition or possessive "'s"."""
     first, last = syntax.trimmed(start, end)
     nodes = syntax.cover(first, last)
     while len(nodes) == 1 and nodes[0].label in ("PP", "WHPP"):
@@ -127,7 +128,7 @@ def _nominal_head(syntax: Syntax, children: Sequence[Node], content: Sequence[No
 
 
 def _day_or_hour(words: Sequence[Node], noun: Node) -> Node | None:
-    """The number heads "3 May", "Sept. 10" and "9 pm", but not "May 2020"."""
+    """Return the number that heads "3 May" or "9 pm". "May 2020" has none."""
     numbers = [word for word in words if word.label == "CD"]
     if noun.word in _CLOCK:
         return numbers[0] if numbers else None
@@ -136,7 +137,7 @@ def _day_or_hour(words: Sequence[Node], noun: Node) -> Node | None:
 
 
 def _name_head(nouns: Sequence[Node]) -> Node:
-    """A person's name has no inner structure, so its first word heads it. "Court" heads its own."""
+    """Return the first word of a person's name, and the last of one like "Supreme Court"."""
     name = [nouns[-1]]
     for noun in reversed(nouns[:-1]):
         if noun.label in _NAMES and noun.end == name[0].start:

@@ -1,4 +1,4 @@
-"""Cutting a sentence at its best phrase boundaries. The tree need not have labels."""
+"""These rules cut a sentence at its best phrase boundaries. The tree need not have labels."""
 
 import math
 from collections.abc import Sequence
@@ -18,9 +18,9 @@ _INSIDE_A_WORD = 20.0
 def cut_into_pieces(
     syntax: Syntax, offsets: Sequence[Extent], limit: int, words: Extent
 ) -> list[Extent]:
-    """These words in runs of at most `limit` characters. `offsets` are each word's characters.
+    """Cut `words` into runs of at most `limit` characters, so that the cuts cost the least.
 
-    The cuts together cost the least. A single word over the limit is a piece of its own.
+    `offsets` are each word's characters. A single word over the limit is a piece of its own.
     """
     first, last = words
     if first < last and offsets[last - 1][1] - offsets[first][0] <= limit:
@@ -44,7 +44,7 @@ def cut_into_pieces(
 
 
 def _cut_cost(syntax: Syntax, offsets: Sequence[Extent], at: int) -> float:
-    """Of a cut before word `at`. It is low between large phrases, and after punctuation."""
+    """Return the cost of a cut before word `at`, which is low between large phrases."""
     before, after = syntax.words[at - 1], syntax.words[at]
     left, right = _highest(syntax.leaves[at - 1], at), _highest(syntax.leaves[at], at)
     is_joined = offsets[at - 1][1] == offsets[at][0] and before not in _CLOSING | {"—", "–"}

@@ -1,4 +1,4 @@
-"""A tree as linked nodes, which is how the rules walk it."""
+"""A sentence's tree is prepared here for the rules, which walk it as linked nodes."""
 
 from collections.abc import Sequence
 
@@ -11,43 +11,47 @@ CONJUNCTIONS = frozenset({"CC", "CONJP"})
 NOMINALS = frozenset({"NP", "NML", "NX", "NAC", "WHNP"})
 VERBS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ"})
 FINITE = frozenset({"VBD", "VBP", "VBZ", "MD"})
+_PARTNERS = {"``": "''", "''": "``", "-LRB-": "-RRB-", "-RRB-": "-LRB-"}
+_APOSTROPHES = str.maketrans(dict.fromkeys("’‘´ʼ′", "'"))
 
 
 class Syntax(LinkedTree):
     """The syntax of a sentence is its linked tree, with the words in lower case."""
 
     def __init__(self, words: Sequence[str], tree: Tree) -> None:
-        self.words = [word.lower().replace("’", "'") for word in words]
-        self.cased = words
-        self.tags = tree.tags
+        self.words = list(map(str.lower, words))
+        if not "".join(words).isascii():
+            self.words = [w if w.isascii() else w.translate(_APOSTROPHES) for w in self.words]
+        self.cased, self.tags = words, tree.tags
         super().__init__(tree, self.words)
 
     def trimmed(self, start: int, end: int) -> Extent:
-        """Without commas, stops and dashes at the edges. Quotes and brackets stay in pairs."""
-        first, last = start, end
-        while first < last and self._is_loose(first, first, last):
+        """Return the extent without punctuation at its edges. Quotes and brackets stay in pairs."""
+        first, last, tags = start, end, self.tags
+        while first < last and tags[first] in PUNCTUATION and self._is_loose(first, first, last):
             first += 1
-        while first < last and self._is_loose(last - 1, first, last):
+        while (
+            first < last and tags[last - 1] in PUNCTUATION and self._is_loose(last - 1, first, last)
+        ):
             last -= 1
         return (first, last) if first < last else (start, end)
 
     def text(self, node: Node) -> str:
+        """Return a node's words in lower case, joined by spaces."""
         return " ".join(self.words[node.start : node.end])
 
     def _is_loose(self, at: int, start: int, end: int) -> bool:
         partner = _PARTNERS.get(self.tags[at])
-        return self.tags[at] in PUNCTUATION and partner not in self.tags[start:end]
-
-
-_PARTNERS = {"``": "''", "''": "``", "-LRB-": "-RRB-", "-RRB-": "-LRB-"}
+        return partner is None or partner not in self.tags[start:end]
 
 
 def has_labels(tree: Tree) -> bool:
-    """False for the trees of a parser that learned from raw text."""
-    labels = {*tree.tags, *(bracket.label for bracket in tree.brackets)}
-    return labels != {UNLABELLED}
+    """Tell whether a tree has labels, which those of a parser that learned from raw text lack."""
+    if tree.tags and tree.tags[0] != UNLABELLED:
+        return True
+    return {*tree.tags, *(bracket.label for bracket in tree.brackets)} != {UNLABELLED}
 
 
 def word_set(words: str) -> frozenset[str]:
-    """A table entry. An underscore joins the words of a phrase."""
+    """Return the words of a table. An underscore joins the words of a phrase."""
     return frozenset(word.replace("_", " ") for word in words.split())

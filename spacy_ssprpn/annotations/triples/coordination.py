@@ -16,10 +16,10 @@ _COLLECTIVE = word_set(
 )
 # These are collective too, but only as a subject's verb or complement.
 _RECIPROCAL = word_set(
-    """form constitute share agree disagree equal alike same similar different identical related
-    other another jointly partner friend rival couple team apart average account"""
+    """form constitute meet share agree disagree equal alike same similar different identical
+    related other another jointly partner friend rival couple team apart average account"""
 )
-_RECIPROCAL_CLASSES = ("amalgamate-22.2", "marry-36.2", "meet-36.3", "differ-23.4", "battle-36.4")
+_RECIPROCAL_CLASSES = ("amalgamate-22.2", "marry-36.2", "differ-23.4", "battle-36.4")
 _JOINERS = CONJUNCTIONS | {",", ":"}
 
 
@@ -32,7 +32,7 @@ def members(syntax: Syntax, phrase: Node, is_negated: bool = False) -> list[Node
     if len(children) < 3 or phrase.label not in ("NP", "ADJP", "PP", "UCP"):
         return [phrase]
     joiners = {syntax.words[each.start] for each in children if each.label in CONJUNCTIONS}
-    if not joiners and sum(each.label == "NP" for each in children) < 3:
+    if not joiners and sum(each.label == "," for each in children[:-1]) < 2:
         return [phrase]
     if not joiners - {"both"} <= ({"or"} if is_negated else {"and", "as"}):
         return [phrase]
@@ -47,15 +47,17 @@ def members(syntax: Syntax, phrase: Node, is_negated: bool = False) -> list[Node
     ]
     if not joiners and not _is_bare_list(syntax, parts):
         return [phrase]
-    if (
-        len(parts) == 2
-        and groups[0][0].label == groups[1][0].label == "NNP"
-        and _is_one_name(syntax, phrase)
-    ):
+    if is_pair_of_names(syntax, phrase) and _is_one_name(syntax, phrase):
         return [phrase]
     if phrase.label == "NP" and _lacks_verb(syntax, phrase, parts):
         parts.pop()
     return [member for part in parts for member in members(syntax, part, is_negated)]
+
+
+def is_pair_of_names(syntax: Syntax, phrase: Node) -> bool:
+    """Tell whether a phrase is two capitalised words that a conjunction joins."""
+    words = syntax.cased[phrase.start : min(phrase.end, phrase.start + 4)]
+    return len(words) == 3 and words[0].istitle() and words[2].istitle()
 
 
 def is_collective(syntax: Syntax, words: Iterable[int], is_subject: bool = False) -> bool:
@@ -92,12 +94,8 @@ def _is_one_name(syntax: Syntax, phrase: Node) -> bool:
     first, last = syntax.words[phrase.start], syntax.words[phrase.end - 1]
     if first in COUNTRIES and last in COUNTRIES:
         return False
-    return (
-        syntax.text(phrase) in COUNTRIES
-        or first == last
-        or is_common_noun(first)
-        or is_common_noun(last)
-    )
+    is_listed = syntax.text(phrase) in COUNTRIES
+    return is_listed or first == last or is_common_noun(first) or is_common_noun(last)
 
 
 def _lacks_verb(syntax: Syntax, phrase: Node, parts: list[Node]) -> bool:

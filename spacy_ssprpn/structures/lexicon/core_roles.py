@@ -1,4 +1,4 @@
-"""The numbered roles that a predicate may have. All senses count: the chosen one may be wrong."""
+"""This lists the numbered roles that a predicate may have in any of its senses."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,7 +8,10 @@ from .lemmas import lemma_of
 
 
 def core_role_table(rolesets: Iterable[Roleset]) -> dict[str, str]:
-    """Lemma -> the numbers, as in "012", of every roleset that it names or is an alias of."""
+    """Map each lemma and alias to the role numbers of all its rolesets, as in "012".
+
+    All senses count, since a labeller may choose the wrong one.
+    """
     numbers: defaultdict[str, set[str]] = defaultdict(set)
     for roleset in rolesets:
         core = {role.label[3] for role in roleset.roles if len(role.label) == 4}

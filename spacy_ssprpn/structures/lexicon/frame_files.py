@@ -1,4 +1,4 @@
-"""PropBank's frame files: rolesets with their roles, VerbNet links and examples."""
+"""This reads PropBank's frame files: rolesets with their roles, VerbNet links and examples."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -14,14 +14,14 @@ _UPSTREAM_TYPOS = {
 
 
 class Alias(NamedTuple):
-    """`pos` is PropBank's letter: v verb, n noun, j adjective, l light verb, and so on."""
+    """An alias is a word for a roleset. `pos` is v for a verb, n a noun, j an adjective, etc."""
 
     text: str
     pos: str
 
 
 class VerbNetLink(NamedTuple):
-    """Role names differ between versions, so compare all three fields."""
+    """A link ties a role to VerbNet's. Names differ between versions, so all fields count."""
 
     version: str
     verb_class: str
@@ -29,7 +29,7 @@ class VerbNetLink(NamedTuple):
 
 
 class Role(NamedTuple):
-    """`function` is the kind of role, such as PAG (agent), PPT (patient) or LOC."""
+    """A role is described by a roleset. `function` is its kind, such as PAG (agent) or LOC."""
 
     label: str
     function: str
@@ -45,7 +45,7 @@ class ExampleArgument(NamedTuple):
 
 
 class Example(NamedTuple):
-    """As the file states it: the offsets need not match the words."""
+    """An example is a labelled sentence as the file has it, so its offsets may be wrong."""
 
     words: tuple[str, ...]
     predicate_positions: tuple[int, ...]
@@ -63,7 +63,7 @@ class Roleset(NamedTuple):
 
 
 def read_rolesets(folder: str | Path) -> list[Roleset]:
-    """Every roleset of the XML files in `folder`, in the order of the file names."""
+    """Read every roleset of the XML files in `folder`, in the order of the file names."""
     paths = sorted(Path(folder).glob("*.xml"))
     if not paths:
         raise InputError(f"{folder}: no PropBank frame files here; run `python -m scripts fetch`")
@@ -110,7 +110,7 @@ def _role(element: ElementTree.Element) -> Role:
 
 
 def _example(element: ElementTree.Element) -> Example | None:
-    """None for the examples that have no numeric offsets, or not exactly one predicate."""
+    """Read an example, or return None if it lacks numeric offsets or a single predicate."""
     try:
         (predicate,) = element.iter("rel")
         return Example(

@@ -1,4 +1,4 @@
-"""From a lemma to its forms."""
+"""These rules give the forms of a lemma."""
 
 import re
 
@@ -17,7 +17,7 @@ _REGULAR = frozenset({"behave", "belie", "belay", "delay", "relay", "reprove", "
 
 
 def inflect(lemma: str, tag: str) -> str:
-    """The form of a lower-case verb or regular noun for a Penn tag, in American spelling."""
+    """Return the form of a lower-case verb or regular noun for a Penn tag, in American spelling."""
     if tag.startswith("VB") and lemma not in _REGULAR:
         for prefix, verb in [("", lemma), *prefixed(lemma)]:
             if (verb, tag) in FORMS and (verb != "be" or not prefix):

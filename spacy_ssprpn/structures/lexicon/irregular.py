@@ -1,4 +1,4 @@
-"""The irregular verbs of English, without those that only add a prefix to another."""
+"""This lists the irregular verbs of English, without those that only add a prefix to another."""
 
 # Lemma, past and participle. Of forms joined by a slash, the first is the usual one.
 _TABLE = """
@@ -63,13 +63,13 @@ _SHORTEST_PART = 4
 
 
 def prefixed(word: str) -> list[tuple[str, str]]:
-    """The ways to cut a word after a prefix or hyphen, longest rest first."""
+    """Return the ways to cut a word after a prefix or hyphen, longest rest first."""
     cuts = [at for at in range(1, len(word) - 1) if word[:at] in _PREFIXES or word[at - 1] == "-"]
     return [(word[:at], word[at:]) for at in cuts]
 
 
 def irregular_lemma(word: str) -> str | None:
-    """Also under a prefix, as in "unfroze", and in a compound, as in "ghostwritten"."""
+    """Return the lemma of an irregular form with a prefix, like "unfroze" or "ghostwritten"."""
     # Without these limits "assembled" would end in "bled", and "exploit" in "lit".
     cuts = () if word.endswith("ed") else range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
     for first, rest in [*prefixed(word), *((word[:at], word[at:]) for at in cuts)]:

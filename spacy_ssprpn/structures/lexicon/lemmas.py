@@ -1,4 +1,4 @@
-"""From a form to its lemma."""
+"""These rules find the lemma of a word form."""
 
 import re
 from collections import Counter
@@ -42,12 +42,12 @@ def _strip(word: str, endings: Endings) -> list[str]:
 
 
 def lemma_of(roleset: str) -> str:
-    """The verb of a roleset without its particles: "give" for "give_up.07"."""
+    """Return the verb of a roleset without its particles: "give" for "give_up.07"."""
     return roleset.rpartition(".")[0].partition("_")[0]
 
 
 def stems(word: str) -> list[str]:
-    """All that a lower-case word of any class may be a regular inflection of."""
+    """Return all that a lower-case word of any class may be a regular inflection of."""
     found = _strip(word, _ANY_ENDING)
     found += [stem[:-1] for stem in found if stem[-2:] == 2 * stem[-1:]]
     return [stem for stem in found if len(stem) > 1]
@@ -56,19 +56,19 @@ def stems(word: str) -> list[str]:
 def listed_lemma(
     word: str, pos: str, lemmas: Container[str], exceptions: Mapping[str, str]
 ) -> str | None:
-    """The lemma in a dictionary that lists its own exceptions. `pos` is "n", "v", "a" or "r"."""
+    """Look a word's lemma up in a dictionary with exceptions. `pos` is "n", "v", "a" or "r"."""
     options = [exceptions.get(word, word), word, *_strip(word, _ENDINGS.get(pos, ()))]
     return next((option for option in options if option in lemmas), None)
 
 
 class VerbLemmatiser:
-    """Gives any verb a lemma. One that is not among `verbs` is spelt by analogy with them."""
+    """This gives any verb a lemma. One that `verbs` lacks is spelt by analogy with them."""
 
     def __init__(self, verbs: Iterable[str]) -> None:
         self._verbs = frozenset(verbs) | {lemma for lemma, _ in FORMS}
 
     def __call__(self, word: str, tag: str = "") -> str:
-        """A Penn tag, if there is one, tells "to found a firm" from "they found it"."""
+        """Return the lemma. A Penn tag tells "to found a firm" from "they found it"."""
         word = word.lower()
         is_base = tag in ("VB", "VBP") or (word == "lay" and tag != "VBD")
         if is_base and word in self._verbs:
@@ -119,7 +119,7 @@ class VerbLemmatiser:
         return sorted(readings, key=lambda lemma: self._support(stem, lemma), reverse=True)
 
     def _support(self, stem: str, lemma: str) -> list[int]:
-        """How many known verbs end as `lemma` does, from the longest ending down."""
+        """Count how many known verbs end as `lemma` does, from the longest ending down."""
         # The letter before the last vowel counts too, or "cached" would follow "reached".
         coda = len(re.split("[aeiouy]", stem)[-1])
         shortest = max(_SHORTEST_ANALOGY, coda + 2)

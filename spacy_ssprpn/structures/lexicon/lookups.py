@@ -1,4 +1,4 @@
-"""Look-ups in PropBank, VerbNet, WordNet and word clusters. None depends on the base."""
+"""Words and rolesets are looked up here, in PropBank, VerbNet, WordNet and word clusters."""
 
 from collections.abc import Iterator
 from functools import cache, cached_property
@@ -8,7 +8,7 @@ from .tables import BUNDLED, Tables
 
 
 class Lexicon(Tables):
-    """Lists of words are stored as one string with spaces, which loads several times faster.
+    """A lexicon holds these tables. A list of words is one string, which loads much faster.
 
     core_roles    lemma -> the numbers of the roles in any of its rolesets, as in "012"
     descriptions  roleset -> role number -> description
@@ -26,7 +26,7 @@ class Lexicon(Tables):
     REMEDY = "Reinstall spacy-ssprpn, or save the pipeline again."
 
     def core_roles(self, roleset: str) -> frozenset[str] | None:
-        """The core roles of all senses of the roleset's lemma, or None if it is unknown."""
+        """Return the core roles of all senses of the roleset's lemma, or None if it is unknown."""
         return core_labels(self.table("core_roles").get(lemma_of(roleset)))
 
     def describe_role(self, roleset: str, label: str) -> str | None:
@@ -34,17 +34,17 @@ class Lexicon(Tables):
         return self.table("descriptions").get(roleset, {}).get(role)
 
     def lemmatise(self, word: str, pos: str) -> str | None:
-        """The WordNet lemma of a word, where `pos` is "n", "v", "a" or "r"."""
+        """Return the WordNet lemma of a word, where `pos` is "n", "v", "a" or "r"."""
         lemmas, exceptions = self.table(f"wordnet_{pos}"), self.table("irregular")[pos]
         return listed_lemma(word.lower(), pos, lemmas, exceptions)
 
     def relatives(self, lemma: str, pos: str) -> tuple[list[str], list[str]]:
-        """Synonyms and hypernyms, those of the commonest sense first."""
+        """Return synonyms and hypernyms, those of the commonest sense first."""
         synonyms, hypernyms = self.table(f"wordnet_{pos}").get(lemma, "|").split("|")
         return synonyms.split(), hypernyms.split()
 
     def class_mates(self, verb: str) -> Iterator[str]:
-        """The other members of each VerbNet class that holds `verb`."""
+        """Yield the other members of each VerbNet class that holds `verb`."""
         return (mate for group in self._classes.get(verb, ()) for mate in group if mate != verb)
 
     def cluster_mates(self, word: str) -> list[str]:
@@ -89,18 +89,18 @@ def bundled_lexicon() -> Lexicon:
 
 
 def empty_lexicon() -> Lexicon:
-    """For other languages, whose words would match English entries only by accident."""
+    """Return a lexicon for other languages, whose words match English only by accident."""
     tables: dict[str, dict] = {name: {} for name in Lexicon.NAMES}
     return Lexicon.from_tables(**tables | {"irregular": {pos: {} for pos in "nvar"}})
 
 
 def describe_role(roleset: str, label: str) -> str | None:
-    """PropBank's description of a numbered role: "looker" for gaze.01 and ARG0."""
+    """Return PropBank's description of a numbered role: "looker" for gaze.01 and ARG0."""
     return bundled_lexicon().describe_role(roleset, label)
 
 
 @cache
 def core_labels(numbers: str | None) -> frozenset[str] | None:
-    """The labels for an entry of the table. A lemma without one has no limit."""
+    """Return the labels for an entry of `core_roles`, or None for a lemma without one."""
     # Any verb may have ARGA, the causer of an action, and few frame files list it.
     return None if numbers is None else frozenset(f"ARG{number}" for number in numbers + "A")

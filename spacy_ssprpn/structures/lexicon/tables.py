@@ -1,4 +1,4 @@
-"""Sets of gzipped JSON tables, each decoded when it is first used."""
+"""Tables are stored here as gzipped JSON, and each is decoded when it is first used."""
 
 import gzip
 import json
@@ -18,6 +18,8 @@ T = TypeVar("T", bound="Tables")
 
 
 class Tables:
+    """This holds a fixed set of named tables. `REMEDY` says what to do about a damaged one."""
+
     NAMES: ClassVar[tuple[str, ...]]
     REMEDY: ClassVar[str]
 
