@@ -8,7 +8,8 @@ from ...annotations.segmentation import marked_sentences
 from ...errors import AnnotationError, SettingError
 from ...output.sheets import Row
 from ...output.writers import Result
-from ...pipeline.inputs.sources import Inputs, batches, say_once
+from ...pipeline.inputs.passages import say_once
+from ...pipeline.inputs.sources import Inputs, batches
 from ...pipeline.layers.device import resolve_device
 from ...pipeline.models.batching import batch_sizes
 from .annotation import Analyser

@@ -1,8 +1,9 @@
 """Reads text, JSON and saved Docs as passages, each of which becomes one Doc."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +68,12 @@ class Passage:
         """Return an error that says where this passage is, for an analysis that it lacks."""
         remedy = f" To analyse the saved text anew, pass {ANEW}." if self.saved else ""
         return InputError.at(self.file, self.line, f"{cause}{remedy}")
+
+
+@cache
+def say_once(message: str) -> None:
+    """Print a note about the input to standard error, unless this process has printed it before."""
+    print(message, file=sys.stderr)
 
 
 def ends_sentence(text: str) -> bool:

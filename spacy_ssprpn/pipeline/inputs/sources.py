@@ -5,7 +5,7 @@ import sys
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from .detection import (
     refuse_unread_kind,
 )
 from .documents import read_html, read_markdown, read_subtitles
-from .passages import READERS, Passage, read_corpus_file, read_docbin, read_json
+from .passages import READERS, Passage, read_corpus_file, read_docbin, read_json, say_once
 from .tables import read_table, read_workbook
 
 STANDARD_STREAM = "-"
@@ -152,12 +152,6 @@ def text_files(paths: Sequence[Path], endings: Collection[str] = (".txt",)) -> l
             )
         files += found or [path]
     return files
-
-
-@cache
-def say_once(message: str) -> None:
-    """Print a note to standard error, unless this process has printed it before."""
-    print(message, file=sys.stderr)
 
 
 def batches(passages: Iterable[Passage], limit: int, first: int = 0) -> Iterator[list[Passage]]:

@@ -2,7 +2,6 @@
 
 import csv
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -12,7 +11,7 @@ from zipfile import BadZipFile
 
 from ...annotations.readers.lines import MAX_LINE_CHARACTERS, Lines
 from ...errors import InputError
-from .passages import Passage, ends_sentence
+from .passages import Passage, ends_sentence, say_once
 
 # The separator, the header and the text column are chosen by this many rows at the top.
 _SAMPLE_ROWS = 100
@@ -34,6 +33,38 @@ class _NoTextColumn(InputError):
     """A table lacks the column that was asked for, or any column of text."""
 
 
+class _Table:
+    """Finds the header and text column in a table's first rows, and yields its rows as passages.
+
+    Each passage also carries the fields of `place`, such as the name of a sheet.
+    """
+
+    def __init__(
+        self, file: str, rows: Iterator[_Row], wanted: str | None, place: dict[str, str]
+    ) -> None:
+        sample = list(islice(rows, _SAMPLE_ROWS))
+        at = _find_header(sample, wanted)
+        if at is None:
+            problem = "found no row of column names; add one, or give the text's with --text-column"
+            raise _NoTextColumn.at(file, sample[0].line, problem)
+        self._file, self._place, self._header, body = file, place, sample[at], sample[at + 1 :]
+        self._rows = chain(body, rows)
+        self._names = _column_names(self._header, body, taken=place)
+        self._chosen = _choose_column(file, self._header, self._names, body, wanted)
+        self.text_column = self._names[self._chosen]
+
+    def __iter__(self) -> Iterator[Passage]:
+        for line, cells in self._rows:
+            if cells == self._header.cells:
+                continue
+            if any(cell != "" and k not in self._names for k, cell in enumerate(cells)):
+                problem = "a cell has no column name above it; name it, or quote the whole text"
+                raise InputError.at(self._file, line, problem)
+            cells += [""] * (len(self._header.cells) - len(cells))
+            meta = {name: cells[k] for k, name in self._names.items() if k != self._chosen}
+            yield Passage(self._file, line, str(cells[self._chosen]), meta=meta | self._place)
+
+
 def read_table(file: str, lines: Lines, text_column: str | None = None) -> Iterator[Passage]:
     """Read a table of separated values, with the separator that fits its first rows best."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
@@ -43,7 +74,9 @@ def read_table(file: str, lines: Lines, text_column: str | None = None) -> Itera
     if any(_BARE_QUOTATION.search(line) for _, line in head):
         dialects["\t"]["quoting"] = csv.QUOTE_NONE
     dialect = max(dialects.values(), key=lambda each: _fit(head, each, text_column))
-    yield from _passages(file, _split(file, chain(head, lines), dialect), text_column)
+    rows = _split(file, chain(head, lines), dialect)
+    if first := next(rows, None):
+        yield from _Table(file, chain([first], rows), text_column, {})
 
 
 def read_workbook(file: str, stream: BinaryIO, text_column: str | None) -> Iterator[Passage]:
@@ -53,22 +86,27 @@ def read_workbook(file: str, stream: BinaryIO, text_column: str | None) -> Itera
     def rows(title: str) -> Iterator[_Row]:
         return filter(None, starmap(_row, book.rows(title)))
 
-    problems = []
+    tables, problems = [], {}
     try:
         with closing(book := Workbook(stream)):
-            sheets = [title for title in book.sheets if any(rows(title))]
-            for title in sheets:
-                place = {"sheet": title} if len(sheets) > 1 else {}
+            titles = [title for title in book.sheets if any(rows(title))]
+            for title in titles:
+                place = {"sheet": title} if len(titles) > 1 else {}
                 try:
-                    yield from _passages(file, rows(title), text_column, place)
+                    tables.append(_Table(file, rows(title), text_column, place))
                 except _NoTextColumn as error:
-                    problems.append((title, error))
+                    problems[title] = error
+            for title, problem in problems.items():
+                if not tables:
+                    raise problem
+                say_once(f"The sheet {title!r} is left out. {problem}")
+            # A sheet of notes looks like a column of text too.
+            if len(names := {_key(each.text_column): each.text_column for each in tables}) > 1:
+                listed = " or ".join(map(repr, names.values()))
+                raise InputError(f"{file}: its sheets differ; choose {listed} with --text-column")
+            yield from chain.from_iterable(tables)
     except (BadZipFile, LookupError, SyntaxError, OSError) as error:
         raise InputError(f"{file}: not an .xlsx file ({error}); save it as one again") from error
-    if problems and len(problems) == len(sheets):
-        raise problems[0][1]
-    for title, problem in problems:
-        print(f"The sheet {title!r} is left out. {problem}", file=sys.stderr)
 
 
 def _split(file: str, lines: Lines, dialect: dict[str, Any]) -> Iterator[_Row]:
@@ -127,31 +165,6 @@ def _find_header(sample: Sequence[_Row], text_column: str | None) -> int | None:
         if not _is_data(sample[at]) and (len(sample[at].texts) > 1 or not wide):
             return at
     return None
-
-
-def _passages(
-    file: str, rows: Iterator[_Row], text_column: str | None, place: dict[str, str] | None = None
-) -> Iterator[Passage]:
-    """Yield a passage for each row below the header. Each also carries the fields of `place`."""
-    sample = list(islice(rows, _SAMPLE_ROWS))
-    if not sample:
-        return
-    at = _find_header(sample, text_column)
-    if at is None:
-        problem = "found no row of column names; add one, or give the text's with --text-column"
-        raise _NoTextColumn.at(file, sample[0].line, problem)
-    header, body = sample[at], sample[at + 1 :]
-    names = _column_names(header, body, taken=place or ())
-    chosen = _choose_column(file, header, names, body, text_column)
-    for line, cells in chain(body, rows):
-        if cells == header.cells:
-            continue
-        if any(cell != "" and k not in names for k, cell in enumerate(cells)):
-            problem = "a cell has no column name above it; name it, or quote text with separators"
-            raise InputError.at(file, line, problem)
-        cells += [""] * (len(header.cells) - len(cells))
-        meta = {name: cells[k] for k, name in names.items() if k != chosen}
-        yield Passage(file, line, str(cells[chosen]), meta=meta | (place or {}))
 
 
 def _column_names(header: _Row, body: Sequence[_Row], taken: Iterable[str]) -> dict[int, str]:

@@ -102,7 +102,15 @@ def test_every_sheet_with_text_is_read(tmp_path, capsys):
         (4, "Good,\nbut slow.", {"day": "2024-05-01", "sheet": "May"}),
         (2, "It broke.", {"stars": 5, "sheet": "June"}),
     ]
-    assert "'Totals' is left out" in capsys.readouterr().err
+    assert capsys.readouterr().err.count("'Totals' is left out") == 1
+
+    cover = book.create_sheet("Cover", 0)
+    for text in ("About", "We exported these in May."):
+        cover.append([text])
+    book.save(path)
+    with pytest.raises(InputError, match="choose 'About' or 'body' with --text-column"):
+        read(path)
+    assert [text for text, _ in read(path, "body")] == ["Good,\nbut slow.", "It broke."]
 
 
 def test_a_false_workbook_is_named(write):
