@@ -7,22 +7,31 @@ from math import inf
 
 from spacy.lang.en.stop_words import STOP_WORDS
 
-from .features import NEXT_LABEL
+from .features import NEXT_LABEL, is_stop
 from .paragraphs import BREAKS, NONE, SPACE, Paragraph
 from .rules import LEADING_ABBREVIATIONS, STOPS
 
-# Shifts of the log-odds. Between two words with no mark, a needless cut spoils good prose.
-IN_PROSE, _AFTER_MARK, _MIDDLE_INITIAL = -0.7, 0.6, -5.0
+# These are added to the log-odds. Between two words with no mark, a needless cut spoils good prose.
+IN_PROSE, _AFTER_MARK, _LIKELY, _VERY_LIKELY = -0.7, 0.6, 2.0, 5.0
 _LEADING_MARKS = frozenset({":", "--", "—"})
+_CLOSING_MARKS = frozenset("?!\"”'’]")
 _QUOTED_STOPS = frozenset({'?"', '!"', "?”", "!”"})
-# "The" or "She" after these is no name, so its capital opens a sentence.
-_CLOSING_MARKS, _TELLING_CAPITAL = frozenset("?!\"”'’]"), 2.0
+# These words are seldom names, so their capital shows that they open a sentence.
 _OPENERS = frozenset(word.title() for word in STOP_WORDS) - {"I"}
+_SURE_OPENERS = frozenset(
+    "The This That These Those There He She It We You They His Her Its Our My Your Their But And "
+    "If When What Why How However Then Both".split()
+)
+_TIMES = frozenset({"a.m.", "p.m."})
+_PART_OF_TIME = re.compile(
+    r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
+    r"(?:\w*day|\w*ber|\w*uary|ch|il|e|y|ust|t|s)?\b|Eastern|Central|Mountain|Pacific|.* [Tt]ime\b"
+)
 # Other scripts' full stops end no abbreviations.
 _SURE_STOPS = frozenset(STOPS) - frozenset(".?!…？！．․")
 _LONGEST_ITEM = 40
-_BULLETS = "•◦▪‣⁃●"
-_LABEL = re.compile(rf"([{_BULLETS}]? ?\(?)(\d\d?|[a-hA-H]|[ivIV]{{1,3}})(\.\)|\.|\)) ")
+BULLETS = frozenset("•◦▪‣⁃●")
+_LABEL = re.compile(rf"([{''.join(BULLETS)}]? ?\(?)(\d\d?|[a-hA-HQ]|[ivIV]{{1,3}})(\.\)|\.|\)) ")
 # A number after one of these is a part of the sentence, and no label.
 _BEFORE_NUMBER = STOP_WORDS | set(", ; step page item level section chapter figure table".split())
 
@@ -40,6 +49,8 @@ def apply_conventions(paragraph: Paragraph, scores: list[float], after_marks: li
         if start + 2 < len(words) and scores[start + 1] > 0 and _is_full_name(paragraph, start):
             scores[start + 1] = -inf
     _weigh_lists(paragraph, scores, starts)
+    if words[0] in BULLETS:
+        scores[:] = [inf if word == words[0] else s for word, s in zip(words, scores, strict=True)]
 
 
 def _is_full_name(paragraph: Paragraph, start: int) -> bool:
@@ -50,32 +61,60 @@ def _is_full_name(paragraph: Paragraph, start: int) -> bool:
 
 
 def _shift_after_mark(paragraph: Paragraph, at: int) -> float:
+    """Return what to add to the log-odds of a word that follows punctuation."""
     words, gaps, _ = paragraph
-    earlier, mark, word = words[at - 2] if at > 1 else "", words[at - 1], words[at]
+    mark, word = words[at - 1], words[at]
     if mark in _SURE_STOPS and word[0].isalnum():
         return inf
     if gaps[at] == NONE:
-        is_stop = mark in ("?", "!") or (earlier in (".", "?", "!") and gaps[at - 1] == NONE)
-        return inf if is_stop and (word in _OPENERS or word == "I") else _AFTER_MARK
+        return _shift_without_space(paragraph, at)
     if mark in _CLOSING_MARKS and word in _OPENERS:
-        return _TELLING_CAPITAL
+        return _LIKELY
     if gaps[at] == SPACE:
-        is_abbreviation = mark[-1] == "." and mark[0].isupper()
-        if word.islower() and (is_abbreviation or earlier + mark in _QUOTED_STOPS):
+        if mark[-1] == ".":
+            return _shift_after_stop(words, at)
+        if at > 1 and word.islower() and words[at - 2] + mark in _QUOTED_STOPS:
             return -inf
-        if earlier + mark in ("°.", "º.") and word[0].isdigit():
-            return -inf
-        is_initial = is_abbreviation and len(mark) == 2 and earlier.istitle()
-        if is_initial and word[0].isupper() and word not in _OPENERS:
-            return _MIDDLE_INITIAL
-        # The stop after an acronym, as in "mRNA." or "type II.", abbreviates nothing.
-        is_acronym = mark == "." and at > 2 and earlier[1:].isupper() and earlier[-2:].isalpha()
-        if is_acronym and word.istitle() and earlier.lower() not in LEADING_ABBREVIATIONS:
-            return _TELLING_CAPITAL
-        is_short_form = mark[-1] == "." and len(mark) > 2 and mark.islower()
-        if is_short_form and word in _OPENERS and mark[:-1] not in LEADING_ABBREVIATIONS:
-            return 2 * _TELLING_CAPITAL
     return IN_PROSE if mark in _LEADING_MARKS and gaps[at] not in BREAKS else _AFTER_MARK
+
+
+def _shift_without_space(paragraph: Paragraph, at: int) -> float:
+    """Favour a start in "ended.We" and "great!Buy", but not in "System.Out" or "Yahoo!Mail"."""
+    words, gaps, _ = paragraph
+    earlier, mark, word = words[at - 2] if at > 1 else "", words[at - 1], words[at]
+    is_sure = mark in ("?", "!") or (earlier in (".", "?", "!") and gaps[at - 1] == NONE)
+    if is_sure and (word in _OPENERS or word == "I"):
+        return inf
+    if mark[-1] not in ".?!" or mark.endswith("..") or not word.istitle():
+        return _AFTER_MARK
+    if word in _SURE_OPENERS or word == "I":
+        return _VERY_LIKELY
+    return _AFTER_MARK if len(mark) > 1 or earlier.istitle() else _LIKELY + (mark != ".")
+
+
+def _shift_after_stop(words: list[str], at: int) -> float:
+    """Weigh a word that follows a space and a full stop, which may belong to an abbreviation."""
+    earlier, mark, word = words[at - 2] if at > 1 else "", words[at - 1], words[at]
+    if (word.islower() and mark[0].isupper()) or (earlier in ("°", "º") and word[0].isdigit()):
+        return -inf
+    is_initial = len(mark) == 2 and mark[0].isupper()
+    if is_initial and earlier.istitle() and word[0].isupper() and word not in _OPENERS:
+        return -_VERY_LIKELY
+    stem = earlier if mark == "." else mark[:-1]
+    if at < 3 or mark.endswith("..") or (stem.lower() in LEADING_ABBREVIATIONS and not is_initial):
+        return _AFTER_MARK
+    if mark == ".":
+        # The stop after an acronym, as in "mRNA." or "type II.", abbreviates nothing.
+        is_acronym = earlier[1:].isupper() and earlier[-2:].isalpha()
+        return _LIKELY if word in _SURE_OPENERS or (is_acronym and word.istitle()) else _AFTER_MARK
+    if word in _SURE_OPENERS or (word in _OPENERS and len(mark) > 2 and mark.islower()):
+        return _VERY_LIKELY
+    if mark.lower() in _TIMES and word.istitle() and word != "I":
+        # A sentence goes on after a time that opens it: "At 6 a.m. Ann left."
+        opens = at < 5 or any(map(is_stop, words[at - 5 : at - 1]))
+        is_over = not (opens or _PART_OF_TIME.match(" ".join(words[at : at + 3])))
+        return _VERY_LIKELY if is_over else _AFTER_MARK
+    return _AFTER_MARK
 
 
 def _weigh_spaced_dots(paragraph: Paragraph, scores: list[float], first: int) -> None:
@@ -121,5 +160,5 @@ def _label_at(paragraph: Paragraph, start: int) -> tuple[tuple[str, ...], int] |
     for at in range(start + 1, min(start + 5, len(words))):
         text += words[at - 1] + " " * (gaps[at] != NONE)
         if found := _LABEL.fullmatch(text):
-            return None if gaps[at] in BREAKS else (found.groups(), at)
+            return None if gaps[at] in BREAKS else (tuple(map(str.lower, found.groups())), at)
     return None

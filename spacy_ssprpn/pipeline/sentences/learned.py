@@ -6,7 +6,7 @@ from math import inf
 
 from ...annotations.segmentation import TokenTable
 from ...structures.memo import Memo
-from .conventions import IN_PROSE, apply_conventions
+from .conventions import BULLETS, IN_PROSE, apply_conventions
 from .features import is_stop
 from .network import Network
 from .paragraphs import BREAKS, NONE, SPACE, Paragraph, paragraphs_of
@@ -74,7 +74,7 @@ def _scores(network: Network, paragraphs: Sequence[Paragraph]) -> list[list[floa
 
 def _is_plainly_one_sentence(paragraph: Paragraph) -> bool:
     words, gaps, _ = paragraph
-    if len(words) > SHORT_BARE_WORDS or any(gap in BREAKS for gap in gaps):
+    if len(words) > SHORT_BARE_WORDS or words[0] in BULLETS or any(gap in BREAKS for gap in gaps):
         return False
     if len(words) > SHORT_WORDS:
         return not any(map(_is_mark, words))

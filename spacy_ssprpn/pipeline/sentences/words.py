@@ -17,7 +17,7 @@ from .tokeniser import CONTRACTION, MISSING_SPACE, tokeniser_for
 
 _SPACED = re.compile(r"[^\s\0]\s+[^\s\0]")
 _UNSPLIT = re.compile(rf"{CONTRACTION}\b|{'|'.join(MISSING_SPACE)}")
-_OPENING_MARKUP = re.compile(r"(?:<(?!br)\w[^<>]*>\s*|[*_`~\[])*\Z")
+_OPENING_MARKUP = re.compile(r"(?:<(?!br)\w[^<>]*>\s*|[*_`~\[#]|(?<=#) )*\Z")
 _LONGEST_OPENING = 500
 
 
@@ -77,7 +77,7 @@ class WordFinder:
 
 def word_finder(table: TokenTable) -> WordFinder | None:
     """Return what finds the Doc's words, or None if its tokens are its words."""
-    doc, odd_tokens = table.doc, "\0".join(filterfalse(str.isalnum, table.texts))
+    doc, odd_tokens = table.doc, "\0".join(filterfalse(str.isalpha, table.texts))
     is_english = doc.vocab.lang == "en"
     is_merged = is_english and _SPACED.search(odd_tokens)
     if doc.has_unknown_spaces:

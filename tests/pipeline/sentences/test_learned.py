@@ -90,6 +90,17 @@ def test_sentences_are_found(text, line_end):
         "[Read the guide.](https://example.com/guide) ¦It covers the setup.",
         "**It rained.** ¦*We* left.",
         "It rained.<br>¦We left.",
+        "It ended.¦We left.",
+        "It cost $5.¦I paid.",
+        "It is great!¦Buy it.",
+        "Use System.Out and Yahoo!Mail here.",
+        "It was Henry V. ¦He won.",
+        "She has an M.A. ¦Both teach.",
+        "We landed at 6 P.M. ¦Traffic was heavy.",
+        "We landed at 6 a.m. New York time.",
+        "At 7 p.m. Mrs. Hale locked up.",
+        "I. Scope of work ¦II. Terms of payment",
+        "• Mix the flour ¦• Add eggs",
     ],
 )
 def test_sentences_are_found_at_markup_and_without_a_space(text):

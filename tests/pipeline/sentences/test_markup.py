@@ -43,6 +43,19 @@ def sentences(doc):
          "The board approved a well-known Anglo-French plan."),
         ("We saw Wash-\nington and a state-of-\nthe-art lab.",
          "We saw Washington and a state-of-the-art lab."),
+        ("Our day-to-\nday plan was ap-\n\n\fproved.", "Our day-to-day plan was approved."),
+        ('It fell<sup class="reference"><a href="#n">&#91;12&#93;</a></sup> in May.',
+         "It fell in May."),
+        ("Sleep matters¹ and so does food.³,⁴ We agree.",
+         "Sleep matters and so does food.|We agree."),
+        ("Rome[a] fell[when?] to [[Goths|them]].<ref>Gibbon, 1776.</ref> '''It''' rose.",
+         "Rome fell to them.|It rose."),
+        ("<p>One fell<p>Two <i>rose", "One fell|Two rose"),
+        ("## What the board did with the\nmoney is unknown.",
+         "What the board did with the|money is unknown."),
+        ("> The board did\n> not pay.", "The board did\n not pay."),
+        ("We use **.NET**, un**believ**ably, and [edit](/x 'y') it.",
+         "We use .NET, unbelievably, and edit it."),
     ],
 )  # fmt: skip
 def test_markup_is_left_out(nlp, text, plain):
@@ -60,6 +73,13 @@ def test_markup_is_left_out(nlp, text, plain):
         "As shown in [7], x[1] lies in [0, 1] and [t]he rest [sic] does not.",
         "``Well,'' she said, ``I didn`t and can`t pay Smith & Sons for 5 km².''",
         "[1] Both pre-\nand post-war prices (*) rose (*).",
+        "When a<b>c holds, Vec<B> and the <p> element or <title> stay.",
+        "We get (a+b)*c*(d+e), (x)**2 + (y)**2 and (a+b)² for 5 metres².",
+        "Call f(*args, **kwargs) or g(*a) with int *a, *b and a*b.",
+        "Edit __init__.py and obj.__dict__ at http://a.org/_x_/b >_< ^_^ now.",
+        "That ****ing fool is a f***.",
+        "We follow [4], and the list [1, 2] is x[1][2]. However, [6] differs.",
+        "Both two-\nversus three-way tests had p\n> 0.05.",
     ],
 )
 def test_what_only_looks_like_markup_stays(nlp, text):
