@@ -25,7 +25,7 @@ from .base import CASES, Encoder, Words
 from .pieces import PieceSplitter
 
 # The pieces in a block. Fewer would spend their time on reading the weights; more only take memory.
-_FEWEST_ROWS, _MOST_ROWS = 128, 768
+_FEWEST_ROWS, _MOST_ROWS = 128, 1400
 
 
 @dataclass(frozen=True)
@@ -163,6 +163,8 @@ class TransformerEncoder(Encoder):
 
     def _run_in_blocks(self, states: Tensor, layout: Packed) -> Tensor:
         """Take each block of whole sentences through all layers, on one thread a block."""
+        if len(states) < _FEWEST_ROWS and torch.is_inference_mode_enabled():  # a short call
+            return self._run_block(states, layout)
         threads = min(allowed_threads(), len(states) // _FEWEST_ROWS)
         groups = layout.blocks(max(threads, math.ceil(len(states) / _MOST_ROWS)))
         blocks = states.split(list(map(sum, groups)))

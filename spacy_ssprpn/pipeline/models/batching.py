@@ -25,7 +25,7 @@ class BatchSizes(NamedTuple):
 
 # On a processor, larger calls gain little and swell the heap. An accelerator waits for the host's
 # next call.
-PROCESSOR = BatchSizes(characters=20_000, tokens=16_384, words=1024, frame_words=4096)
+PROCESSOR = BatchSizes(characters=20_000, tokens=16_384, words=2048, frame_words=4096)
 ACCELERATOR = BatchSizes(characters=300_000, tokens=65_536, words=32_768, frame_words=131_072)
 
 

@@ -53,6 +53,8 @@ def encode(
 
 def padded_states(batch: Sequence[States]) -> Tensor:
     """Return the states as [batch, words, width], with zeros on padding."""
+    if len(batch) == 1:
+        return batch[0].vectors[None]
     table = batch[0].table
     if any(states.table is not table for states in batch):
         return nn.utils.rnn.pad_sequence([states.vectors for states in batch], batch_first=True)
