@@ -59,7 +59,7 @@ def label_corpus(
     origin = [_digest_of(weights.get()) for weights in _load_teacher(teacher)[1:]]
     origin += [file_digest(path) for path in (*files, *held_out)]
     origin += filter(None, [inputs.input_format, inputs.text_column])
-    sources = [*inputs.paths, *held_out, teacher]
+    sources: list[Path | str] = [*inputs.paths, *held_out, teacher]
     folder.begin(digest((origin, words, SHARD_WORDS)), sources, overwrite)
 
     shards = enumerate(_in_shards(_in_turns(texts), words))
