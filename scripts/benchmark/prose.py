@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from spacy_ssprpn.annotations.corpus import read_corpus, read_documents
 from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import make_doc, read_frames, read_sentences
+from spacy_ssprpn.annotations.store import make_doc, read_sentences
 from spacy_ssprpn.scoring.counts import Counts
 from spacy_ssprpn.scoring.roles import score_frame
 from spacy_ssprpn.structures.frames import Frame
@@ -63,7 +63,7 @@ def _predicted_frames(doc: Doc) -> dict[int, Frame]:
         frame.predicate: frame
         for tokens in marked_sentences(doc[:])
         for frame in _by_character(
-            read_frames(tokens) or (), list(zip(tokens.starts, tokens.ends, strict=True))
+            tokens.stored_frames or (), list(zip(tokens.starts, tokens.ends, strict=True))
         )
     }
 

@@ -10,7 +10,6 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 
 from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import require_tree
 from spacy_ssprpn.pipeline.pronouns import mentions as kinds
 from spacy_ssprpn.pipeline.pronouns.mentions import FORMS, PRONOUNS, Mentions
 
@@ -60,7 +59,7 @@ def _ours(doc: Doc) -> Answers:
 
 def _nearest(doc: Doc) -> Answers:
     sentences = marked_sentences(doc[:])
-    mentions = Mentions([[(each.words, require_tree(each)) for each in sentences]])
+    mentions = Mentions([[(each.words, each.tree) for each in sentences]])
     answers, latest = {}, {}
     for row, kind in enumerate(mentions.columns.kind.tolist()):
         if kind >= kinds.NAME:

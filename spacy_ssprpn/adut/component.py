@@ -13,7 +13,7 @@ from spacy.training import Example
 
 from ..annotations.segmentation import DocSentence, marked_sentences
 from ..annotations.storage.layers import FRAMES
-from ..annotations.store import require, write_frames, write_spelling
+from ..annotations.store import write_frames, write_spelling
 from ..annotations.views import DocFrame
 from ..errors import ModelError, SettingError
 from ..pipeline.components.base import Component
@@ -194,7 +194,7 @@ class AdutSrl(Component, Pipe):
 
     def _explain(self, sentence: DocSentence, only: int | None = None) -> dict[int, Explanation]:
         guard_fork()
-        frames, are_found = require(sentence, FRAMES)
+        frames, are_found = sentence.require(FRAMES)
         if not frames:
             return {}
         # All the predicates are run, since they draw on one cap of variants.

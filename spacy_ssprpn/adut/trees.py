@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from spacy.tokens import Token
 
 from ..annotations.segmentation import DocSentence
-from ..annotations.store import read_tree
 from ..errors import SettingError
 from ..pipeline.components.weights import Weights
 from ..pipeline.parser.model import Parser
@@ -49,7 +48,7 @@ class TreeFinder:
     def find(self, indices: Sequence[int]) -> None:
         for index in indices:
             sentence = self.sentences[index]
-            tree = read_tree(sentence) if sentence and index not in self.trees else None
+            tree = sentence.stored_tree if sentence and index not in self.trees else None
             if tree and tree.tags[0] != UNLABELLED:
                 self.trees[index] = tree
         missing = [index for index in indices if index not in self.trees]

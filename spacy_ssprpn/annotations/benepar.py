@@ -14,7 +14,6 @@ from .constituents import Constituent, locate, words_of
 from .extensions import Getters, register_getters
 from .notation import bracket_string
 from .segmentation import DocSentence, marked_sentences
-from .store import require_tree
 
 
 class NonConstituentException(AnnotationError):
@@ -102,7 +101,7 @@ def _span(tokens: DocSentence, extent: Extent) -> Span:
 
 def _phrase_around_space(space: Span) -> Span | None:
     for tokens in map(DocSentence.by_token, marked_sentences(space)):
-        for extent in reversed(_extents(require_tree(tokens))):
+        for extent in reversed(_extents(tokens.tree)):
             phrase = _span(tokens, extent)
             if phrase.start <= space.start and space.end <= phrase.end:
                 return phrase

@@ -6,7 +6,6 @@ from spacy.tokens import Span
 
 from ..structures.trees import Bracket, Tree
 from .segmentation import DocSentence, marked_sentences
-from .store import require_tree
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ def locate(span: Span) -> Constituent | None:
     if len(found) != 1:
         return None
     ((sentence, words),) = found
-    tree, extent = require_tree(sentence), (words.start, words.stop)
+    tree, extent = sentence.tree, (words.start, words.stop)
     if len(words) in (1, len(sentence)) or any(each[:2] == extent for each in tree.brackets):
         return Constituent(sentence, tree, *extent)
     return None

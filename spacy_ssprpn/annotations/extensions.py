@@ -9,7 +9,6 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import AnnotationError, SettingError
 from ..structures.trees import Bracket
-from .analysis import Analysis
 from .constituents import locate
 from .events.reading import readings_of
 from .events.views import DocEvent, view_events
@@ -20,9 +19,8 @@ from .phrases.clauses import find_clauses
 from .phrases.heads import head_of_words
 from .phrases.pieces import cut_into_pieces
 from .phrases.syntax import Syntax
-from .segmentation import marked_sentences
+from .segmentation import DocSentence, marked_sentences
 from .storage.excerpts import trim_excerpts
-from .store import require_frames
 from .triples.views import DocTriple, view_triples
 from .views import DocFrame
 
@@ -85,9 +83,7 @@ def search(text: Doc | Span, pattern: str) -> list[Span]:
     from .patterns.patterns import compile_pattern
 
     compiled = compile_pattern(pattern)
-    return _spans_inside(
-        text, lambda sentence: compiled.matches(sentence.tokens.words, sentence.tree)
-    )
+    return _spans_inside(text, lambda sentence: compiled.matches(sentence.words, sentence.tree))
 
 
 def get_pieces(text: Doc | Span, max_chars: int) -> list[Span]:
@@ -95,10 +91,10 @@ def get_pieces(text: Doc | Span, max_chars: int) -> list[Span]:
     if not max_chars >= 1:
         raise SettingError(f"A piece needs room for at least 1 character, not {max_chars}.")
     span, pieces = text[:], []
-    for sentence in _analyses_by_token(span):
+    for sentence in _sentences_by_token(span):
         start, end = _words_inside(sentence, span)
-        offsets = list(zip(sentence.tokens.starts, sentence.tokens.ends, strict=True))
-        syntax = Syntax(sentence.words, sentence.tree)
+        offsets = list(zip(sentence.starts, sentence.ends, strict=True))
+        syntax = Syntax(sentence.intended, sentence.tree)
         cut = cut_into_pieces(syntax, offsets, max_chars, (start, end))
         pieces += [sentence.span(*piece) for piece in cut]
     return pieces
@@ -109,9 +105,9 @@ def get_frames(text: Doc | Span) -> list[DocFrame]:
     span = text[:]
     return [
         DocFrame(sentence, frame)
-        for sentence in _analyses_by_token(span)
-        for frame in require_frames(sentence.tokens)
-        if span.start <= sentence.tokens[frame.predicate].i < span.end
+        for sentence in _sentences_by_token(span)
+        for frame in sentence.frames
+        if span.start <= sentence[frame.predicate].i < span.end
     ]
 
 
@@ -147,12 +143,12 @@ def get_triples(text: Doc | Span) -> list[DocTriple]:
 
 def get_head(span: Span) -> Token | None:
     """Return the content head, or None for a span without words or of several sentences."""
-    sentences = [(each, _words_inside(each, span)) for each in _long_sentence.analyses(span)]
+    sentences = [(each, _words_inside(each, span)) for each in _long_sentence.sentences(span)]
     with_words = [(each, start, end) for each, (start, end) in sentences if start < end]
     if len(with_words) != 1:
         return None
     sentence, start, end = with_words[0]
-    return sentence.tokens[head_of_words(sentence.syntax, start, end)]
+    return sentence[head_of_words(sentence.syntax, start, end)]
 
 
 def get_functions(span: Span) -> tuple[str, ...]:
@@ -178,7 +174,7 @@ def get_trees(doc: Doc) -> list["ParseTree"]:
     """Return the NLTK tree of each sentence."""
     from .nltk_trees import to_nltk
 
-    return [to_nltk(each.tokens.words, each.tree) for each in _analyses_by_token(doc[:])]
+    return [to_nltk(each.words, each.tree) for each in _sentences_by_token(doc[:])]
 
 
 def get_tree(span: Span) -> "ParseTree | None":
@@ -203,37 +199,36 @@ class _LongSentence:
     """This remembers the last very long sentence, so that it is not read again for each phrase."""
 
     def __init__(self) -> None:
-        self._last: tuple[Analysis, tuple[Any, ...]] | None = None
+        self._last: tuple[DocSentence, tuple[Any, ...]] | None = None
 
-    def analyses(self, span: Span) -> list[Analysis]:
+    def sentences(self, span: Span) -> list[DocSentence]:
         """Return the sentences that share a token with `span`."""
-        analysis, state = self._last or (None, ())
-        if analysis and analysis.tokens.doc is span.doc and len(span.doc) == state[0]:
-            first, last = analysis.tokens[0].i, analysis.tokens[-1].i
-            if first <= span.start and span.end <= last + 1 and state == self._state(analysis):
-                return [analysis]
-        found = [Analysis(sentence) for sentence in marked_sentences(span)]
-        is_long = len(found) == 1 and len(found[0].tokens) > _LONG_SENTENCE
+        sentence, state = self._last or (None, ())
+        if sentence and sentence.doc is span.doc and len(span.doc) == state[0]:
+            first, last = sentence[0].i, sentence[-1].i
+            if first <= span.start and span.end <= last + 1 and state == self._state(sentence):
+                return [sentence]
+        found = marked_sentences(span)
+        is_long = len(found) == 1 and len(found[0]) > _LONG_SENTENCE
         self._last = (found[0], self._state(found[0])) if is_long else None
         return found
 
     @staticmethod
-    def _state(analysis: Analysis) -> tuple[Any, ...]:
-        sentence = analysis.tokens
+    def _state(sentence: DocSentence) -> tuple[Any, ...]:
         return len(sentence.doc), sentence[-1].idx, sentence.record.stamp()
 
 
 _long_sentence = _LongSentence()
 
 
-def _analyses_by_token(span: Span) -> Iterable[Analysis]:
+def _sentences_by_token(span: Span) -> Iterable[DocSentence]:
     """Return the sentences as a Doc shows them, where a merged token is one word."""
-    return (Analysis(sentence.by_token()) for sentence in marked_sentences(span))
+    return (sentence.by_token() for sentence in marked_sentences(span))
 
 
-def _spans_inside(text: Doc | Span, find: Callable[[Analysis], Iterable[Bracket]]) -> list[Span]:
+def _spans_inside(text: Doc | Span, find: Callable[[DocSentence], Iterable[Bracket]]) -> list[Span]:
     span = text[:]
-    found = (each.span(*bracket) for each in _analyses_by_token(span) for bracket in find(each))
+    found = (each.span(*bracket) for each in _sentences_by_token(span) for bracket in find(each))
     return [phrase for phrase in found if _is_inside(phrase, span)]
 
 
@@ -241,8 +236,8 @@ def _is_inside(inner: Span, outer: Span) -> bool:
     return outer.start <= inner.start and inner.end <= outer.end
 
 
-def _words_inside(sentence: Analysis, span: Span) -> tuple[int, int]:
-    words = sentence.tokens.words_in(span.start, span.end)
+def _words_inside(sentence: DocSentence, span: Span) -> tuple[int, int]:
+    words = sentence.words_in(span.start, span.end)
     return words.start, words.stop
 
 

@@ -12,10 +12,14 @@ import numpy as np
 from spacy.attrs import IDX, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc, Span, Token
 
+from ..errors import AnnotationError
+from ..structures.frames import Frame
 from ..structures.merging import Merge
+from ..structures.trees import Tree
 from ..structures.words import Words, normalised
-from .storage.layers import FRAMES, PLAIN_TEXT, SPELLING, TREE, WORDS, Layer
-from .storage.records import Record
+from .phrases.syntax import Syntax, has_labels
+from .storage.layers import FRAMES, LANGUAGE, PLAIN_TEXT, SPELLING, TREE, WORDS, Layer
+from .storage.records import Record, coverage
 from .storage.upgrade import upgrade
 
 T = TypeVar("T")
@@ -24,6 +28,12 @@ _COLUMNS: list[Any] = [ORTH, IDX, SPACY, SENT_START]
 # spaCy makes a Span's array this many times more slowly, for each token, than a Doc's.
 _SPAN_ARRAY_COST = 30
 _find_words = lru_cache(maxsize=16)(Words.found_in)
+# Events, triples and heads are often read one after another. The keys are values, so that
+# nothing can go stale.
+_syntax_of = lru_cache(maxsize=64)(Syntax)
+# A Doc loaded with a bare Vocab has no language.
+_ENGLISH = ("en", "xx", "")
+_INSTEAD = "For the roles, use doc._.frames or --format frames"
 
 
 class DocSentence(Sequence[Token]):
@@ -75,6 +85,7 @@ class DocSentence(Sequence[Token]):
             self.set_words(self.tokens)
         self.record.write(layer.name, layer.pack(value))
         self._known[layer.name] = value
+        self._known.pop("syntax", None)
 
     def read(self, layer: Layer[T]) -> T | None:
         """Return the sentence's analysis of this kind, or None if it has none."""
@@ -83,6 +94,68 @@ class DocSentence(Sequence[Token]):
             data = self.record.read(layer.name)
             value = self._known[layer.name] = None if data is None else layer.unpack(data)
         return value
+
+    def require(self, layer: Layer[T]) -> T:
+        """Return the sentence's analysis of this kind, or raise an error that says why not."""
+        value = self.read(layer)
+        if value is not None:
+            return value
+        subject = f"The sentence at token {self[0].i} ({' '.join(self.words[:6])[:60]!r})"
+        if any(coverage(self.doc, layer.name)[self.start_char : self.end_char]):
+            raise AnnotationError(
+                f"{subject} has lost its {layer.name}: its tokens or boundaries changed after "
+                f"{layer.component} ran, and not just by merges. Run {layer.component} on the Doc "
+                "again, or place it after the step that changes them."
+            )
+        raise AnnotationError(
+            f"{subject} has no {layer.name}. Add the component with "
+            f'nlp.add_pipe("{layer.component}"). If the Doc was saved or cut, use '
+            "DocBin(store_user_data=True) or as_doc(copy_user_data=True)."
+        )
+
+    @property
+    def tree(self) -> Tree:
+        return self.require(TREE)
+
+    @property
+    def frames(self) -> tuple[Frame, ...]:
+        return self.require(FRAMES).frames
+
+    @property
+    def stored_tree(self) -> Tree | None:
+        """Return the tree, or None where `tree` would raise an error."""
+        return self.read(TREE)
+
+    @property
+    def stored_frames(self) -> tuple[Frame, ...] | None:
+        """Return the frames, or None where `frames` would raise an error."""
+        found = self.read(FRAMES)
+        return found.frames if found else None
+
+    @property
+    def syntax(self) -> Syntax:
+        """Return the tree as linked nodes, or raise an error if the rules cannot read it."""
+        if "syntax" not in self._known:
+            if obstacle := self.obstacle_to_rules():
+                raise AnnotationError(f"Heads, clauses, events and triples need {obstacle}.")
+            self._known["syntax"] = _syntax_of(self.intended, self.tree)
+        return self._known["syntax"]
+
+    def obstacle_to_rules(self) -> str | None:
+        """Return what the English rules need and this parsed sentence lacks, if anything."""
+        if not has_labels(self.tree):
+            return (
+                "labels, and this tree has only X: its parser learned from raw text. Use a parser "
+                "that learned from a treebank"
+            )
+        stored = self.read(LANGUAGE)
+        language = stored or self.doc.vocab.lang
+        if stored or language not in _ENGLISH:
+            return f"English, and this Doc's language is {language!r}. {_INSTEAD}"
+        # Formats such as CoNLL keep no language, but only the multilingual model gives no rolesets.
+        if (frames := self.stored_frames) and not any(frame.roleset for frame in frames):
+            return f"English rolesets, and these frames have none. {_INSTEAD}"
+        return None
 
     @property
     def intended(self) -> tuple[str, ...]:
@@ -116,7 +189,7 @@ class DocSentence(Sequence[Token]):
         Of the words of a merged token, that is the last predicate, or else the last word.
         """
         inside = self.words_in(index, index + 1)
-        frames, _ = self.read(FRAMES) or ((), True)
+        frames = self.stored_frames or ()
         predicates = [frame.predicate for frame in frames if frame.predicate in inside]
         return max(predicates or inside, default=None)
 
@@ -163,6 +236,7 @@ class DocSentence(Sequence[Token]):
         tree, found = self.read(TREE), self.read(FRAMES)
         view._is_view = True
         view._known = {
+            LANGUAGE.name: self.read(LANGUAGE),
             PLAIN_TEXT.name: self.read(PLAIN_TEXT),
             TREE.name: tree and merge.tree(tree),
             FRAMES.name: found and found._replace(frames=merge.frames(found.frames)),

@@ -1,9 +1,9 @@
-"""Writes trees and frames into a Doc's sentences, and reads them back."""
+"""Writes plain trees and frames into a Doc, and converts whole Docs to and from plain data."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
@@ -13,16 +13,15 @@ from ..structures.frames import Frame
 from ..structures.sentences import Sentence
 from ..structures.trees import Tree
 from .segmentation import DocSentence, marked_sentences
-from .storage.layers import FRAMES, SPELLING, TREE, FrameSet, Layer
+from .storage.layers import FRAMES, SPELLING, TREE, FrameSet
 from .storage.records import coverage
-
-T = TypeVar("T")
 
 # A table of `vocab.lookups`: for each roleset that a user taught, the names of its roles by label.
 ROLE_NAMES = "ssprpn_role_names"
 
 
 def write_tree(sentence: DocSentence, tree: Tree) -> None:
+    """Store the tree, which must have one tag for each of the sentence's words."""
     _check_length(sentence, tree.tags)
     sentence.write(TREE, tree)
 
@@ -47,36 +46,6 @@ def write_spelling(sentence: DocSentence, intended: Sequence[str]) -> None:
     sentence.write(SPELLING, tuple(intended))
 
 
-def read_tree(sentence: DocSentence) -> Tree | None:
-    return sentence.read(TREE)
-
-
-def read_tags(sentence: DocSentence) -> tuple[str, ...] | None:
-    tree = sentence.read(TREE)
-    return tree.tags if tree else None
-
-
-def read_frames(sentence: DocSentence) -> tuple[Frame, ...] | None:
-    found = sentence.read(FRAMES)
-    return found.frames if found else None
-
-
-def require(sentence: DocSentence, layer: Layer[T]) -> T:
-    """Return the sentence's analysis of this kind, or raise an error that says why it has none."""
-    value = sentence.read(layer)
-    if value is None:
-        raise _missing(sentence, layer)
-    return value
-
-
-def require_tree(sentence: DocSentence) -> Tree:
-    return require(sentence, TREE)
-
-
-def require_frames(sentence: DocSentence) -> tuple[Frame, ...]:
-    return require(sentence, FRAMES).frames
-
-
 def read_sentences(doc: Doc) -> list[Sentence]:
     """Return every sentence with the tree and frames that it has, over the Doc's tokens.
 
@@ -92,8 +61,8 @@ def as_data(sentences: Sequence[DocSentence]) -> list[Sentence]:
     for sentence in sentences:
         tree, frames = sentence.read(TREE), sentence.read(FRAMES)
         for layer, found in (TREE, tree), (FRAMES, frames):
-            if found is None and _is_covered(sentence, covered(layer.name)):
-                raise _missing(sentence, layer)
+            if found is None and any(covered(layer.name)[sentence.start_char : sentence.end_char]):
+                sentence.require(layer)
         data.append(Sentence(sentence.words, tree, *(frames or ())))
     return data
 
@@ -123,23 +92,3 @@ def make_doc(vocab: Vocab, sentences: Iterable[Sentence]) -> Doc:
 def _check_length(sentence: DocSentence, entries: Sequence[str]) -> None:
     if len(entries) != len(sentence):
         raise ValueError(f"An analysis of {len(entries)} words does not fit {len(sentence)} words.")
-
-
-def _is_covered(sentence: DocSentence, covered: bytearray) -> bool:
-    return any(covered[sentence.start_char : sentence.end_char])
-
-
-def _missing(sentence: DocSentence, layer: Layer[Any]) -> AnnotationError:
-    opening = " ".join(sentence.words[:6])[:60]
-    subject = f"The sentence at token {sentence[0].i} ({opening!r})"
-    if _is_covered(sentence, coverage(sentence.doc, layer.name)):
-        return AnnotationError(
-            f"{subject} has lost its {layer.name}: its tokens or boundaries changed after "
-            f"{layer.component} ran, and not just by merges. Run {layer.component} on the Doc "
-            "again, or place it after the step that changes them."
-        )
-    return AnnotationError(
-        f"{subject} has no {layer.name}. Add the component with "
-        f'nlp.add_pipe("{layer.component}"). If the Doc was saved or cut, use '
-        "DocBin(store_user_data=True) or as_doc(copy_user_data=True)."
-    )

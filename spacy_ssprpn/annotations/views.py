@@ -9,7 +9,6 @@ from spacy.tokens import Span, Token
 
 from ..structures.frames import Frame
 from ..structures.trees import Extent
-from .analysis import Analysis
 from .events.words import role_name
 from .participants.parts import part_of
 from .participants.referents import Place, as_span, find_referent
@@ -46,15 +45,15 @@ class DocArgument(Value):
     score: float
     _frame: Frame = field(repr=False)
     _extents: Sequence[Extent] = field(repr=False)
-    _analysis: Analysis = field(repr=False)
+    _sentence: DocSentence = field(repr=False)
 
     @property
     def pieces(self) -> list[Span]:
-        return [self.span, *(self._analysis.span(*each, self.label) for each in self._extents[1:])]
+        return [self.span, *(self._sentence.span(*each, self.label) for each in self._extents[1:])]
 
     @property
     def text(self) -> str:
-        return " ".join(self._analysis.tokens.text(*extent) for extent in self._extents)
+        return " ".join(self._sentence.text(*extent) for extent in self._extents)
 
     @property
     def name(self) -> str | None:
@@ -64,7 +63,7 @@ class DocArgument(Value):
     @property
     def part(self) -> str | None:
         """Return "agent", "patient", "recipient" or "other". A modifier has no part."""
-        return part_of(self._frame, self.label, self._analysis.syntax, self._extents[0])
+        return part_of(self._frame, self.label, self._sentence.syntax, self._extents[0])
 
     @property
     def referent(self) -> Span | None:
@@ -73,12 +72,12 @@ class DocArgument(Value):
 
     @property
     def head(self) -> Token:
-        return self._analysis.tokens[head_of_words(self._analysis.syntax, *self._extents[0])]
+        return self._sentence[head_of_words(self._sentence.syntax, *self._extents[0])]
 
     @property
     def content(self) -> Span:
         """Return the Span without its preposition."""
-        return self._analysis.span(*content_of(self._analysis.syntax, *self._extents[0]))
+        return self._sentence.span(*content_of(self._sentence.syntax, *self._extents[0]))
 
     @property
     def entities(self) -> list[Span]:
@@ -86,7 +85,7 @@ class DocArgument(Value):
         return list(dict.fromkeys(each for piece in self.pieces for each in entities_in(piece)))
 
     def to_dict(self) -> JsonDict:
-        locate, syntax = self._analysis.tokens.locate, self._analysis.syntax
+        locate, syntax = self._sentence.locate, self._sentence.syntax
         head = head_of_words(syntax, *self._extents[0])
         return {
             "label": self.label,
@@ -106,26 +105,37 @@ class DocArgument(Value):
         return self.text
 
     def _referent(self) -> Place | None:
-        syntax, (start, end) = self._analysis.syntax, self._extents[0]
+        syntax, (start, end) = self._sentence.syntax, self._extents[0]
         is_pronoun = any(tag.startswith("PRP") for tag in syntax.tags[start:end][-2:])
         if is_pronoun and len(content := range(*content_of(syntax, start, end))) == 1:
-            return find_referent(self._analysis.tokens[content.start])
+            return find_referent(self._sentence[content.start])
         return None
 
     def _key(self) -> Hashable:
-        starts = self._analysis.tokens.starts
+        starts = self._sentence.starts
         return self.label, self.text, tuple(starts[start] for start, _ in self._extents)
 
 
 class DocFrame(Value):
     """Presents a predicate with its arguments. Tokens and Spans are made when they are read."""
 
-    def __init__(self, analysis: Analysis, frame: Frame) -> None:
-        self._analysis, self._frame = analysis, frame
+    def __init__(self, sentence: DocSentence, frame: Frame) -> None:
+        self._sentence, self._frame = sentence, frame
 
     @property
     def predicate(self) -> Token:
-        return self._analysis.tokens[self._frame.predicate]
+        return self._sentence[self._frame.predicate]
+
+    @property
+    def word(self) -> str:
+        """Return the predicate's own word, also where it is a part of a merged token."""
+        return self._sentence.words[self._frame.predicate]
+
+    @property
+    def predicate_text(self) -> str:
+        """Return the predicate and its particles as text, such as "gave up", without markup."""
+        positions = sorted((self._frame.predicate, *self._frame.particles))
+        return " ".join([self._sentence.words[at] for at in positions])
 
     @property
     def roleset(self) -> str:
@@ -134,14 +144,14 @@ class DocFrame(Value):
     @cached_property
     def arguments(self) -> list[DocArgument]:
         return [
-            view_argument(self._analysis, self._frame, label, [(start, end)], score)
+            view_argument(self._sentence, self._frame, label, [(start, end)], score)
             for start, end, label, score in self._frame.arguments
         ]
 
     @property
     def particles(self) -> list[Token]:
         """Return the other words of the predicate, such as "up" in "give it up"."""
-        return [self._analysis.tokens[at] for at in self._frame.particles]
+        return [self._sentence[at] for at in self._frame.particles]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self}>"
@@ -157,17 +167,13 @@ class DocFrame(Value):
     def _located_words(self) -> list[JsonDict]:
         """Return the text and offsets of the predicate, and then those of its particles."""
         positions = (self._frame.predicate, *self._frame.particles)
-        return [self._analysis.tokens.locate(at, at + 1) for at in positions]
-
-
-def view_frame(tokens: DocSentence, frame: Frame) -> DocFrame:
-    return DocFrame(Analysis(tokens), frame)
+        return [self._sentence.locate(at, at + 1) for at in positions]
 
 
 def view_argument(
-    analysis: Analysis, frame: Frame, label: str, extents: Sequence[Extent], score: float
+    sentence: DocSentence, frame: Frame, label: str, extents: Sequence[Extent], score: float
 ) -> DocArgument:
-    return DocArgument(label, analysis.span(*extents[0], label), score, frame, extents, analysis)
+    return DocArgument(label, sentence.span(*extents[0], label), score, frame, extents, sentence)
 
 
 def located(text: Span | Token) -> JsonDict:

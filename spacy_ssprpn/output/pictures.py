@@ -9,8 +9,7 @@ from spacy.tokens import Doc, Span, Token
 
 from ..annotations.drawing import draw_tree, markup_text, without_controls
 from ..annotations.segmentation import DocSentence, marked_sentences
-from ..annotations.store import read_frames, read_tree, require_tree
-from ..annotations.views import DocFrame, view_frame
+from ..annotations.views import DocFrame
 from ..files import atomic_path
 from .formats import format_for
 from .svg import drawings, stack_drawings
@@ -86,13 +85,13 @@ def render(texts: Doc | Span | Iterable[Doc | Span]) -> Picture:
 def sections(span: Span, explain: Explain | None = None) -> Iterator[str]:
     """Yield an HTML section for each sentence that the span touches."""
     for tokens in map(DocSentence.by_token, marked_sentences(span)):
-        frames = read_frames(tokens)
-        tree = require_tree(tokens) if frames is None else read_tree(tokens)
+        frames = tokens.stored_frames
+        tree = tokens.tree if frames is None else tokens.stored_tree
         text = markup_text(tokens.text(0, len(tokens)))
         parts = [f'<p class="sentence" dir="auto">{text}</p>']
         if tree is not None:
             parts.append(f'<div class="tree">{draw_tree(tokens.words, tree)}</div>')
-        parts += (_frame_row(tokens, view_frame(tokens, frame), explain) for frame in frames or ())
+        parts += (_frame_row(tokens, DocFrame(tokens, frame), explain) for frame in frames or ())
         # The last two classes keep MathJax from typesetting the text between two dollar signs.
         classes = "ssprpn tex2jax_ignore mathjax_ignore"
         yield f'<section class="{classes}">\n' + "\n".join(parts) + "\n</section>\n"

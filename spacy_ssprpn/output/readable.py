@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from ..annotations.drawing import one_line, without_controls
 from ..annotations.notation import TreeStyle, escape, escape_leaf, word_edges
 from ..annotations.segmentation import DocSentence
-from ..annotations.store import read_frames, read_tree
-from ..annotations.views import DocFrame, view_frame
+from ..annotations.views import DocFrame
 from ..structures.trees import Tree
 from .pictures import Explain
 
@@ -17,11 +16,11 @@ _MAX_INDENTS = 30
 
 def format_sentence(tokens: DocSentence, explain: Explain | None, style: TreeStyle) -> str:
     lines = [one_line(tokens.text(0, len(tokens)))]
-    tree = read_tree(tokens)
+    tree = tokens.stored_tree
     if tree is not None:
         lines.append(indented_tree(list(tokens.words), style.apply(tree)))
-    for stored in read_frames(tokens) or ():
-        frame = view_frame(tokens, stored)
+    for stored in tokens.stored_frames or ():
+        frame = DocFrame(tokens, stored)
         lines += _frame_lines(frame)
         if explain is not None:
             lines.append(textwrap.indent(str(explain(frame)), _INDENT * 2 + "| "))

@@ -4,7 +4,6 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from ..annotations.analysis import obstacle_to_rules
 from ..annotations.events.reading import Reading, readings_of
 from ..annotations.events.views import view_events
 from ..annotations.events.words import role_name
@@ -45,7 +44,7 @@ def to_record(doc: Doc) -> Record:
 
 
 def _sentence_record(text: str, reading: Reading, sentence: Sentence) -> Record:
-    tokens, analysis = reading.sentence, reading.analysis
+    tokens = reading.sentence
 
     def place(start: int, end: int) -> Record:
         return {"start": tokens.starts[start], "end": tokens.ends[end - 1]}
@@ -54,12 +53,12 @@ def _sentence_record(text: str, reading: Reading, sentence: Sentence) -> Record:
         offsets = place(start, end)
         return {"text": text[offsets["start"] : offsets["end"]], **offsets}
 
-    has_rules = sentence.tree is not None and not obstacle_to_rules(tokens, sentence.tree)
+    has_rules = sentence.tree is not None and not tokens.obstacle_to_rules()
 
     def head(start: int, end: int) -> Record:
         if not has_rules:
             return {}
-        at = head_of_words(analysis.syntax, start, end)
+        at = head_of_words(tokens.syntax, start, end)
         return {"head": quote(at, at + 1)}
 
     def frame_record(frame: Frame) -> Record:

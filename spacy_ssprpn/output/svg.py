@@ -7,8 +7,7 @@ from spacy.tokens import Span
 
 from ..annotations.drawing import draw_tree, markup_text, text_width
 from ..annotations.segmentation import DocSentence, marked_sentences
-from ..annotations.store import read_frames, read_tree, require_tree
-from ..annotations.views import view_frame
+from ..annotations.views import DocFrame
 
 _NAMESPACE = 'xmlns="http://www.w3.org/2000/svg"'
 _LINE_HEIGHT = 20
@@ -18,11 +17,11 @@ _MARGIN = 16
 def drawings(span: Span) -> Iterator[bytes]:
     """Yield an `svg` element for each tree and each frame, as one line."""
     for tokens in map(DocSentence.by_token, marked_sentences(span)):
-        frames = read_frames(tokens)
-        tree = require_tree(tokens) if frames is None else read_tree(tokens)
+        frames = tokens.stored_frames
+        tree = tokens.tree if frames is None else tokens.stored_tree
         if tree is not None:
             yield f"{draw_tree(tokens.words, tree)}\n".encode()
-        for frame in (view_frame(tokens, each) for each in frames or ()):
+        for frame in (DocFrame(tokens, each) for each in frames or ()):
             roles = (f"[{each.label} {each.text}]" for each in frame.arguments)
             text = " ".join([f"{frame.roleset}:", *roles])
             yield (

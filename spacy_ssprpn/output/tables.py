@@ -21,7 +21,7 @@ _QUALIFIERS = ("time", "place", "manner", "condition", "cause", "purpose", "othe
 _SAID_BY_FIELDS = ("ARGM-MOD", "ARGM-NEG")
 # Every row repeats its sentence, so without a limit one long sentence would fill the disk.
 _CONTEXT_WORDS = 80
-_MAY_BE_MARKUP = re.compile(r"[<&*_`\[\n]")
+_MAY_BE_MARKUP = re.compile(r"[<&*_`~\[\n]|'''|[⁰¹²³⁴-⁹]")
 
 
 class Table(NamedTuple):
@@ -62,11 +62,6 @@ def plain_text(words: Span | Token | None) -> str | None:
     return " ".join(each.text(inside.start, inside.stop) for each, inside in parts if inside)
 
 
-def _predicate(event: DocEvent) -> str:
-    tokens = sorted([event.predicate, *event.particles], key=lambda token: token.i)
-    return " ".join(plain_text(token) or "" for token in tokens)
-
-
 def _role(label: str) -> Callable[[DocEvent], str]:
     return lambda event: "; ".join([role.text for role in event.roles if role.label == label])
 
@@ -101,19 +96,17 @@ def _qualifier(name: str) -> Callable[[DocTriple], str | None]:
 EVENTS = Table(
     attrgetter("predicate.idx"),
     {
-        "predicate": _predicate,
+        "predicate": attrgetter("predicate_text"),
         **{name: attrgetter(name) for name in ("lemma", "roleset", "negated", "modal")},
         **{name: attrgetter(name) for name in ("asserted", "passive")},
-        "parent": lambda event: (
-            None if (parent := event.parent) is None else plain_text(parent.predicate)
-        ),
+        "parent": lambda event: None if (parent := event.parent) is None else parent.word,
         **{column: _role(label) for label, column in _ROLE_COLUMNS.items()},
         "other": _other_roles,
         "names": _role_names,
         "factual": attrgetter("factual"),
         "factuality": lambda event: event.factuality and round(event.factuality, 4),
-        "condition": lambda event: plain_text(event.condition),
-        "source": lambda event: plain_text(event.source),
+        "condition": attrgetter("condition_text"),
+        "source": attrgetter("source_text"),
         **{f"ARG{number}_referent": _referent(f"ARG{number}") for number in range(5)},
     },
 )
@@ -124,7 +117,7 @@ TRIPLES = Table(
         "score": lambda triple: round(triple.score, 4),
         "asserted": attrgetter("asserted"),
         **{name: _qualifier(name) for name in _QUALIFIERS},
-        "source": lambda triple: plain_text(triple.source),
+        "source": lambda triple: None if (event := triple.event) is None else event.source_text,
         **{name: attrgetter(name) for name in ("resolved_subject", "resolved_object")},
     },
 )

@@ -11,7 +11,7 @@ from ..annotations.extensions import get_frames
 from ..annotations.notation import TreeStyle, bracket_string
 from ..annotations.readers import marked
 from ..annotations.segmentation import marked_sentences
-from ..annotations.store import as_data, read_sentences, require_tree
+from ..annotations.store import as_data, read_sentences
 from ..pipeline.inputs.passages import ORIGIN, Passage
 from .columns import blocks, format_columns
 from .docbin import join_docbins
@@ -51,7 +51,7 @@ def write_readable(results: Iterable[Result], style: TreeStyle = _PLAIN) -> Iter
 def write_brackets(results: Iterable[Result], style: TreeStyle = _PLAIN) -> Iterator[bytes]:
     for result in results:
         for tokens in marked_sentences(result.doc[:]):
-            yield f"{bracket_string(tokens.words, style.apply(require_tree(tokens)))}\n".encode()
+            yield f"{bracket_string(tokens.words, style.apply(tokens.tree))}\n".encode()
 
 
 def write_jsonl(results: Iterable[Result]) -> Iterator[bytes]:

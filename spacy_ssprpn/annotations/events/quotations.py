@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...structures.trees import Extent
-from ..analysis import Analysis
+from ..segmentation import DocSentence
 
 _OPENING = {"“": 2, "``": 2, "„": 2, "«": 2, "‘": 1, "`": 1}
 _CLOSING = {"”": 2, "''": 2, "»": 2, "’": 1}
@@ -20,16 +20,15 @@ class Mark(NamedTuple):
     opens: bool
 
 
-def marks_in(analysis: Analysis) -> Iterator[Mark]:
+def marks_in(sentence: DocSentence) -> Iterator[Mark]:
     """Yield the quotation marks of a sentence."""
-    sentence = analysis.tokens
     if _STROKES.keys().isdisjoint(sentence.words):
         return
     for at, word in enumerate(sentence.words):
         strokes = _STROKES.get(word)
         if strokes is None:
             continue
-        tag = analysis.tree.tags[at]
+        tag = sentence.tree.tags[at]
         if strokes == 1 and tag not in ("``", "''"):
             continue  # an apostrophe
         # Spacing tells a straight mark's direction more surely than its tag does.

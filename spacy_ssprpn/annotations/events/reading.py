@@ -11,10 +11,8 @@ from spacy.tokens import Span
 
 from ...structures.sentences import Sentence
 from ...structures.trees import Extent
-from ..analysis import Analysis
 from ..phrases.syntax import Syntax
 from ..segmentation import DocSentence, marked_sentences
-from ..store import read_frames, read_tree
 from .attitudes import Attitude, attitude
 from .finding import Event, find_events, find_parents
 from .lists import joined, lacks_subject, marker_style, stem_length
@@ -76,7 +74,7 @@ class Reading:
     among: list["Reading"]  # keeps the whole list for as long as one of its events is in use
 
     def __init__(self, sentence: DocSentence) -> None:
-        self.sentence, self.analysis = sentence, Analysis(sentence)
+        self.sentence = sentence
 
     @cached_property
     def previous(self) -> "Reading | None":
@@ -152,7 +150,7 @@ class Reading:
     @cached_property
     def _whole(self) -> tuple[Syntax, list[Event], list[tuple["Reading", int]]]:
         """Return the syntax and events of the sentence with its stems, and those stems."""
-        syntax, frames = self.analysis.syntax, self.analysis.frames
+        syntax, frames = self.sentence.syntax, self.sentence.frames
         stems: list[tuple[Reading, int]] = []
         reading, whole = self, None
         while len(stems) < _DEEPEST_LIST and (stem := reading._stem):
@@ -168,7 +166,7 @@ class Reading:
         return syntax, find_events(syntax, whole.frames or (), moved, offset), stems
 
     def _analysed(self) -> Sentence:
-        return Sentence(self.analysis.words, self.analysis.tree, self.analysis.frames)
+        return Sentence(self.sentence.intended, self.sentence.tree, self.sentence.frames)
 
     @cached_property
     def _stem(self) -> tuple["Reading", int] | None:
@@ -206,7 +204,7 @@ class Reading:
     def _goes_on(self) -> bool:
         """Tell whether a sentence without a marker can be a later item of a list."""
         after_item = self.previous and self.previous.sentence.words[-1] in (";", "and", "or")
-        return bool(after_item) or lacks_subject(self.analysis.syntax)
+        return bool(after_item) or lacks_subject(self.sentence.syntax)
 
     @cached_property
     def _quoted(self) -> tuple[Extent, ...]:
@@ -214,7 +212,7 @@ class Reading:
 
     @cached_property
     def _marks(self) -> list[Mark]:
-        return list(marks_in(self.analysis))
+        return list(marks_in(self.sentence))
 
     @cached_property
     def _open_strokes(self) -> int:
@@ -257,6 +255,6 @@ class Reading:
         for at in indices:
             for sentence in marked_sentences(doc[at : at + 1]):
                 if sentence.start_char != self.sentence.start_char:
-                    is_analysed = read_tree(sentence) and read_frames(sentence) is not None
+                    is_analysed = sentence.stored_tree and sentence.stored_frames is not None
                     return Reading(sentence) if is_analysed else None
         return None

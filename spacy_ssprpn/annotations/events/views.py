@@ -41,8 +41,8 @@ class DocEvent(DocFrame):
         owner, frame = reading, self._event.frame
         if reading.offset:
             owner, at, _ = reading.place(frame.predicate, frame.predicate + 1)
-            frame = next(each for each in owner.analysis.frames if each.predicate == at)
-        super().__init__(owner.analysis, frame)
+            frame = next(each for each in owner.sentence.frames if each.predicate == at)
+        super().__init__(owner.sentence, frame)
 
     @property
     def condition(self) -> Span | None:
@@ -55,6 +55,18 @@ class DocEvent(DocFrame):
         """Return who says so, if the event is reported or quoted and the text names them."""
         reading, extent = self._source()
         return extent and reading.span(*extent)
+
+    @property
+    def condition_text(self) -> str | None:
+        """Return the words of `condition`, without markup and whatever tokens were merged."""
+        extent = self._event.stance.condition
+        return extent and self._reading.text(*extent)
+
+    @property
+    def source_text(self) -> str | None:
+        """Return the words of `source`, without markup and whatever tokens were merged."""
+        reading, extent = self._source()
+        return extent and reading.text(*extent)
 
     @property
     def parent(self) -> "DocEvent | None":
@@ -70,7 +82,7 @@ class DocEvent(DocFrame):
             places = [self._reading.place(*piece) for piece in pieces]
             reading = places[0][0]
             extents = [(start, end) for each, start, end in places if each is reading]
-            found.append(view_argument(reading.analysis, self._frame, label, extents, score))
+            found.append(view_argument(reading.sentence, self._frame, label, extents, score))
         return found
 
     def get(self, role: str, default: Any = None) -> Any:

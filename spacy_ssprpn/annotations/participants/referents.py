@@ -4,12 +4,10 @@ from collections.abc import Iterable
 
 from spacy.tokens import Span, Token
 
-from ..analysis import obstacle_to_rules
 from ..events.quotations import marks_in
 from ..events.reading import Reading
 from ..segmentation import DocSentence, marked_sentences
 from ..storage.layers import REFERENTS
-from ..store import read_frames, read_tree
 from ..triples.parts import phrase_at, short_subject
 
 # A noun phrase, as its sentence and the words there from a start up to an end.
@@ -65,7 +63,7 @@ def referent_of(sentence: DocSentence, start: int, end: int) -> Place | None:
 
 def resolved_text(sentence: DocSentence, start: int, end: int) -> str:
     """Return these words with a name for the pronoun that they are, or that they begin with."""
-    tree = read_tree(sentence)
+    tree = sentence.stored_tree
     is_possessive = tree and tree.tags[start] == "PRP$" and end > start + 1
     if not (place := referent_of(sentence, start, start + 1 if is_possessive else end)):
         return sentence.text(start, end)
@@ -83,21 +81,21 @@ def _sentence_at(sentence: DocSentence, offset: int) -> DocSentence | None:
 
 def _speaker(sentence: DocSentence, at: int) -> Place | None:
     """Return who says the "I" or "we" at this position, if it is quoted and the text tells."""
-    tree = read_tree(sentence)
-    if not tree or read_frames(sentence) is None or obstacle_to_rules(sentence, tree):
+    tree = sentence.stored_tree
+    if not tree or sentence.stored_frames is None or sentence.obstacle_to_rules():
         return None
     reading, following = Reading(sentence), "".join(sentence.words[at + 1 : at + 2])
     if not tree.tags[at].startswith("PRP") or not reading.is_quoted(reading.offset + at):
         return None
     # Neither a title nor a quotation within the quotation has the speaker's own "I".
-    marks = [mark for mark in marks_in(reading.analysis) if mark.at < at][-1:]
+    marks = [mark for mark in marks_in(reading.sentence) if mark.at < at][-1:]
     is_nested = any(mark.opens and reading.is_quoted(reading.offset + mark.at) for mark in marks)
     is_title = following.istitle() and tree.tags[at + 1] != "NNP"
     if is_nested or is_title or not (speaker := reading.speaker()):
         return None
     owner, start, end = speaker[0].place(*speaker[1])
-    if owner.analysis.tree.tags[start:end] == ("PRP",):
+    if owner.sentence.tree.tags[start:end] == ("PRP",):
         is_narrator = owner.sentence.words[start].lower() in _FIRST_PERSON
         return None if is_narrator else referent_of(owner.sentence, start, end)
-    syntax = owner.analysis.syntax
+    syntax = owner.sentence.syntax
     return owner.sentence, *short_subject(syntax, phrase_at(syntax, (start, end)))

@@ -67,3 +67,5 @@ SPELLING: Layer[tuple[str, ...]] = Layer("spelling", "adut_srl", tuple, tuple)
 REFERENTS: Layer[tuple[tuple[int, int, str, int, int], ...]] = Layer(
     "referents", "pronoun_resolver", tuple, tuple
 )
+# For a sentence that the English rules must leave alone, spaCy's code of its language.
+LANGUAGE: Layer[str] = Layer("language", "ss_prpn_parser", str, str)

@@ -78,9 +78,9 @@ class DocTriple(Value):
         """Return the triple as plain JSON values."""
         names: tuple[str, ...] = ("subject", "relation", "object", "qualifiers", "asserted")
         names += ("resolved_subject", "resolved_object")
-        source = self.source
+        event = self.event
         return {name: getattr(self, name) for name in names} | {
-            "source": None if source is None else source.text,
+            "source": None if event is None else event.source_text,
             "score": round(self.score, 4),
         }
 

@@ -14,7 +14,6 @@ from ...annotations.readers.labels import ROLE, ROLESET, Label, did_you_mean, me
 from ...annotations.readers.penn import FUNCTIONS, PHRASES, TAGS
 from ...annotations.readers.propositions import ROLES
 from ...annotations.segmentation import marked_sentences
-from ...annotations.store import require_tree
 from ...errors import PatternError, SettingError
 from ...structures.lexicon.lemmas import lemma_of
 from ...structures.lexicon.lookups import bundled_lexicon
@@ -139,7 +138,7 @@ def _label_typos(query: TreeQuery) -> Iterator[Typo]:
         return None
 
     def occurs(doc: Doc) -> bool:
-        for tree in map(require_tree, marked_sentences(doc[:])):
+        for tree in (sentence.tree for sentence in marked_sentences(doc[:])):
             labels.update(tree.tags, (bracket.label for bracket in tree.brackets))
             functions.update(*tree.functions or ())
         return not problem()

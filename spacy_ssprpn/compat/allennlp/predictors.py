@@ -10,7 +10,6 @@ from spacy.tokens import Doc
 
 from ...annotations.extensions import get_events, get_frames
 from ...annotations.segmentation import DocSentence, marked_sentences
-from ...annotations.store import require_tree
 from ...annotations.views import DocFrame, JsonDict
 from ...errors import InputError, SettingError
 from ...pipeline.loading import ADUT, PARSER, load_pipeline, pipes_made_by
@@ -127,7 +126,7 @@ class Predictor:
         tags = {
             token.i: tag
             for tokens in map(DocSentence.by_token, marked_sentences(doc[:]))
-            for token, tag in zip(tokens, require_tree(tokens).tags, strict=True)
+            for token, tag in zip(tokens, tokens.tree.tags, strict=True)
         }
         if named is None:
             labelled = [index for index, tag in tags.items() if tag.startswith("VB")]

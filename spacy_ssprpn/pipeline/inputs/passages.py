@@ -16,7 +16,7 @@ from ...annotations.readers.json_values import json_objects
 from ...annotations.readers.lines import Lines
 from ...annotations.readers.text import conllu_words
 from ...annotations.segmentation import marked_sentences
-from ...annotations.store import make_doc, read_frames, read_tree
+from ...annotations.store import make_doc
 from ...errors import InputError
 from ...structures.sentences import Sentence
 from ..sentences.accents import as_if_composed
@@ -153,7 +153,7 @@ def read_docbin(path: Path) -> Iterator[Passage]:
 
     def analysed(number: int, doc: Doc) -> Doc:
         for first in marked_sentences(doc[:1]):
-            if read_tree(first) is None and read_frames(first) is None:
+            if first.stored_tree is None and first.stored_frames is None:
                 problem = f"this Doc has no trees or frames; pass {ANEW} to analyse it"
                 raise InputError.at(path, number, problem)
         return doc

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from ...annotations.segmentation import DocSentence
-from ...annotations.store import read_tags, write_frames
+from ...annotations.store import write_frames
 from ...errors import InputError
 from ...structures.frames import Frame, Query
 from ...structures.lexicon.frame_files import read_rolesets
@@ -87,8 +87,8 @@ def make_queries(reading: Reading, predicates: Iterable[int] | None = None) -> l
     `predicates` are indices of tokens in one Doc. Without them, the labeller finds the predicates.
     """
     queries = [
-        Query(model_words(sentence), None, read_tags(sentence) or (), states)
-        for sentence, states in zip(*reading, strict=True)
+        Query(model_words(each), None, tree.tags if (tree := each.stored_tree) else (), states)
+        for each, states in zip(*reading, strict=True)
     ]
     if predicates is None:
         return queries

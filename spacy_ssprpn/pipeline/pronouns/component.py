@@ -10,7 +10,6 @@ from spacy.tokens import Doc
 
 from ...annotations.participants.referents import Place, write_referents
 from ...annotations.segmentation import DocSentence
-from ...annotations.store import read_tree
 from ...errors import ModelError
 from ...structures.trees import Tree
 from ..components.base import Component
@@ -103,4 +102,4 @@ class ResolverPipe(Component, Pipe):
 def _parsed(sentence: DocSentence, states: States | None) -> _Parsed | None:
     """Take the words that the encoder has read, unless respelling has changed their number."""
     words = states.words if states and len(states.words) == len(sentence) else model_words(sentence)
-    return (tree := read_tree(sentence)) and _Parsed(sentence, words, tree, states) or None
+    return (tree := sentence.stored_tree) and _Parsed(sentence, words, tree, states) or None

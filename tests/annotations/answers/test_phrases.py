@@ -10,7 +10,7 @@ from spacy.tokens import Doc, Span
 
 from spacy_ssprpn import register_extensions
 from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import make_doc, read_sentences, read_tree, write_tree
+from spacy_ssprpn.annotations.store import make_doc, read_sentences, write_tree
 from spacy_ssprpn.errors import AnnotationError, SettingError
 
 LONG = """(S (SBAR-TMP When/WRB (S (NP-SBJ the/DT storm/NN) (VP ended/VBD))) ,/,
@@ -92,7 +92,7 @@ def test_functions_and_probabilities_follow_the_label_in_a_unary_chain(build):
     assert doc[:]._.probability is doc[:]._.confidence is None
 
     (sentence,) = marked_sentences(doc[:])
-    write_tree(sentence, replace(read_tree(sentence), probabilities=(1, 0.5, 0.25, 0.75)))
+    write_tree(sentence, replace(sentence.stored_tree, probabilities=(1, 0.5, 0.25, 0.75)))
     assert [span._.probability for span in doc._.constituents] == [1, 0.5, 0.25, 0.75]
     assert doc[:]._.confidence == 0.625
     assert doc[2:]._.probability is doc[1:]._.probability is None
