@@ -2,13 +2,12 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
 
 import spacy
 from joblib import cpu_count
@@ -24,11 +23,6 @@ from ...pipeline.models.batching import ACCELERATOR, PROCESSOR
 from ...pipeline.workers.cluster import connect
 from ...pipeline.workers.processes import map_in_processes
 from .annotation import Analyser, Analysing, Batch, Piece, Writing, annotate_batch
-
-
-class _Workers(NamedTuple):
-    annotate: Callable[[Iterable[Batch]], Iterator[Piece]]
-    has_gpu: bool
 
 
 @dataclass(frozen=True)
@@ -49,9 +43,10 @@ class CorpusRun:
         carried = self._carried(self.inputs)
         # Saved Docs need no model, and each would travel with its file's whole vocabulary.
         is_local = typed or all(path.suffix.lower() == ".spacy" for path in self.inputs.paths)
-        with (replace(self, processes=1, ray=None) if is_local else self)._workers() as workers:
-            tasks = _batches(0, self.inputs, carried, 0 if typed else _batch_size(workers))
-            contents = self._contents(workers.annotate(tasks))
+        run = replace(self, processes=1, ray=None) if is_local else self
+        read = partial(_batches, 0, self.inputs, carried)
+        with run._annotated((lambda size: read(0)) if typed else read) as pieces:
+            contents = self._contents(pieces)
             write_chunks(self.writing.writer(carried).join(contents), output, stdout)
 
     def to_folder(self, path: Path, overwrite: bool, say: Callable[[str], object]) -> None:
@@ -76,8 +71,7 @@ class CorpusRun:
 
         exit_on_sigterm()
         failed = 0
-        with self._workers() as workers:
-            annotated = workers.annotate(read(_batch_size(workers)))
+        with self._annotated(read) as annotated:
             for number, pieces in groupby(annotated, lambda piece: piece.output):
                 origin, carried = started[number]
                 chunks = self.writing.writer(carried).join(self._contents(pieces))
@@ -103,26 +97,24 @@ class CorpusRun:
             self.advance(piece.tokens)
 
     @contextmanager
-    def _workers(self) -> Iterator[_Workers]:
-        """Yield the workers that the options ask for, and stop them afterwards."""
+    def _annotated(self, read: Callable[[int], Iterable[Batch]]) -> Iterator[Iterator[Piece]]:
+        """Start the workers, and yield the pieces that they make of the batches of `read(size)`.
+
+        The size affects rounding, so it depends on the device and not on the number of workers.
+        """
         model, device = self.analysing.model, self.analysing.device or "auto"
+        # A worker on a cluster has a working directory of its own.
+        model = str(Path(model).resolve()) if self.ray and model and _is_folder(model) else model
+        work = partial(annotate_batch, Analyser(replace(self.analysing, model=model)), self.writing)
         if self.ray:
             with connect(self.ray, device, "--ray") as cluster:
-                # A worker has a working directory of its own.
-                model = str(Path(model).resolve()) if model and _is_folder(model) else model
-                analyser = Analyser(replace(self.analysing, model=model))
-                work = partial(annotate_batch, analyser, self.writing)
-                yield _Workers(partial(cluster.map, work), cluster.device != "cpu")
+                sizes = PROCESSOR if cluster.device == "cpu" else ACCELERATOR
+                yield cluster.map(work, read(sizes.characters))
             return
-        work = partial(annotate_batch, Analyser(self.analysing), self.writing)
         count, has_gpu = self.processes or cpu_count(True), resolve_device(device).type != "cpu"
-        with ExitStack() as pools:
-
-            def annotate(tasks: Iterable[Batch]) -> Iterator[Piece]:
-                pieces = map_in_processes(work, tasks, count, uses_gpu=has_gpu)
-                return pools.enter_context(closing(pieces))
-
-            yield _Workers(annotate, has_gpu)
+        tasks = read((ACCELERATOR if has_gpu else PROCESSOR).characters)
+        with closing(map_in_processes(work, tasks, count, uses_gpu=has_gpu)) as pieces:
+            yield pieces
 
     def _identity(self) -> str:
         """Return a digest of the release, model and options that the outputs depend on."""
@@ -140,12 +132,8 @@ def _is_folder(model: str) -> bool:
     return not spacy.util.is_package(model) and Path(model).is_dir()
 
 
-def _batch_size(workers: _Workers) -> int:
-    """Return a batch's size in characters. It affects rounding, so it is fixed for a device."""
-    return (ACCELERATOR if workers.has_gpu else PROCESSOR).characters
-
-
 def _batches(output: int, inputs: Inputs, carried: Sequence[str], size: int) -> Iterator[Batch]:
+    """Yield the batches for one output. Those of a stream start small, to answer at once."""
     first = 0
     for passages in batches(inputs, size, size if all(map(Path.is_file, inputs.paths)) else 0):
         yield Batch(output, first, passages, carried)

@@ -24,9 +24,11 @@ _PAUSE_MILLISECONDS = 3000
 class _ProseParser(HTMLParser):
     """Collects the text of each block of HTML as a passage, with the line of its first word."""
 
-    def __init__(self, file: str, lines_before: int = 0) -> None:
+    def __init__(self, file: str, page: str, lines_before: int) -> None:
         super().__init__()
         self._file, self._lines_before = file, lines_before
+        # A tag that is only mentioned, and never closed, must not hide the rest of the page.
+        self._skipped = _SKIPPED & {"script", "style", *re.findall(r"</(\w+)", page.lower())}
         self._skipping: list[str] = []
         self._parts: list[str] = []
         self._line = 0
@@ -35,7 +37,7 @@ class _ProseParser(HTMLParser):
     def handle_starttag(self, tag: str, attrs: object) -> None:
         if tag in _BLOCKS:
             self._end_block()
-        if tag in _SKIPPED:
+        if tag in self._skipped:
             self._skipping.append(tag)
         elif tag == "br" and self._parts:
             self._parts.append("\n")
@@ -67,8 +69,9 @@ class _ProseParser(HTMLParser):
 
 def read_html(file: str, lines: Lines, lines_before: int = 0) -> Iterator[Passage]:
     """Yield each block of a page, leaving out scripts, styles and code blocks."""
-    parser = _ProseParser(file, lines_before)
-    parser.feed("\n".join(line for _, line in lines))
+    page = "\n".join(line for _, line in lines)
+    parser = _ProseParser(file, page, lines_before)
+    parser.feed(page)
     parser.close()
     yield from parser.passages
 

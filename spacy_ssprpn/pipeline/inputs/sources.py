@@ -10,6 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ...annotations.readers.formats import describe_unread
 from ...annotations.readers.json_values import MAX_JSON_CHARACTERS
 from ...annotations.readers.lines import MAX_LINE_CHARACTERS, stream_lines
 from ...errors import InputError, SettingError
@@ -146,10 +147,7 @@ def text_files(paths: Sequence[Path], endings: Collection[str] = (".txt",)) -> l
             listed = ", ".join(endings)
             raise InputError(f"{path}: no file ending in {listed}; name the files themselves")
         if others := sorted(set(held) - set(found)):
-            say_once(
-                f"{path}: {len(others):,} files with other endings are left out, such as "
-                f"{others[0]}; name them to have them read"
-            )
+            say_once(f"{path}: {describe_unread(others)}; name them to have them read")
         files += found or [path]
     return files
 

@@ -45,7 +45,8 @@ class _Table:
         sample = list(islice(rows, _SAMPLE_ROWS))
         at = _find_header(sample, wanted)
         if at is None:
-            problem = "found no row of column names; add one, or give the text's with --text-column"
+            remedy = f"with {wanted!r}" if wanted else "or name the text's with --text-column"
+            problem = f"found no row of column names; add one, {remedy}"
             raise _NoTextColumn.at(file, sample[0].line, problem)
         self._file, self._place, self._header, body = file, place, sample[at], sample[at + 1 :]
         self._rows = chain(body, rows)

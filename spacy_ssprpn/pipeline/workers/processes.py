@@ -61,7 +61,10 @@ def _start_method(uses_gpu: bool, threads: int) -> str:
 
 
 def _start(threads: int) -> None:
+    """Prepare a new worker."""
     torch.set_num_threads(threads)
+    # The parent may capture its errors in memory, where a fork could not report a crash.
+    sys.stderr = sys.__stderr__
     # Ctrl-C is the parent's to handle, and a fork has inherited its handler for the other.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

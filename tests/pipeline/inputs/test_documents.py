@@ -113,3 +113,9 @@ def test_rolling_captions_say_each_line_once(write):
 def test_text_outside_a_cue_is_not_dropped(write, cue):
     with pytest.raises(InputError, match="in.srt:15: expected a cue"):
         read(write(f"{SRT}\n{cue}", "in.srt"))
+
+
+@pytest.mark.parametrize("name", ["in.html", "in.md"])
+def test_a_tag_that_is_never_closed_hides_no_text(write, name):
+    path = write("We use <svg> and <select> here.\n\n<p>It works.</p>", name)
+    assert " ".join(each.text for each in Inputs([path])) == "We use and here. It works."
