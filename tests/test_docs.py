@@ -12,7 +12,8 @@ EXAMPLE = re.compile(r"```python\n(.*?)```\n(?:\n```text\n(.*?)```)?", re.DOTALL
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/recipes.md", "docs/api.md"])
-def test_examples_print_what_the_page_shows(page, capsys):
+def test_examples_print_what_the_page_shows(page, capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     examples = EXAMPLE.findall((ROOT / page).read_text(encoding="utf-8"))
     assert any(shown for _, shown in examples)
     names = {}

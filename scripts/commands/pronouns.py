@@ -31,7 +31,7 @@ def train_pronouns(
     from spacy_ssprpn.pipeline.pronouns.network import LinkScorer
 
     from ..corpora.fetch import fetch
-    from ..pronouns.corpora import GAP, read_texts
+    from ..pronouns.corpora import GAP, read_texts, written_texts
     from ..pronouns.examples import make_examples
     from ..pronouns.train import save_scorer, train_scorer
 
@@ -42,7 +42,8 @@ def train_pronouns(
     encoder = pipe.model.ready().encoder
     resolver = Resolver(encoder, LinkScorer(encoder.width))
     texts = read_texts(assets / "downloads", nlp)
-    chosen = (text for text in texts if text.split in splits and not (large and text.corpus == GAP))
+    chosen = [text for text in texts if text.split in splits and not (large and text.corpus == GAP)]
+    chosen += written_texts(assets / "pronouns.txt", nlp)
     resolver.head = train_scorer(list(make_examples(chosen, pipe, resolver)), typer.echo)
     save_scorer(resolver, model_folder(model) / FILE)
 

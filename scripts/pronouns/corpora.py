@@ -1,6 +1,7 @@
 """Reads GUM, LitBank and GAP as Docs with gold chains, and splits them into train, dev and test."""
 
 import csv
+import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,9 +13,12 @@ from spacy.tokens import Doc
 
 from spacy_ssprpn.structures.trees import Extent
 
-GUM, LITBANK, GAP = "GUM", "LitBank", "GAP"
+GUM, LITBANK, GAP, WRITTEN = "GUM", "LitBank", "GAP", "written"
+# Only these mark every pronoun that stands for something.
+COMPLETE = (GUM, WRITTEN)
 
 _EDGE = re.compile(r"\(([^()|]+)(\))?|([^()|]+)\)")
+_MARKED = re.compile(r"\[([A-Z])(\d)\]|(\[)|\](\w+)|([^\[\]]+)")
 _JOINS_LEFT = re.compile(r"[,.;:!?)\]”%]+|['’](s|d|m|ll|re|ve)?|n['’]t", re.IGNORECASE)
 _JOINS_RIGHT = frozenset("([“$")
 
@@ -34,10 +38,10 @@ def read_texts(downloads: Path, nlp: Language) -> Iterator[Text]:
     held_out = re.findall(r"GUM_\w+", splits.partition("## dev")[2].partition("##")[0])
     for number, path in enumerate(sorted(downloads.glob("gum/coref/gum/conll/*.conll"))):
         split = "test" if path.stem in held_out else "train" if number % 5 else "dev"
-        yield Text(GUM, split, *_read_conll(path, nlp, word_column=1))
+        yield Text(GUM, split, *read_conll(path, nlp, word_column=1))
     for number, path in enumerate(sorted(downloads.glob("litbank-coref/coref/conll/*.conll"))):
         split = {0: "test", 5: "dev"}.get(number % 10, "train")
-        yield Text(LITBANK, split, *_read_conll(path, nlp, word_column=3))
+        yield Text(LITBANK, split, *read_conll(path, nlp, word_column=3))
     for name, split in {"development": "train", "validation": "dev", "test": "test"}.items():
         with (downloads / "gap" / f"gap-{name}.tsv").open(encoding="utf-8", newline="") as file:
             for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
@@ -46,12 +50,31 @@ def read_texts(downloads: Path, nlp: Language) -> Iterator[Text]:
                     yield Text(GAP, split, nlp.make_doc(row["Text"]), [chain])
 
 
+def written_texts(path: Path, nlp: Language, copies: int = 7) -> Iterator[Text]:
+    """Yield each of the project's own training passages several times, filled in differently."""
+    lines = [line for line in path.read_text(encoding="utf-8").splitlines() if line[0] != "#"]
+    names = {line[0]: line[3:].split(", ") for line in lines if line[1] == ":"}
+    chooser, passages = random.Random(0), copies * lines[len(names) :]
+    for passage in chooser.sample(passages, len(passages)):
+        drawn = {kind: chooser.sample(each, 3) for kind, each in names.items()}
+        text, opened, chains = "", [], defaultdict(list)
+        for kind, number, opens, chain, plain in _MARKED.findall(passage):
+            if opens or kind:
+                opened.append(len(text))
+            if kind:
+                plain, chain = drawn[kind][int(number) - 1], kind + number
+            text += plain if text else plain[:1].upper() + plain[1:]
+            if chain:
+                chains[chain].append((opened.pop(), len(text)))
+        yield Text(WRITTEN, "train", nlp.make_doc(text), list(chains.values()))
+
+
 def _gap_extent(row: dict[str, str], key: str) -> Extent:
     start = int(row[f"{key}-offset"])
     return start, start + len(row[key])
 
 
-def _read_conll(path: Path, nlp: Language, word_column: int) -> tuple[Doc, list[list[Extent]]]:
+def read_conll(path: Path, nlp: Language, word_column: int) -> tuple[Doc, list[list[Extent]]]:
     """Read a file whose last column opens and closes mentions. Its tokens are kept."""
     words: list[str] = []
     breaks = set()

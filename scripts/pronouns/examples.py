@@ -14,10 +14,10 @@ from spacy_ssprpn.pipeline.pronouns.model import Resolver
 from spacy_ssprpn.pipeline.sentences.finding import find_all_sentences, model_words
 from spacy_ssprpn.structures.trees import Extent
 
-from .corpora import GAP, GUM, LITBANK, Text
+from .corpora import COMPLETE, GAP, LITBANK, WRITTEN, Text
 
 UNKNOWN = -1
-# GAP's passages are short, so one step of training takes this many.
+# One step of training takes this many of the short passages.
 _PASSAGES = 25
 # Where a chain has a name, reaching another of its noun phrases is worth this much.
 _WITHOUT_NAME = 0.5
@@ -37,7 +37,7 @@ class Targets(NamedTuple):
     """Holds what the loss compares the links with."""
 
     corefers: Tensor  # [pronouns, mentions]
-    is_labelled: Tensor  # [pronouns]: only GUM marks all pronouns that stand for something
+    is_labelled: Tensor  # [pronouns]: whether the corpus says what each stands for, if anything
     worth: Tensor  # [pronouns, entities]: how good an answer each entity is
     genders: Tensor  # [mentions]: those of the pronouns in each noun phrase's chain, or UNKNOWN
     is_thing: Tensor  # [mentions]: LitBank marks every person, so the rest are none
@@ -46,7 +46,7 @@ class Targets(NamedTuple):
 def make_examples(texts: Iterable[Text], pipe: Any, resolver: Resolver) -> Iterator[Example]:
     """Parse and encode the texts with a parser component, whose encoder is the resolver's."""
     for corpus, group in groupby(texts, lambda text: text.corpus):
-        while batch := list(islice(group, _PASSAGES if corpus == GAP else 1)):
+        while batch := list(islice(group, _PASSAGES if corpus in (GAP, WRITTEN) else 1)):
             docs = find_all_sentences([text.doc for text in batch], pipe.splitter)
             words = [model_words(sentence) for doc in docs for sentence in doc]
             states = resolver.encode(words)
@@ -99,7 +99,7 @@ def targets_of(example: Example) -> Targets:
             chains[columns.entity == columns.entity[row]] = chains[row]
     own = chains[pronouns]
     corefers = (own[:, None] == chains) & (chains != UNKNOWN)
-    is_labelled = (own != UNKNOWN) | (example.corpus == GUM)
+    is_labelled = (own != UNKNOWN) | (example.corpus in COMPLETE)
     if example.corpus == GAP:
         is_labelled &= (corefers & is_noun).any(1)
     has_name = (corefers & is_name).any(1, keepdims=True)

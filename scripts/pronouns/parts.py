@@ -18,33 +18,30 @@ _STATE_CLASSES = frozenset(
     correspond base matter require terminus register""".split()
 )
 _STATES = frozenset(
-    """be have own possess lack need seem appear.02 look.02 sound.01 become remain belong contain
+    """be have.01 have.02 have.03 own possess lack need seem appear.02 look.02 sound.01 become remain belong contain
     include consist comprise involve resemble cost weigh.01 mean.01 depend exist happen occur
-    last.01 deserve equal feature represent.02 constitute locate situate range total.01 tend.02
-    feel.01 get.03 owe suit differ vary""".split()
+    last.01 deserve equal represent.02 constitute locate situate range total.01 tend.02
+    feel.01 get.03 owe suit spell.02 stem.01 result.01 differ vary""".split()
 )
 _SUFFERS = frozenset("suffer undergo die perish experience endure sustain.02 lose.02 fall".split())
 _RECEIVES = frozenset("receive get.01 inherit".split())
 # In these classes, the theme moves or places itself unless something else is said to move it.
 _MOTION_CLASSES = frozenset(
-    """escape run roll slide leave waltz vehicle nonvehicle rush appear assuming_position lodge
+    """escape run roll slide leave waltz vehicle nonvehicle rush assuming_position lodge
     spatial_configuration put_spatial herd meander rotate""".split()
 )
 _MOVES = re.compile(
-    r"in motion|wait-er|\b(go|com|mov|walk|runn|sitt|stand|travel+|sleep)er\b|"
+    r"in motion|wait-er|one half|thing appearing|\b(go|com|mov|walk|runn|sitt|stand|sleep)er\b|"
     r"\b(stand|sitt|turn|stay|wait|ly|arriv|follow)ing"
 )
 _IS_ADDRESSED = re.compile(
-    r"hearer|listener|recipient|receiver|benefi|benefact|audience|addressee|seer|"
-    r"\b(given|sent|told|paid|sold|offered|shown|said|written|talked|spoken|lent)[- ]to\b|buyer"
+    r"hearer|listener|recipient|receiver|benef|audience|addressee|buyer|"
+    r"\b(given|sent|told|paid|sold|offered|shown|said|written|talked|spoken|lent|tweeted)[- ]to\b"
 )
-_IS_NO_PARTY = re.compile(
-    r"utterance|\bthing (said|told|asked)|\b(question|topic|cognate|contest|journey)\b|"
-    r"^destination|in response to|\bproposition\b"
-)
+_IS_NO_PARTY = re.compile(r"\b(cognate|contest|journey)\b|^destination|in response to")
 _PLACES_AND_AMOUNTS = ("LOC", "DIR", "EXT", "TMP", "MNR", "CAU", "PRP")
 _CIRCUMSTANCES = frozenset(
-    "location destination initial_location trajectory attribute value extent topic time goal".split()
+    "location destination initial_location trajectory attribute value extent time goal".split()
 )
 
 
@@ -82,7 +79,7 @@ def _part(roleset: Roleset, role: Role) -> str | None:
     if _IS_NO_PARTY.search(description):
         return None
     if thematic & {"recipient", "beneficiary"} or _IS_ADDRESSED.search(description):
-        is_object = role.label == "ARG1" and (role.function == "PPT" or "agent" in description)
+        is_object = role.label == "ARG1" and not _IS_ADDRESSED.search(description)
         return PATIENT if is_object else RECIPIENT
     if role.function in _PLACES_AND_AMOUNTS or thematic and thematic <= _CIRCUMSTANCES:
         return None
@@ -92,4 +89,6 @@ def _part(roleset: Roleset, role: Role) -> str | None:
     moves = _MOVES.search(description) or classes & _MOTION_CLASSES and "theme" in thematic
     if not moves:
         return PATIENT
+    if is_first:  # Nothing else can be said to move it.
+        return AGENT
     return PERSON_MOVER if "patient" in thematic else MOVER

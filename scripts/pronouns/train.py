@@ -112,7 +112,9 @@ def _loss(links: Links, example: Example, targets: Targets) -> Tensor:
         genders, targets.genders, ignore_index=UNKNOWN, reduction="sum"
     )
     loss -= 0.2 * genders[targets.is_thing, 2:].logsumexp(1).sum()  # "it" or "they"
-    loss += 0.003 * links.votes.square().sum() + _entity_loss(links, example.mentions, targets)
+    loss += 0.003 * links.votes.clamp(min=-3).square().sum() + _entity_loss(
+        links, example.mentions, targets
+    )
     if example.corpus != GAP:  # It does not say which other mentions are in the chain.
         right = targets.corefers.gather(1, torch.from_numpy(links.candidates))
         right &= links.scores[:, :-1] > IMPOSSIBLE / 2

@@ -14,6 +14,7 @@ from .sentences import tokeniser
 PARSER = "ss_prpn_parser"
 ADUT = "adut_srl"
 ROLE_FACTORIES = (ADUT, "role_labeller")
+PRONOUNS = "pronoun_resolver"
 
 
 def load_pipeline(model: str | Path | None = None, device: str | None = None) -> Language:
@@ -39,6 +40,7 @@ def load_pipeline(model: str | Path | None = None, device: str | None = None) ->
             )
         nlp.add_pipe(PARSER, config=settings)
         nlp.add_pipe(ADUT, config=settings)
+        _add_resolver(nlp, settings)
     return nlp
 
 
@@ -49,14 +51,21 @@ def _around_weights(weights: str | None, language: str, settings: dict[str, str]
     for factory, stem in (PARSER, "parser"), (ADUT, "labeller"):
         if (folder / f"{stem}.json").is_file():
             nlp.add_pipe(factory, config=settings | {"weights": weights})
+    _add_resolver(nlp, settings)
     return nlp
 
 
+def _add_resolver(nlp: Language, settings: dict[str, str]) -> None:
+    """Let an English pipeline that makes trees resolve its pronouns too."""
+    if nlp.lang == "en" and PARSER in nlp.pipe_names:
+        nlp.add_pipe(PRONOUNS, config=settings)
+
+
 def keep_only_trees(nlp: Language) -> Language:
-    """Turn off the role labellers."""
+    """Turn off the role labellers and the pronoun resolver."""
     if not pipes_made_by(nlp, PARSER):
         raise SettingError(f"Trees need a pipeline with {PARSER}.")
-    for name in pipes_made_by(nlp, *ROLE_FACTORIES):
+    for name in pipes_made_by(nlp, *ROLE_FACTORIES, PRONOUNS):
         nlp.disable_pipe(name)
     return nlp
 
@@ -68,7 +77,7 @@ def _our_components(model: str | Path) -> list[str]:
     for path in folder.glob("*/config.cfg" if is_package else "config.cfg"):
         with suppress(ValueError, KeyError):
             components = spacy.util.load_config(path)["components"]
-            ours = (PARSER, *ROLE_FACTORIES)
+            ours = (PARSER, *ROLE_FACTORIES, PRONOUNS)
             return [name for name, each in components.items() if each.get("factory") in ours]
     return []
 

@@ -14,6 +14,8 @@ AGENT, PATIENT, RECIPIENT, OTHER = "agent", "patient", "recipient", "other"
 # Where the verb can also mean a change, as in "prices rose", that holds only for a person.
 MOVER, PERSON_MOVER = "mover", "person mover"
 _UNKNOWN_ROLESET = {"ARG0": AGENT, "ARG1": PATIENT}
+_SETTING_WORDS = word_set("about as in through from under")
+_CLAUSAL = word_set("S SBAR SBARQ SINV SQ VP INTJ ADVP")
 _HAVE = word_set("have has had having 've 'd")
 
 
@@ -36,19 +38,29 @@ def part_of(frame: Frame, label: str, syntax: Syntax, extent: Extent) -> str | N
         return None
     label = base_label(label)
     part = AGENT if label == "ARGA" else _parts().get(frame.roleset, _UNKNOWN_ROLESET).get(label)
-    if part is None or (part != AGENT and _is_clause(syntax, extent)):
+    if part is None or (part != AGENT and not _is_party(syntax, extent)):
         return OTHER
     if part in (MOVER, PERSON_MOVER):
         last = syntax.leaves[extent[1] - 1]
         can_act = part == MOVER or (last.label in ("PRP", "NNP") and last.word != "it")
-        return AGENT if can_act and _acts_alone(frame, syntax) else PATIENT
+        return (
+            AGENT
+            if can_act and last.start < frame.predicate and _acts_alone(frame, syntax)
+            else PATIENT
+        )
     return part
 
 
-def _is_clause(syntax: Syntax, extent: Extent) -> bool:
-    """Tell whether an argument is something said, thought or done, and not a person or thing."""
-    nodes = syntax.cover(*content_of(syntax, *extent))
-    return any(node.label[0] in "SV" and node.label not in VERBS for node in nodes[:2])
+def _is_party(syntax: Syntax, extent: Extent) -> bool:
+    """Tell whether an argument is a person or thing, and no clause, quotation, topic or place."""
+    first = syntax.leaves[extent[0]]
+    if (first.label == "``" and syntax.tags[extent[1] - 2] != "NNP") or (
+        first.label == "IN" and first.word in _SETTING_WORDS
+    ):
+        return False
+    return not any(
+        node.label in _CLAUSAL for node in syntax.cover(*content_of(syntax, *extent))[:2]
+    )
 
 
 def _acts_alone(frame: Frame, syntax: Syntax) -> bool:

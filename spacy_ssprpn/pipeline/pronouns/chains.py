@@ -8,8 +8,8 @@ from .mentions import FORMS, GENDERS, NAME, Mentions
 from .network import Links
 
 # A wrong name is worse than none, so a referent must be at least this probable.
-THRESHOLD = 0.7
-_NEGLIGIBLE = 0.005
+THRESHOLD = 0.65
+_LEAST_LINK, _LEAST_SHARE = 0.003, 0.02
 
 
 def sure_referents(
@@ -36,24 +36,26 @@ def _follow(
     An entity gets the probability of all links that lead to it. The votes of all candidates that
     stand for it then scale that, so in "Al left. He saw him", "He" counts against "him" being Al.
     """
-    meanings: dict[int, list[tuple[float, int]]] = {}
+    # What each mention may stand for: a probability, an entity and a noun phrase of that entity.
+    meanings = [[(1.0, entity, row)] for row, entity in enumerate(entities)]
     rows = links.candidates.tolist(), links.scores.softmax(1).tolist(), links.votes.tolist()
     for pronoun, candidates, chances, votes in zip(pronouns, *rows, strict=True):
-        totals: dict[int, list] = {}  # for each entity: probability, votes, its best link and noun
-        for candidate, chance, vote in zip(candidates, chances, votes, strict=False):
-            for share, noun in meanings.get(candidate, ((1.0, candidate),)) if chance else ():
-                flow = chance * share
-                if total := totals.get(entities[noun]):
-                    total[0] += flow
-                    total[1] += vote * share
-                    if flow > total[2]:
-                        total[2:] = flow, noun
-                else:
-                    totals[entities[noun]] = [flow, vote * share, flow, noun]
-        scaled = [(flow * exp(min(vote, 20)), noun) for flow, vote, _, noun in totals.values()]
-        unplaced = max(1 - sum([total[0] for total in totals.values()]), 1e-6)
-        whole = sum([weight for weight, _ in scaled]) + unplaced
-        meanings[pronoun] = [(w / whole, noun) for w, noun in scaled if w > _NEGLIGIBLE * whole]
-        if meanings[pronoun]:
-            chance, noun = max(meanings[pronoun])
+        flows: dict[int, float] = {}
+        nouns: dict[int, int] = {}
+        for chance, candidate in sorted(zip(chances, candidates, strict=False), reverse=True):
+            if chance < _LEAST_LINK:
+                break
+            for share, entity, noun in meanings[candidate]:
+                flows[entity] = flows.get(entity, 0) + chance * share
+                nouns.setdefault(entity, noun)
+        unplaced = max(1 - sum(flows.values()), 1e-6)
+        for candidate, vote in zip(candidates, votes, strict=True):
+            for share, entity, _ in meanings[candidate]:
+                if entity in flows:
+                    flows[entity] *= exp(vote * share)
+        whole = sum(flows.values()) + unplaced
+        found = [(w / whole, e, nouns[e]) for e, w in flows.items() if w > _LEAST_SHARE * whole]
+        meanings[pronoun] = found
+        if found:
+            chance, _, noun = max(found)
             yield pronoun, noun, chance

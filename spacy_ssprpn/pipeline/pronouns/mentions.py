@@ -9,7 +9,7 @@ import numpy as np
 from ...structures.trees import Tree
 
 # A pronoun's kind is its place in this table, which has a row for each gender and number.
-GENDERS, FORMS, _POSSESSIVE = 4, 4, 2
+GENDERS, FORMS, POSSESSIVE = 4, 4, 2
 _TABLE = "he him his himself  she her hers herself  it it its itself  they them theirs themselves"
 _KINDS = {form: _TABLE.split().index(form) for form in _TABLE.split()}
 _KINDS["their"] = _KINDS["theirs"]
@@ -19,7 +19,8 @@ NAME, NAMES, NOUN, NOUNS, OTHER, GROUP = range(GENDERS * FORMS, GENDERS * FORMS 
 _HEAD_TAGS = {"NNP": NAME, "NNPS": NAMES, "NN": NOUN, "NNS": NOUNS, "CC": GROUP}
 _HEAD_TAGS |= dict.fromkeys(("CD", "DT", "JJ", "JJS"), OTHER)
 _AFTER_HEAD = frozenset({"POS", "CC", ",", "''"})
-_SETTINGS, _POSSESSOR, _APPOSITIVE = {"S": 1, "SQ": 1, "SINV": 2, "VP": 3, "PP": 4, "NP": 5}, 6, 7
+SUBJECT, OBJECT, _POSSESSOR, _APPOSITIVE = 1, 3, 6, 7
+_SETTINGS = {"S": SUBJECT, "SQ": SUBJECT, "SINV": 2, "VP": OBJECT, "PP": 4, "NP": 5}
 # An earlier mention of an entity counts this much less for each word that has passed.
 _FADING = 0.997
 
@@ -90,7 +91,7 @@ class Mentions:
                     end = at + 1
             elif tag in ("PRP", "PRP$") and (kind := PRONOUNS.get(words[at])) is not None:
                 start, end, (*_, above, clause, depth) = at, at + 1, phrases[at]
-                kind += (_POSSESSIVE - kind % FORMS) * (tag == "PRP$")  # "her" has both uses
+                kind += (POSSESSIVE - kind % FORMS) * (tag == "PRP$")  # "her" has both uses
             else:
                 if tag in ("``", "''"):
                     self._quotes, self._is_quoted = self._quotes + 1, tag == "``"

@@ -1,14 +1,14 @@
 """Scores the links from each pronoun to the mentions around it, from an encoder's states."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, from_numpy, nn
 
-from .mentions import FORMS, GENDERS, NAME, Mention, Mentions
+from .mentions import FORMS, GENDERS, NAME, OBJECT, POSSESSIVE, SUBJECT, Mention, Mentions
 
-IMPOSSIBLE = -1e4
+IMPOSSIBLE, _VETO = -1e4, -4.0
 # A pronoun looks this many mentions back, and a few ahead within its sentence.
 _STEPS = np.array([*range(-110, 0), *range(1, 9)])
 _CANDIDATES = 16
@@ -79,12 +79,13 @@ class LinkScorer(nn.Module):
         plain, matched = nn.functional.embedding(from_numpy(candidates), offered).chunk(2, 2)
         asking = self.as_pronoun(vectors[from_numpy(pronouns)])[:, None]
         wanted, matching, nothing = asking.split(vectors.shape[1], 2)
-        related = _sum(self.relations, _relations(mentions, candidates, steps))
-        pairs = (plain + wanted + related).addcmul(matched, matching).relu()
+        relations, is_ruled_out = _relations(mentions, candidates, steps)
+        pairs = (plain + wanted + _sum(self.relations, relations)).addcmul(matched, matching).relu()
         rivals = self.rivals(best.softmax(1)[:, None] @ pairs)
         scores, votes = self.score((self.pair(pairs) + rivals).relu()).unbind(2)
-        scores = torch.cat([scores + best, nothing[:, 0]], 1)
-        return Links(candidates, scores, votes * (best > IMPOSSIBLE), window, rough, genders)
+        scores = torch.cat([scores + best + _VETO * is_ruled_out, nothing[:, 0]], 1)
+        votes = (votes + _VETO * is_ruled_out) * (best > IMPOSSIBLE)
+        return Links(candidates, scores, votes, window, rough, genders)
 
 
 def _values(mentions: Mentions) -> np.ndarray:
@@ -108,16 +109,20 @@ def _window(mentions: Mentions) -> tuple[np.ndarray, Tensor]:
     return window, from_numpy((window != own + _STEPS) | ~np.where(_STEPS < 0, before, after))
 
 
-def _relations(mentions: Mentions, candidates: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Return the features of how each candidate lies to its pronoun, in the text and the tree."""
-    table, own = mentions.table, mentions.pronouns[:, None]
+def _relations(mentions: Mentions, candidates: Any, steps: Any) -> tuple[np.ndarray, Tensor]:
+    """Return how each candidate lies to its pronoun, and whether grammar rules the link out."""
+    table, columns, own = mentions.table, mentions.columns, mentions.pronouns[:, None]
     differences = table[:, _OF_CANDIDATE][candidates] - table[:, _OF_PRONOUN][own]
     head, clause, reach, scope = differences.transpose(2, 0, 1)[:4]
     # The candidate may command the pronoun (1), do so within its clause (2), or contain it (3).
     command = (head < 0) * np.where(reach >= 0, 3, (scope >= 0) * (1 + (clause == 0)))
-    binding = command * FORMS + mentions.columns.kind[own] % FORMS
+    form = columns.kind[own] % FORMS
+    # In "John saw him", an object that is not reflexive cannot be its clause's subject.
+    is_object = (columns.setting[own] == OBJECT) & (form < POSSESSIVE)
+    is_ruled_out = is_object & (command == 2) & (columns.setting[candidates] == SUBJECT)
     rank = (-steps).argsort(1).argsort(1) - (steps > 0).sum(1, keepdims=True) + _STEPS[-1]
-    return np.dstack([_EDGES.searchsorted(np.dstack([differences, steps]), "right"), binding, rank])
+    distances = _EDGES.searchsorted(np.dstack([differences, steps]), "right")
+    return np.dstack([distances, command * FORMS + form, rank]), from_numpy(is_ruled_out)
 
 
 def _sum(embeddings: nn.EmbeddingBag, features: np.ndarray) -> Tensor:

@@ -84,7 +84,7 @@ def test_it_is_saved_and_pickled(tmp_path):
 
 def test_the_ready_pipeline():
     nlp = spacy_ssprpn.load(device="cpu")
-    assert nlp.pipe_names == ["ss_prpn_parser", "adut_srl"]
+    assert nlp.pipe_names == ["ss_prpn_parser", "adut_srl", "pronoun_resolver"]
     doc = nlp("The shop closed。The board ap\xad\nproved it。")
     assert [len(tree.leaves()) for tree in doc._.trees] == [4, 5]
     assert [frame.roleset.split(".")[0] for frame in doc._.frames] == ["close", "approve"]
