@@ -59,3 +59,12 @@ def test_an_excerpt_of_an_old_doc_holds_only_its_own_record():
     excerpt = next(joined.sents).as_doc(copy_user_data=True)
     assert len(excerpt.user_data) == 1 and b"horse" not in excerpt.to_bytes()
     assert read_sentences(excerpt) == read_sentences(joined)[:1]
+
+
+def test_referents_are_read_back_and_an_older_doc_has_none():
+    (doc,), (older,) = load("docs-3-referents.spacy"), load("docs-2.spacy")
+    assert {word.text: word._.referent.text for word in doc if word._.referent} == {
+        "She": "Ann",
+        "her": "Ann",
+    }
+    assert not any(word._.referent for word in older)

@@ -71,5 +71,5 @@ def test_fine_tuning_teaches_a_new_tag_and_sense_and_keeps_the_rest(nlp, tmp_pat
     assert str(tuned(other)._.frames[0]) == str(nlp(other)._.frames[0])
     adut = tuned.get_pipe("adut_srl")
     models = [tuned.get_pipe("ss_prpn_parser").network, adut._parsers[0].get(), adut.base.get()]
-    assert tuned.pipe_names == nlp.pipe_names
+    assert tuned.pipe_names == [*nlp.pipe_names, "pronoun_resolver"]
     assert len({model.encoder for model in models}) == 1 and models[0].encoder.frozen
