@@ -18,10 +18,10 @@ _STATE_CLASSES = frozenset(
     correspond base matter require terminus register""".split()
 )
 _STATES = frozenset(
-    """be have.01 have.02 have.03 own possess lack need seem appear.02 look.02 sound.01 become remain belong contain
-    include consist comprise involve resemble cost weigh.01 mean.01 depend exist happen occur
-    last.01 deserve equal represent.02 constitute locate situate range total.01 tend.02
-    feel.01 get.03 owe suit spell.02 stem.01 result.01 differ vary""".split()
+    """be have.01 have.02 have.03 own possess lack need seem appear.02 look.02 sound.01 become
+    remain belong contain include consist comprise involve resemble cost weigh.01 mean.01 depend
+    exist happen occur last.01 deserve equal represent.02 constitute locate situate range total.01
+    tend.02 feel.01 get.03 owe suit spell.02 stem.01 result.01 differ vary""".split()
 )
 _SUFFERS = frozenset("suffer undergo die perish experience endure sustain.02 lose.02 fall".split())
 _RECEIVES = frozenset("receive get.01 inherit".split())

@@ -29,17 +29,15 @@ class Participant(NamedTuple):
 def participants_of(event: DocEvent) -> Iterator[Participant]:
     """Yield the participants of an event, with pronouns replaced by their referents."""
     for role in event.roles:
-        if part := role.part:
-            for sentence, *extent in _members(role._sentence, *role._extents[0], event.negated):
-                span = sentence.span(*extent)
-                referent = referent_of(sentence, *extent)
-                named = referent and list(_members(*referent))
-                for own, start, end in named or [referent or (sentence, *extent)]:
-                    head = own[head_of_words(own.syntax, start, end)]
-                    name = resolved_text(own, start, end)
-                    yield Participant(
-                        name, head.ent_type_, part, event.lemma, event.factual, span, event
-                    )
+        if not (part := role.part):
+            continue
+        for literal in _members(role._sentence, *role._extents[0], event.negated):
+            span, referent = literal[0].span(*literal[1:]), referent_of(*literal)
+            places = list(_members(*referent)) if referent else []
+            for sentence, start, end in places or [referent or literal]:
+                name = resolved_text(sentence, start, end)
+                entity = sentence[head_of_words(sentence.syntax, start, end)].ent_type_
+                yield Participant(name, entity, part, event.lemma, event.factual, span, event)
 
 
 def _members(

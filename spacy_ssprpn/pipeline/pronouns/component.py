@@ -102,4 +102,4 @@ class ResolverPipe(Component, Pipe):
 def _parsed(sentence: DocSentence, states: States | None) -> _Parsed | None:
     """Take the words that the encoder has read, unless respelling has changed their number."""
     words = states.words if states and len(states.words) == len(sentence) else model_words(sentence)
-    return (tree := sentence.stored_tree) and _Parsed(sentence, words, tree, states) or None
+    return _Parsed(sentence, words, tree, states) if (tree := sentence.stored_tree) else None
