@@ -1,5 +1,6 @@
 """Splits words into the pieces of a pretrained tokenizer."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -10,6 +11,8 @@ from ...structures.memo import Memo
 from .base import Words, letter_case, plain_form
 
 MAX_WORD_PIECES = 8
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese are written without spaces between words.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff]+")
 
 
 class PackedPieces(NamedTuple):
@@ -23,10 +26,11 @@ class PackedPieces(NamedTuple):
 class PieceSplitter:
     """Splits words so that each gets at least one piece, and each sentence fits in `positions`."""
 
-    def __init__(self, definition: str, positions: int) -> None:
+    def __init__(self, definition: str, positions: int, unspaced_scripts: bool = False) -> None:
         from tokenizers import Tokenizer
 
         self.definition, self.positions = definition, positions
+        self.unspaced_scripts = unspaced_scripts
         self._tokenizer = Tokenizer.from_str(definition)
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
@@ -70,7 +74,11 @@ class PieceSplitter:
     def _split_word(self, word: str) -> list[int]:
         # Byte-level tokenizers mark the start of a word by the space before it.
         text = " " + plain_form(word).encode(errors="replace").decode()
-        ids = self._tokenizer.encode(text, add_special_tokens=False).ids
+        if self.unspaced_scripts and _UNSPACED.fullmatch(word):
+            # Pretraining never saw a space before such a word, and the tokenizer would add one.
+            ids = [piece.id for piece in self._tokenizer.model.tokenize(word)]
+        else:
+            ids = self._tokenizer.encode(text, add_special_tokens=False).ids
         if not ids or {self.start, self.end, self.mask}.intersection(ids):
             ids = [self.unknown]
         return _shorten(ids, MAX_WORD_PIECES)

@@ -70,11 +70,13 @@ def transformer_encoder(
     rate_scale: float = 0.1,
     adapter_rank: int | None = None,
     first_adapted_layer: int = 0,
+    unspaced_scripts: bool = False,
 ) -> EncoderBuilder:
     settings: dict[str, Any] = {
         "dropout": dropout,
         "word_dropout": word_dropout,
         "rate_scale": rate_scale,
+        "unspaced_scripts": unspaced_scripts,
     }
     if adapter_rank is not None:
         if vocabulary_size:

@@ -89,12 +89,13 @@ class TransformerEncoder(Encoder):
         word_dropout: float = 0.05,
         rate_scale: float = 0.1,
         quantised: bool = False,
+        unspaced_scripts: bool = False,
     ) -> None:
         super().__init__()
         self.shape = TransformerShape(**shape)
         self.width, self.frozen, self.rate_scale = self.shape.width, quantised, rate_scale
         self.word_dropout = word_dropout
-        self.splitter = PieceSplitter(tokenizer, self.shape.positions)
+        self.splitter = PieceSplitter(tokenizer, self.shape.positions, unspaced_scripts)
         embedding = QuantisedEmbedding if quantised else nn.Embedding
         # Piece embeddings stay as pretrained, so that unseen pieces keep their neighbours.
         self.pieces = embedding(self.shape.pieces, self.width).requires_grad_(False)
@@ -114,7 +115,7 @@ class TransformerEncoder(Encoder):
             "word_dropout": self.word_dropout,
             "rate_scale": self.rate_scale,
             "quantised": self.frozen,
-        }
+        } | ({"unspaced_scripts": True} if self.splitter.unspaced_scripts else {})
 
     @property
     def device(self) -> torch.device:

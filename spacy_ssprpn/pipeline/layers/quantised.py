@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from .device import has_fast_int8
 from .products import Multiply, choose_product
 
 
@@ -116,12 +117,35 @@ class _Int8Product(torch.autograd.Function):
         return of_inputs, of_weight, gradient.sum(dim=0)
 
 
-class TrainableLinear(nn.Linear):
-    """Keeps float weights, and trains them with int8 products if `int8` is set."""
+class _FixedProduct(torch.autograd.Function):
+    """Multiplies by weights that do not learn, with one ready product for each direction."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, there: Multiply, back: Multiply) -> Tensor:
+        context.back = back
+        return there(inputs)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
+        return context.back(gradients[0].contiguous()), None, None
+
+
+class TrainableLinear(nn.Linear, KeepsProduct):
+    """Keeps float weights, and trains them with int8 products if `int8` is set.
+
+    Weights that are fixed beside an adapter are quantised once, which always pays on a processor.
+    """
 
     int8 = False
 
     def forward(self, inputs: Tensor) -> Tensor:
+        if self.training and not self.weight.requires_grad and has_fast_int8(inputs.device):
+            if self.product is None:
+                there = choose_product(*quantise_rows(self.weight), self.bias)
+                turned = self.weight.t().contiguous()
+                back = choose_product(*quantise_rows(turned), torch.zeros(len(turned)))
+                self.product = lambda rows: _FixedProduct.apply(rows.float(), there, back)
+            return self.product(inputs)
         if self.int8 and self.training:
             return _Int8Product.apply(inputs, self.weight, self.bias)
         return super().forward(inputs)
