@@ -40,15 +40,20 @@ _HOME_OF = {name: home for home, names in _HOMES.items() for name in names}
 __all__ = ["load", *_HOME_OF]
 
 
-def load(model: "str | Path | None" = None, *, device: str = "auto") -> "Language":
+def load(
+    model: "str | Path | None" = None, *, lang: str | None = None, device: str = "auto"
+) -> "Language":
     """Return a pipeline that gives raw English text its trees, roles, events and triples.
 
     `model="large"` is slower and more accurate, and downloads its encoder on first use. `model`
     may also be the folder or package of a pipeline that you trained.
+
+    Another `lang`, such as "de", gets trees and roles from the multilingual model, which also
+    downloads its encoder. Rolesets, events and triples are for English only.
     """
     from .pipeline.loading import load_pipeline
 
-    return load_pipeline(model, device)
+    return load_pipeline(model, device, lang)
 
 
 def __getattr__(name: str) -> Any:

@@ -19,12 +19,12 @@ from ..errors import ModelError, SettingError
 from ..pipeline.components.base import Component
 from ..pipeline.components.devices import working_device
 from ..pipeline.components.examples import score_frames
-from ..pipeline.components.runtime import guard_fork, language_problem
+from ..pipeline.components.runtime import guard_fork
 from ..pipeline.components.weights import Weights
 from ..pipeline.labeller.component import make_queries
+from ..pipeline.languages import language_problem, weights_for
 from ..pipeline.models.base import Model
 from ..pipeline.models.batching import batch_sizes, stretches
-from ..pipeline.models.bundled import is_bundled
 from ..pipeline.models.storage import Files
 from ..pipeline.parser.model import Parser
 from ..pipeline.sentences.finding import model_words
@@ -112,15 +112,14 @@ class AdutSrl(Component, Pipe):
         dependencies: bool,
         device: str,
     ) -> None:
-        Component.__init__(self, nlp, name, device)
-        problem = language_problem(name, nlp.vocab.lang)
+        Component.__init__(self, nlp, name, device, weights)
         for part in stored_parts(base):
-            part.path = part.path or weights
-            if problem and is_bundled(part.path):
+            part.path = part.path or weights_for(weights, nlp.vocab.lang)
+            if problem := language_problem(part.path, nlp.vocab.lang):
                 raise ModelError(problem)
         is_named = RESPELL in "+".join(settings["transformations"] or ()).split("+")
-        if problem and is_named:
-            raise SettingError(f"{RESPELL} knows only English, not {nlp.vocab.lang!r}.")
+        if self.language != "en" and is_named:
+            raise SettingError(f"{RESPELL} knows only English, not {self.language!r}.")
         self._may_respell = is_named or nlp.vocab.lang == "en"
         if stored_parts(base):
             self.sharing.readers.append(name)
@@ -129,7 +128,7 @@ class AdutSrl(Component, Pipe):
         self._engine: Adut | None = None
         # In English, the first parser stands in where a Doc has no labelled tree.
         self._parsers = [Weights(Parser, path) for path in (weights, *parsers)]
-        self._set_language(not problem)
+        self._set_language(self.language == "en")
         for model in self.learners() + self._parsers:
             self._adopt(model)
         self.sharing.respell = self._respell
@@ -247,6 +246,8 @@ class AdutSrl(Component, Pipe):
             finder.find([k for k, q in enumerate(queries) if q.predicates is None and not q.tags])
             for index, tree in finder.trees.items():
                 queries[index] = queries[index]._replace(tags=tree.tags)
+            if self._is_english and finder.trees:
+                self.sharing.foreign_notice.check(sentences, [query.tags for query in queries])
         return spellings, queries, finder
 
     def _to_files(self) -> dict[str, bytes]:

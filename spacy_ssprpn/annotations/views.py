@@ -156,9 +156,14 @@ class DocFrame(Value):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self}>"
 
+    @property
+    def title(self) -> str:
+        """Return the roleset, or the predicate's word if there is none, as outside English."""
+        return self.roleset or self.word
+
     def __str__(self) -> str:
         roles = ", ".join(f"{each.label}={each.text!r}" for each in self.arguments)
-        return f"{self.roleset}({roles})"
+        return f"{self.title}({roles})"
 
     def _key(self) -> Hashable:
         words = tuple((word["start"], word["text"]) for word in self._located_words())

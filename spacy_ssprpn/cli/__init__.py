@@ -1,6 +1,7 @@
 """Defines the `spacy-ssprpn` command. Each module here adds the commands of its own `app`."""
 
 import sys
+import warnings
 
 import typer
 
@@ -30,4 +31,5 @@ def run(app: typer.Typer, name: str) -> None:
 
 
 def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
     run(build_app(), "spacy-ssprpn")

@@ -55,6 +55,14 @@ Model = Annotated[
         "Default: the bundled English one."
     ),
 ]
+Lang = Annotated[
+    str | None,
+    typer.Option(
+        metavar="CODE",
+        help="The text's language, such as de. Any but English gets the multilingual model, which "
+        "gives trees and roles only.",
+    ),
+]
 Device = Annotated[
     str | None, typer.Option(help="auto, cpu, cuda, cuda:N or mps. Default: the pipeline's own.")
 ]

@@ -11,7 +11,7 @@ import typer
 from ..errors import SettingError
 from ..output.formats import FORMATS, choose_format
 from ..structures.collector import collector_paused
-from ._options import Device, GivenFormat, Model, Output, Overwrite, TextColumn
+from ._options import Device, GivenFormat, Lang, Model, Output, Overwrite, TextColumn
 
 app = typer.Typer()
 
@@ -51,6 +51,7 @@ def annotate(
         str | None, typer.Option(help="Work on the Ray cluster at this address, or auto.")
     ] = None,
     model: Model = None,
+    lang: Lang = None,
     device: Device = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the variants behind each frame.")
@@ -92,7 +93,9 @@ def annotate(
         typer.echo("Type text; a blank line ends a paragraph, Ctrl-D the input.", err=True)
 
     inputs = Inputs(sources, input_format and input_format.value, text_column)
-    analysing = Analysing(model, device, explain, trees_only=name == "brackets")
+    analysing = Analysing(model, device, explain, trees_only=name == "brackets", lang=lang)
+    if analysing.is_foreign and FORMATS[name].table == "events":
+        name = "frames"
     hidden = typed or to_terminal or not sys.stderr.isatty()
     with tqdm(unit=" tokens", unit_scale=True, disable=hidden) as progress:
         run = CorpusRun(

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from ..output.formats import TABLE_FILES, format_for
-from ._options import Model, Overwrite, file_name
+from ._options import Lang, Model, Overwrite, file_name
 
 app = typer.Typer()
 
@@ -16,6 +16,7 @@ app = typer.Typer()
 def evaluate(
     corpus: Annotated[Path, typer.Argument(help="A .spacy file, as `convert` writes.")],
     model: Model = None,
+    lang: Lang = None,
     verbs_only: Annotated[bool, typer.Option(help="Score roles of verbs alone.")] = False,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
     output: Annotated[
@@ -36,7 +37,7 @@ def evaluate(
     kind = format_for(output, TABLE_FILES, "json")
     output = output and checked_output(output, [corpus], overwrite)
     documents = list(read_documents(corpus))
-    scores = evaluate_pipeline(load_pipeline(model, device), documents, verbs_only)
+    scores = evaluate_pipeline(load_pipeline(model, device, lang), documents, verbs_only)
     print(f"{corpus}: {sum(map(len, documents))} sentences")
     for name, value in scores.items():
         print(f"  {name:42}{value:6.2f}")

@@ -8,7 +8,7 @@ import typer
 from ..errors import SettingError
 from ..output.formats import TABLE_FILES, format_for
 from ..structures.collector import collector_paused
-from ._options import Device, GivenFormat, Model, Output, Overwrite, TextColumn
+from ._options import Device, GivenFormat, Lang, Model, Output, Overwrite, TextColumn
 
 app = typer.Typer()
 
@@ -52,6 +52,7 @@ def search(
     text_column: TextColumn = None,
     output: Output = None,
     model: Model = None,
+    lang: Lang = None,
     device: Device = None,
     overwrite: Overwrite = False,
 ) -> None:
@@ -70,7 +71,10 @@ def search(
         from .runs.queries import EventQuery, TreeQuery
         from .runs.search import Search
 
-        analyser = Analyser(Analysing(model, device, trees_only=not by_event))
+        analyser = Analyser(Analysing(model, device, trees_only=not by_event, lang=lang))
+
+    if by_event and analyser.settings.is_foreign:
+        raise SettingError("events are found in English only; search other languages with --tree")
 
     events = EventQuery(roleset or (), lemma or (), verb_class or (), words, entities, factual)
     query = events if tree is None else TreeQuery(tree)

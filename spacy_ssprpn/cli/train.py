@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ._options import GivenFormat, Overwrite, TextColumn
+from ._options import GivenFormat, Lang, Overwrite, TextColumn
 from .convert import NewLabels
 
 app = typer.Typer()
@@ -39,13 +39,14 @@ def finetune(
     model: Annotated[str | None, typer.Option(help="A pipeline; default: the bundled one.")] = None,
     dev: Annotated[Path | None, typer.Option(help="Other sentences, to score on.")] = None,
     device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or mps.")] = None,
+    lang: Lang = None,
     new_label: NewLabels = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Adapt a pipeline to a few corrected sentences. Its size, speed and components stay."""
     from ..training.finetuning.run import fine_tune
 
-    fine_tune(corpus, output, typer.echo, model, dev, device, overwrite, new_label or ())
+    fine_tune(corpus, output, typer.echo, model, dev, device, overwrite, new_label or (), lang)
 
 
 @app.command()

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
 from ..annotations.notation import escape, word_edges
+from ..annotations.readers.columns import UNKNOWN_SENSE
 from ..structures.frames import PARTICLE, Argument, Frame
 from ..structures.sentences import Sentence
 from ..structures.trees import Bracket, Extent, Tree
@@ -73,7 +74,7 @@ def format_columns(sentence: Sentence, document: str, number: int) -> str:
     for each predicate.
     """
     length, tree, frames = len(sentence), sentence.tree, sentence.frames or ()
-    rolesets = {frame.predicate: escape(frame.roleset) for frame in frames}
+    rolesets = {frame.predicate: escape(frame.roleset) or UNKNOWN_SENSE for frame in frames}
     columns = [
         [document] * length,
         [str(number)] * length,

@@ -28,6 +28,7 @@ FORMATS = {
     "xlsx": Format((".xlsx",), table="events", is_binary=True),
     "triples": Format((".triples",), table="triples"),
     "participants": Format((".participants",), table="participants"),
+    "frames": Format((".frames",), table="frames"),
     "marked": Format((".marked",)),
     "conll": Format((".conll",)),
     "spacy": Format((".spacy",), is_binary=True),

@@ -122,7 +122,7 @@ def _frame_row(sentence: DocSentence, frame: DocFrame, explain: Explain | None) 
         lines = html.escape(without_controls(str(explain(frame))))
         details = f"<details><summary>Explanation</summary><pre>{lines}</pre></details>"
     return (
-        f'<div class="frame"><div class="roleset">{markup_text(frame.roleset)}</div>'
+        f'<div class="frame"><div class="roleset">{markup_text(frame.title)}</div>'
         f'<div class="roles">{" ".join(cells)}</div>{details}</div>'
     )
 

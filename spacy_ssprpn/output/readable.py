@@ -43,7 +43,8 @@ def indented_tree(words: list[str], tree: Tree) -> str:
 
 def _frame_lines(frame: DocFrame) -> Iterator[str]:
     verb = sorted([frame.predicate, *frame.particles], key=lambda token: token.i)
-    yield f"{_INDENT}{frame.roleset}: {one_line(' '.join(token.text for token in verb))}"
+    sense = f"{frame.roleset}: " if frame.roleset else ""
+    yield f"{_INDENT}{sense}{one_line(' '.join(token.text for token in verb))}"
     for argument in frame.arguments:
         meaning = argument.name
         note = f"  [{meaning}]" if meaning else ""

@@ -11,7 +11,7 @@ from ..annotations.notation import bracket_string
 from ..annotations.participants.referents import referent_of
 from ..annotations.phrases.heads import head_of_words
 from ..annotations.readers.records import FORMAT_VERSION
-from ..annotations.storage.layers import PLAIN_TEXT, REFERENTS
+from ..annotations.storage.layers import LANGUAGE, PLAIN_TEXT, REFERENTS
 from ..annotations.store import as_data
 from ..annotations.views import located
 from ..structures.frames import Frame
@@ -88,6 +88,8 @@ def _sentence_record(text: str, reading: Reading, sentence: Sentence) -> Record:
     record = {**place(0, len(tokens)), "tokens": words}
     if (plain_text := tokens.read(PLAIN_TEXT)) is not None:
         record["plain_text"] = plain_text
+    if language := tokens.read(LANGUAGE):
+        record["language"] = language
     if sentence.tree is not None:
         for word, tag in zip(words, sentence.tree.tags, strict=True):
             word["tag"] = tag

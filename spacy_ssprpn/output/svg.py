@@ -23,7 +23,7 @@ def drawings(span: Span) -> Iterator[bytes]:
             yield f"{draw_tree(tokens.words, tree)}\n".encode()
         for frame in (DocFrame(tokens, each) for each in frames or ()):
             roles = (f"[{each.label} {each.text}]" for each in frame.arguments)
-            text = " ".join([f"{frame.roleset}:", *roles])
+            text = " ".join([f"{frame.title}:", *roles])
             yield (
                 f'<svg {_NAMESPACE} width="{round(text_width(text))}" height="{_LINE_HEIGHT}">'
                 f'<text y="14" style="font:13px monospace">{markup_text(text)}</text></svg>\n'

@@ -1,4 +1,4 @@
-"""Defines the columns of each table: of events, of triples, and of a pattern's matches."""
+"""Defines the columns of each table: of events, frames, triples, and a pattern's matches."""
 
 import re
 from bisect import bisect_left
@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc, Span, Token
 
 from ..annotations.events.views import DocEvent
-from ..annotations.extensions import get_events, get_participants, get_triples
+from ..annotations.extensions import get_events, get_frames, get_participants, get_triples
 from ..annotations.segmentation import DocSentence, marked_sentences
 from ..annotations.triples.views import DocTriple
+from ..annotations.views import DocFrame
 from ..pipeline.inputs.passages import Passage
 from .sheets import Row
 
@@ -77,6 +78,16 @@ def _other_roles(event: DocEvent) -> str:
     return "; ".join(f"{role.label}: {role.text}" for role in others)
 
 
+def _argument(label: str) -> Callable[[DocFrame], str]:
+    pieces = label, f"C-{label}"
+    return lambda frame: "; ".join([each.text for each in frame.arguments if each.label in pieces])
+
+
+def _other_arguments(frame: DocFrame) -> str:
+    others = (a for a in frame.arguments if a.label.removeprefix("C-") not in _ROLE_COLUMNS)
+    return "; ".join(f"{each.label}: {each.text}" for each in others)
+
+
 def _role_names(event: DocEvent) -> str:
     named = (role for role in event.roles if "ARGM" not in role.label and role.name)
     return "; ".join(f"{role.label}: {role.name}" for role in named)
@@ -110,6 +121,15 @@ EVENTS = Table(
         **{f"ARG{number}_referent": _referent(f"ARG{number}") for number in range(5)},
     },
 )
+FRAMES = Table(
+    attrgetter("predicate.idx"),
+    {
+        "predicate": attrgetter("predicate_text"),
+        "roleset": attrgetter("roleset"),
+        **{column: _argument(label) for label, column in _ROLE_COLUMNS.items()},
+        "other": _other_arguments,
+    },
+)
 TRIPLES = Table(
     _triple_start,
     {
@@ -132,6 +152,7 @@ MATCHES = Table(attrgetter("start_char"), {"label": attrgetter("label_"), "match
 # The tables that `formats.FORMATS` names, each with the function that finds its items.
 TABLES: dict[str, tuple[Table, Callable[[Doc], Iterable[Any]]]] = {
     "events": (EVENTS, get_events),
+    "frames": (FRAMES, get_frames),
     "triples": (TRIPLES, get_triples),
     "participants": (PARTICIPANTS, get_participants),
 }

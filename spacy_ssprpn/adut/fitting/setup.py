@@ -10,9 +10,9 @@ from spacy.util import load_meta
 
 from ...annotations.corpus import read_corpus
 from ...errors import SettingError
-from ...pipeline.components.runtime import language_problem
 from ...pipeline.components.weights import Weights
-from ...pipeline.loading import ADUT, load_pipeline, load_saved
+from ...pipeline.languages import ENGLISH
+from ...pipeline.loading import load_pipeline, load_saved
 from ...pipeline.parser.model import Parser
 from ...structures.frames import Query
 from ...structures.lexicon.lookups import Lexicon, bundled_lexicon, empty_lexicon
@@ -70,7 +70,7 @@ def _foreign_pipeline(folder: str) -> Path | None:
     metas = [Path(folder) / "meta.json"]
     if (Path(folder) / "encoder.json").is_file():
         metas.append(Path(folder).resolve().parent / "meta.json")
-    foreign = (m for m in metas if m.is_file() and language_problem(ADUT, load_meta(m)["lang"]))
+    foreign = (m for m in metas if m.is_file() and load_meta(m)["lang"] not in ENGLISH)
     return next((meta.parent for meta in foreign), None)
 
 

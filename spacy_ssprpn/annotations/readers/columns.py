@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import InputError
-from ...structures.frames import Frame
+from ...structures.frames import UNKNOWN_ROLESET, Frame
 from ...structures.sentences import Sentence
 from ...structures.trees import Bracket, Tree
 from .lines import MAX_SENTENCE_CHARACTERS, MAX_SENTENCE_WORDS, numbered_lines
@@ -120,7 +120,7 @@ def _sentence(rows: list[list[str]]) -> Sentence:
         problem = f"{len(predicates)} predicate(s), but {len(layout.roles)} role column(s)"
         raise _BadRow(0, f"the sentence has {problem}")
     frames = tuple(
-        _frame(row, roleset, column)
+        _frame(row, UNKNOWN_ROLESET if roleset == UNKNOWN_SENSE else roleset, column)
         for (row, roleset), column in zip(predicates, layout.roles, strict=True)
     )
     tree = _tree(layout.tags, layout.parse) if layout.tags and layout.parse else None

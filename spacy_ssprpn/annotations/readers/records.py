@@ -25,7 +25,16 @@ Record = dict[str, Any]
 
 # The keys that each part of a sentence may have, besides "text", "start" and "end".
 _KEYS = {
-    "sentences": {"tokens", "plain_text", "tree", "constituents", "frames", "events", "triples"},
+    "sentences": {
+        "tokens",
+        "plain_text",
+        "language",
+        "tree",
+        "constituents",
+        "frames",
+        "events",
+        "triples",
+    },
     "tokens": {"tag", "word", "intended", "referent"},
     "constituents": {"label", "functions", "probability", "head"},
     "frames": {
@@ -147,7 +156,7 @@ class _SentenceReader:
         factuality = None if item.get("factuality") is None else _number(item, "factuality")
         names = _field(item, "names", dict, {})
         named = tuple((role, _label(names, role)) for role in names)
-        roleset = _label(item, "roleset")
+        roleset = _field(item, "roleset", str).strip()
         return Frame(predicate, roleset, tuple(arguments), tuple(particles), factuality, named)
 
     def _tree(self) -> Tree | None:

@@ -1,6 +1,7 @@
 """Takes batches of passages through a pipeline to pieces of output, in any process."""
 
 import gc
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -11,12 +12,14 @@ from spacy.tokens import Doc
 
 from ...annotations.notation import TreeStyle
 from ...errors import AnnotationError, InputError, SettingError
+from ...output.formats import FORMATS
 from ...output.pictures import Explain
 from ...output.writers import Result, Writer, choose_writer
 from ...pipeline.components.runtime import release_free_memory
 from ...pipeline.inputs.passages import ANEW, Passage
 from ...pipeline.inputs.sources import say_once
-from ...pipeline.loading import ADUT, keep_only_trees, load_pipeline, pipes_made_by
+from ...pipeline.languages import language_of
+from ...pipeline.loading import ADUT, choose_model, keep_only_trees, load_pipeline, pipes_made_by
 
 # spaCy remembers every word that it meets, so a pipeline is loaded anew after this many new ones.
 MOST_STRINGS = 100_000
@@ -30,6 +33,12 @@ class Analysing:
     device: str | None = None
     explain: bool = False
     trees_only: bool = False
+    lang: str | None = None
+
+    @property
+    def is_foreign(self) -> bool:
+        """Tell whether the options say that the results will not be English."""
+        return language_of(*choose_model(self.model, self.lang)) != "en"
 
 
 @dataclass(frozen=True)
@@ -39,6 +48,11 @@ class Writing:
     format: str
     kind: str = "tsv"
     style: TreeStyle = TreeStyle()
+
+    @property
+    def ending(self) -> str:
+        """Return the ending of each file in a folder of outputs."""
+        return FORMATS[self.kind if self.format == "frames" else self.format].endings[0]
 
     def writer(self, carried: Sequence[str]) -> Writer:
         return choose_writer(self.format, self.style, self.kind, carried)
@@ -65,6 +79,7 @@ class Piece(NamedTuple):
     content: bytes = b""
     tokens: int = 0
     problem: InputError | None = None
+    warnings: Sequence[str] = ()  # for the main process to give, once for all workers
 
 
 class Analyser:
@@ -80,7 +95,7 @@ class Analyser:
 
     @cached_property
     def nlp(self) -> Language:
-        nlp = load_pipeline(self.settings.model, self.settings.device)
+        nlp = load_pipeline(self.settings.model, self.settings.device, self.settings.lang)
         self._most_strings = len(nlp.vocab.strings) + MOST_STRINGS
         if self.settings.explain and not pipes_made_by(nlp, ADUT):
             raise SettingError(f"--explain needs a pipeline with {ADUT}")
@@ -117,11 +132,13 @@ class Analyser:
 def annotate_batch(analyser: Analyser, writing: Writing, batch: Batch) -> Piece:
     """Return a batch's part of the output, which is the same whichever worker makes it."""
     try:
-        results = analyser(batch.passages, batch.first)
+        with warnings.catch_warnings(record=True) as caught:
+            results = analyser(batch.passages, batch.first)
         content = _render(writing.writer(batch.carried), results)
     except InputError as error:
         return Piece(batch.output, problem=error)
-    return Piece(batch.output, content, sum(len(each.doc) for each in results), batch.problem)
+    tokens = sum(len(each.doc) for each in results)
+    return Piece(batch.output, content, tokens, batch.problem, [str(w.message) for w in caught])
 
 
 def _render(writer: Writer, results: Sequence[Result]) -> bytes:

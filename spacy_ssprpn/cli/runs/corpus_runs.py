@@ -17,7 +17,7 @@ from ...files import digest, file_digest
 from ...output.destination import exit_on_sigterm, write_chunks
 from ...output.folder import OutputFolder, name_outputs
 from ...output.formats import FORMATS
-from ...pipeline.inputs.sources import Inputs, batches
+from ...pipeline.inputs.sources import Inputs, batches, say_once
 from ...pipeline.layers.device import resolve_device
 from ...pipeline.models.batching import ACCELERATOR, PROCESSOR
 from ...pipeline.workers.cluster import connect
@@ -51,7 +51,7 @@ class CorpusRun:
 
     def to_folder(self, path: Path, overwrite: bool, say: Callable[[str], object]) -> None:
         """Write one output for each file. One that cannot be read does not stop the others."""
-        outputs = name_outputs(self.inputs.paths, path, FORMATS[self.writing.format].endings[0])
+        outputs = name_outputs(self.inputs.paths, path, self.writing.ending)
         folder = OutputFolder(path, outputs, self._identity())
         waiting = folder.waiting(overwrite)
         if done := len(outputs) - len(waiting):
@@ -91,6 +91,8 @@ class CorpusRun:
 
     def _contents(self, pieces: Iterable[Piece]) -> Iterator[bytes]:
         for piece in pieces:
+            for warning in piece.warnings:
+                say_once(f"warning: {warning}")
             if piece.problem:
                 raise piece.problem
             yield piece.content

@@ -9,7 +9,9 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations.extensions import register_extensions
+from ...annotations.storage.layers import LANGUAGE
 from ...errors import ModelError
+from ..languages import language_of
 from ..layers.device import check_device
 from ..models.base import Model
 from ..models.batching import PROCESSOR, batch_sizes
@@ -25,10 +27,11 @@ from .weights import Weights
 class Component:
     """Gives a spaCy `Pipe` its methods. A subclass annotates Docs, and lists its files."""
 
-    def __init__(self, nlp: Language, name: str, device: str) -> None:
+    def __init__(self, nlp: Language, name: str, device: str, weights: str | None = None) -> None:
         check_device(device)
         self.name, self.device, self.sharing = name, device, Sharing.of(nlp)
         self.registrations = [InEveryProcess(register_extensions)]
+        self.language = language_of(weights, nlp.vocab.lang)
         self.splitter = default_splitter(nlp.vocab.lang)
 
     def learners(self) -> list[Weights[Any]]:
@@ -64,6 +67,10 @@ class Component:
         return whole
 
     def _pass_on(self, reading: Reading) -> None:
+        """Note the language of sentences that are not English, and leave them for later readers."""
+        if self.language != "en":
+            for sentence in reading.sentences:
+                sentence.write(LANGUAGE, self.language)
         if self.sharing.is_read_after(self.name):
             self.sharing.leave(reading)
 

@@ -27,13 +27,6 @@ def release_free_memory() -> None:
         libc.malloc_trim(0)
 
 
-def language_problem(name: str, lang: str) -> str | None:
-    """Say why the bundled weights cannot serve a pipeline of this language, if they cannot."""
-    if lang in ("en", "xx"):
-        return None
-    return f"The bundled model of {name} is English, and this pipeline is {lang!r}. Train your own."
-
-
 def guard_fork() -> None:
     """Keep a forked worker to one thread, since it would hang on the pool of its parent."""
     if os.getpid() != _IMPORTING_PROCESS and torch.get_num_threads() > 1:

@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 
 from ...annotations.segmentation import DocSentence, layout_of
 from ...structures.spelling import Spelling
+from ..languages import ForeignNotice
 from ..models.batching import batch_sizes
 from ..models.storage import EncoderPool
 
@@ -34,7 +35,7 @@ class Sharing:
     """
 
     def __init__(self, readers: Sequence[str] = ()) -> None:
-        self.readers = list(readers)
+        self.readers, self.foreign_notice = list(readers), ForeignNotice()
         # `adut_srl` sets this, so that a misspelt sentence is parsed once, and as it was meant.
         self.respell: Callable[[DocSentence], Spelling] | None = None
         self._pools: dict[str, EncoderPool] = defaultdict(WeakValueDictionary)

@@ -15,15 +15,14 @@ from ...errors import SettingError
 from ...structures.sentences import Sentence
 from ..encoders.base import Encoder
 from ..encoders.registry import EncoderBuilder
+from ..languages import language_problem, weights_for
 from ..models.base import Model
 from ..models.batching import batch_sizes, length_batches
-from ..models.bundled import is_bundled
 from ..models.optimiser import make_optimiser, mixed_precision, take_step
 from ..models.storage import Files
 from ..sentences.splitters import read_splitter
 from .base import Component
 from .examples import GoldCorpus
-from .runtime import language_problem
 from .weights import Weights
 
 M = TypeVar("M", bound=Model)
@@ -45,7 +44,8 @@ class ModelPipe(Component, TrainablePipe, Generic[M]):
     ) -> None:
         if encoder and weights:
             raise SettingError(f"{name} has both `encoder` and `weights`. Leave one of them out.")
-        Component.__init__(self, nlp, name, device)
+        weights = weights_for(weights, nlp.vocab.lang)
+        Component.__init__(self, nlp, name, device, weights)
         self.vocab, self.scorer, self._build_encoder = nlp.vocab, scorer, encoder
         self.cfg: dict[str, Any] = {}
         self.model = Weights(self.model_class, weights)
@@ -55,8 +55,8 @@ class ModelPipe(Component, TrainablePipe, Generic[M]):
                 f"{name} has an `encoder` setting but no weights yet. Train it, or leave `encoder` "
                 "out to use the bundled model."
             )
-        elif is_bundled(weights):
-            self.model.problem = language_problem(name, nlp.vocab.lang)
+        else:
+            self.model.problem = language_problem(weights, nlp.vocab.lang)
         self._optimiser: torch.optim.Optimizer | None = None
 
     @property
@@ -98,7 +98,9 @@ class ModelPipe(Component, TrainablePipe, Generic[M]):
             sentences = _gold_sentences(get_examples())
         annotated = [s for s in sentences if self.model_class.learns_from(s)]
         if shared is not None:
-            if not self.model.exists or self.network.encoder is not shared:
+            # Weights that are still unread can share only an encoder that was read from files.
+            may_share = self.model.value is not None or (self.model.exists and shared.is_pooled)
+            if not may_share or self.network.encoder is not shared:
                 self.network = create(shared, annotated)
         # `nlp.initialize()` without data must not cost a pipeline its weights.
         elif self._build_encoder and (annotated or not self.model.exists):

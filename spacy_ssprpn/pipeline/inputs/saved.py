@@ -11,7 +11,7 @@ from spacy.vocab import Vocab
 from ...annotations.participants.referents import Place, write_referents
 from ...annotations.readers.records import Record, RecordSentence, record_sentences
 from ...annotations.segmentation import DocSentence, marked_sentences
-from ...annotations.storage.layers import PLAIN_TEXT
+from ...annotations.storage.layers import LANGUAGE, PLAIN_TEXT
 from ...annotations.store import write_analyses, write_spelling
 from ...errors import InputError
 from ...structures.words import Words
@@ -98,6 +98,8 @@ def _restore(sentence: DocSentence, read: RecordSentence, written: Record) -> No
     if isinstance(plain_text, str) and -1 not in Words.found_in(plain_text, sentence.words).starts:
         sentence.write(PLAIN_TEXT, plain_text)
     write_analyses(sentence, read.sentence)
+    if (language := written.get("language")) and language != "en":
+        sentence.write(LANGUAGE, str(language))
     if any("intended" in token for token in written["tokens"]):
         pairs = zip(written["tokens"], sentence.intended, strict=True)
         write_spelling(sentence, [str(token.get("intended", word)) for token, word in pairs])

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from ...structures.frames import UNKNOWN_ROLESET
 from ...structures.lexicon.lemmas import VerbLemmatiser, stems
 from ...structures.lexicon.lookups import core_labels
 from ...structures.memo import Memo
@@ -84,7 +85,7 @@ class RolesetIndex:
             if particle in by_particle:
                 adjacent = (MATCH_FEATURES.index("adjacent"),) * (distance == 0)
                 choices = [*choices, *(Choice(r, f + adjacent) for r, f in by_particle[particle])]
-        return choices or [Choice(f"{self._guess_lemma(word)}.01", (MATCH_FEATURES.index("any"),))]
+        return choices or [Choice(self._guess_roleset(word), (MATCH_FEATURES.index("any"),))]
 
     def offers(self, word: str, roleset: str) -> bool:
         """Tell whether the word can have the roleset, given the right particle."""
@@ -107,10 +108,12 @@ class RolesetIndex:
                 return joined
         return words[position]
 
-    def _guess_lemma(self, word: str) -> str:
+    def _guess_roleset(self, word: str) -> str:
+        if not self.rolesets:  # as in the multilingual model, whose words are not English
+            return UNKNOWN_ROLESET
         key = "_".join(form_key(word).split())
         start, _, verb = key.rpartition("-")
-        return start.replace("-", "") + self._lemmatise(verb) if verb else key
+        return (start.replace("-", "") + self._lemmatise(verb) if verb else key) + ".01"
 
     @cached_property
     def _lemmatise(self) -> VerbLemmatiser:

@@ -1,17 +1,19 @@
 """Finds the folder of a model: one that ships in the package, or a user's own."""
 
+import json
 from pathlib import Path
 
 from ...errors import ModelError, SettingError
 
 BUNDLED = Path(__file__).parents[2] / "bundled"
 ENGLISH = BUNDLED / "en"
-NAMES = ("large",)
+NAMES = ("large", "multilingual")
 # The subfolder in which `train` puts the small form of a model with adapters.
 ADAPTERS = "adapters"
 # The file that gives the language of such a folder.
 META = "language.json"
 _PREFIX = "bundled:"
+MULTILINGUAL = f"{_PREFIX}multilingual"
 
 
 def bundled_name(model: str | Path | None) -> str | None:
@@ -40,6 +42,15 @@ def model_folder(model: str | Path | None) -> Path:
 
 def is_bundled(model: str | None) -> bool:
     return model is None or model.removeprefix(_PREFIX) in NAMES
+
+
+def language_of_model(model: str | Path | None) -> str | None:
+    """Return the language that a folder of weights names, which is "xx" for any language."""
+    path = model_folder(model) / META
+    try:
+        return json.loads(path.read_bytes())["lang"] if path.is_file() else None
+    except (ValueError, KeyError, TypeError) as error:
+        raise ModelError(f"{path} is corrupt ({error}). Copy the model again.") from error
 
 
 def find_model(model: str | Path | None, stem: str) -> Path:

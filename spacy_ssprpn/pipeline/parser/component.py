@@ -102,4 +102,6 @@ class ParserPipe(ModelPipe[Parser]):
         reading, trees = scores
         for sentence, tree in zip(reading.sentences, trees, strict=True):
             write_tree(sentence, tree)
+        if self.language == "en":
+            self.sharing.foreign_notice.check(reading.sentences, [tree.tags for tree in trees])
         self._pass_on(reading)

@@ -61,12 +61,13 @@ def fine_tune(
     device: str | None = None,
     overwrite: bool = False,
     new_labels: Collection[str] = (),
+    lang: str | None = None,
 ) -> None:
     """Adapt a pipeline to the corpus and save it. `new_labels` are names that are no typos."""
     check_model_output(output, [corpus, dev, model], overwrite)
     entries = read_corrections(corpus, report)
     dev_entries = read_corrections(dev, report) if dev else []
-    nlp = load_pipeline(model, device)
+    nlp = load_pipeline(model, device, lang)
     models = [weights.ready() for weights in weights_in(nlp)]
     known = known_labels(models)
     proofreader = Proofreader(known, new_labels)

@@ -90,7 +90,7 @@ def test_a_new_model_says_that_it_needs_training_and_data(name):
 def test_the_english_weights_refuse_another_language(name):
     nlp = spacy.blank("de")
     with pytest.raises(ModelError, match="is English"):
-        nlp.add_pipe(name)
+        nlp.add_pipe(name, config={"weights": "large"})
         nlp("Der Hund schläft.")
 
 

@@ -1,0 +1,1 @@
+"""These scripts make the training data of the multilingual model, and measure it."""
