@@ -43,7 +43,8 @@ def count_right(text: Text, answers: Answers) -> Counter[str]:
 
     Only GUM marks all pronouns that stand for something. Elsewhere, unmarked ones do not count.
     """
-    characters, gold = text.doc.text, {}
+    characters = text.doc.text
+    gold: dict[int, list[tuple[int, int]]] = {}
     for chain in text.chains:
         nouns = [each for each in chain if characters[slice(*each)].lower() not in _ANY_PRONOUN]
         gold |= {start: nouns for start, end in chain if characters[start:end] in PRONOUNS}
@@ -66,7 +67,7 @@ def _nearest(doc: Doc) -> Answers:
             latest[kind] = row
         elif rows := [latest[each] for each in _AGREEING[kind // FORMS] if each in latest]:
             pronoun, noun = (
-                sentences[k].span(*at) for k, *at in map(mentions.place, (row, max(rows)))
+                sentences[k].span(a, b) for k, a, b in map(mentions.place, (row, max(rows)))
             )
             answers[pronoun[0]] = noun._.head
     return answers

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from ...structures.memo import Memo
-from ..layers.basic import to_device
 from ..models.base import Model
 from ..models.bundled import BUNDLED
 from ..models.states import States
@@ -70,8 +69,8 @@ class Resolver(Model):
             table = torch.cat([each.vectors for each in states])
         words = map(mentions.words.__getitem__, columns.head.tolist() + columns.opener.tolist())
         ids = np.fromiter(map(self._first_pieces.__getitem__, words), np.int64)
-        read = table.index_select(0, to_device(rows.ravel(), table.device))
-        pieces = self.encoder.pieces(to_device(ids, table.device))
+        read = table.index_select(0, torch.from_numpy(rows.ravel()).to(table.device))
+        pieces = self.encoder.pieces(torch.from_numpy(ids).to(table.device))
         return read.cpu().view(*rows.shape, -1), pieces.cpu().view(*rows.shape, -1)
 
     def resolve(self, mentions: Mentions, states: Sequence[States]) -> dict[int, int]:
