@@ -305,6 +305,7 @@ def _in_code(sentence: DocSentence) -> Sequence[int]:
     if sentence.words is sentence.tokens.texts:
         return ()
     span = sentence.doc.char_span(sentence.start_char, sentence.end_char, alignment_mode="expand")
+    assert span is not None
     marked = [range(*match.span()) for match in _CODE.finditer(span.text)]
     offsets = (start - span.start_char for start in sentence.starts)
     return [at for at, offset in enumerate(offsets) if any(offset in each for each in marked)]
