@@ -21,6 +21,8 @@ class Constituent:
         return list(self.sentence.words[self.start : self.end])
 
     def subtree(self) -> Tree:
+        """Return the part of the tree that lies inside, counting from its own first word."""
+
         def move(bracket: Bracket) -> Bracket | None:
             start, end, label = bracket
             inside = self.start <= start and end <= self.end
@@ -37,14 +39,14 @@ class Constituent:
         return probabilities[brackets[0]] if brackets and probabilities else None
 
     def _brackets(self, label: str) -> list[int]:
-        """Return the brackets of the unary chain that have this label, or else all of them."""
+        """Return the indices of the phrases over exactly these words, preferring this label."""
         brackets = self.tree.brackets
         chain = [k for k, each in enumerate(brackets) if each[:2] == (self.start, self.end)]
         return [k for k in chain if brackets[k].label == label] or chain
 
 
 def words_of(span: Span) -> list[tuple[DocSentence, range]]:
-    """Return each sentence that has words in `span`, by token, with those words' positions."""
+    """Return each sentence that has words in `span`, with the positions of those words."""
     sentences = (sentence.by_token() for sentence in marked_sentences(span))
     return [(each, words) for each in sentences if (words := each.words_in(span.start, span.end))]
 

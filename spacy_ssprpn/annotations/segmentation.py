@@ -57,7 +57,7 @@ class DocSentence(Sequence[Token]):
         self._load_words()
 
     def _load_words(self) -> bool:
-        """Take the stored words in place of the tokens, and return whether there are any."""
+        """Use the words that a component stored for this sentence, and return whether it did."""
         if (data := self.record.read(WORDS.name)) is None:
             return False
         # Equal texts over the same characters are equal words, so their offsets need no check.
@@ -219,7 +219,7 @@ class DocSentence(Sequence[Token]):
         return plain[places.starts[start] : places.ends[end - 1]]
 
     def by_token(self) -> "DocSentence":
-        """Return a view for reading only, in which words that share a token are one word."""
+        """Return a read-only copy in which a merged token is one word, as `doc._.trees` has it."""
         if self.words is self.tokens.texts:
             return self
         starts = [

@@ -60,9 +60,11 @@ def as_data(sentences: Sequence[DocSentence]) -> list[Sentence]:
     data = []
     for sentence in sentences:
         tree, frames = sentence.read(TREE), sentence.read(FRAMES)
-        for layer, found in (TREE, tree), (FRAMES, frames):
-            if found is None and any(covered(layer.name)[sentence.start_char : sentence.end_char]):
-                sentence.require(layer)
+        own = slice(sentence.start_char, sentence.end_char)
+        if tree is None and any(covered(TREE.name)[own]):
+            sentence.require(TREE)
+        if frames is None and any(covered(FRAMES.name)[own]):
+            sentence.require(FRAMES)
         data.append(Sentence(sentence.words, tree, *(frames or ())))
     return data
 

@@ -8,6 +8,7 @@ from spacy.vocab import Vocab
 from spacy_ssprpn.annotations.segmentation import marked_sentences
 from spacy_ssprpn.annotations.store import as_data, read_sentences
 from spacy_ssprpn.errors import AnnotationError
+from spacy_ssprpn.output.tables import EVENTS, TRIPLES
 
 
 @pytest.fixture(scope="module")
@@ -85,3 +86,19 @@ def test_results_can_be_read_inside_and_after_a_memory_zone(nlp, texts, analysis
     with nlp.memory_zone():
         inside = analysis(nlp(texts[0]))
     assert analysis(nlp(texts[0])) == inside
+
+
+def test_no_merge_changes_the_text_in_a_table(nlp):
+    def cells(doc):
+        events = [[cell(each) for cell in EVENTS.columns.values()] for each in doc._.events]
+        return events, [(each.to_dict(), TRIPLES.columns["source"](each)) for each in doc._.triples]
+
+    doc = nlp("Today Ann said that Acme will buy the mill if prices fall.")
+    before = cells(doc)
+    assert {(each.source_text, each.condition_text) for each in doc._.events} >= {
+        ("Ann", "if prices fall")
+    }
+    with doc.retokenize() as retokenizer:
+        for start, end in (0, 2), (2, 4), (8, 10), (10, 12):
+            retokenizer.merge(doc[start:end])
+    assert cells(doc) == before

@@ -6,7 +6,7 @@ import pytest
 import spacy
 from spacy.tokens import Doc, DocBin
 
-from spacy_ssprpn import read_sentences, register_extensions
+from spacy_ssprpn import AnnotationError, read_sentences, register_extensions
 from spacy_ssprpn.annotations.segmentation import marked_sentences
 
 HERE = Path(__file__).parent
@@ -68,3 +68,11 @@ def test_referents_are_read_back_and_an_older_doc_has_none():
         "her": "Ann",
     }
     assert not any(word._.referent for word in older)
+
+
+def test_a_doc_of_format_1_that_lost_its_analyses_still_says_so():
+    (doc,) = load("docs-1.spacy")
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[3:])
+    with pytest.raises(AnnotationError, match="has lost its tree"):
+        read_sentences(doc)

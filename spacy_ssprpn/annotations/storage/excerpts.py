@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from .records import FORMAT_VERSION, PREFIX, Key, our_entries, text_length
+from .records import mark_lost, our_entries, text_length
 from .upgrade import upgrade
 
 _spacys_as_doc = Span.as_doc
@@ -34,7 +34,5 @@ def _as_doc(span: Span, **options: Any) -> Doc:
         if (start, end) != key[2:]:
             del excerpt.user_data[key]
             if start < end:
-                # Only the layers' names stay, so that reading them can say that they were lost.
-                remnant: Key = ("._.", f"{PREFIX}cut", start, end)
-                excerpt.user_data[remnant] = dict.fromkeys(entry, b"") | {"version": FORMAT_VERSION}
+                mark_lost(excerpt, start, end, entry)
     return excerpt

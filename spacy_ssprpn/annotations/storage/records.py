@@ -9,7 +9,7 @@ encrypted with the sentence's text. spaCy copies all user data into an excerpt o
 way a copy tells nothing about a sentence to somebody who does not already have that sentence.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b, shake_128
 from typing import Any
 
@@ -59,6 +59,7 @@ class Record:
         return tuple(self._entries.get(self._key, {}).values())
 
     def layers(self) -> set[str]:
+        """Return the names of the layers that have been written."""
         return set(self._entries.get(self._key, ())) - {"version"}
 
     def clear(self) -> None:
@@ -72,6 +73,7 @@ class Record:
 
 
 def check_version(version: int) -> None:
+    """Refuse a record that a later release wrote."""
     if version > FORMAT_VERSION:
         raise AnnotationError(
             f"This Doc's analyses are stored in format {version}, and this release reads up "
@@ -87,6 +89,7 @@ def our_entries(doc: Doc) -> Iterator[tuple[Key, Any]]:
 
 
 def text_length(doc: Doc) -> int:
+    """Return the offset at which the Doc's last token ends, without building its text."""
     return doc[-1].idx + len(doc[-1]) if len(doc) else 0
 
 
@@ -97,6 +100,12 @@ def coverage(doc: Doc, layer: str) -> bytearray:
         if layer in entry and 0 <= start < end <= len(covered):
             covered[start:end] = b"\1" * (end - start)
     return covered
+
+
+def mark_lost(doc: Doc, start: int, end: int, layers: Iterable[str]) -> None:
+    """Note that these characters had these layers, so that reading them can say they were lost."""
+    key: Key = ("._.", f"{PREFIX}cut", start, end)
+    doc.user_data[key] = dict.fromkeys(layers, b"") | {"version": FORMAT_VERSION}
 
 
 def _plain_number(number: Any) -> int | float:

@@ -16,7 +16,7 @@ from spacy.tokens import Doc
 from ...structures.merging import Merge
 from ...structures.words import Words
 from .layers import FRAMES, TREE, WORDS, FrameSet
-from .records import PREFIX, Record, check_version, our_entries
+from .records import PREFIX, Record, check_version, mark_lost, our_entries
 
 _OLD_NAMES = (f"{PREFIX}tree_", f"{PREFIX}frames_")
 
@@ -48,9 +48,11 @@ def upgrade(doc: Doc) -> bool:
 def _upgrade_sentence(
     doc: Doc, start: int, text: str, tokens: list[str], entries: dict[str, Sequence[Any]]
 ) -> None:
-    found = {
-        name: each for name in ("tree", "frames") if (each := _find(name, text, tokens, entries))
-    }
+    """Write today's record for one sentence, from its old entries by name."""
+    layers = {name.partition("_")[0] for name in entries}
+    found = {name: each for name in sorted(layers) if (each := _find(name, text, tokens, entries))}
+    if lost := layers - found.keys():
+        mark_lost(doc, start, start + len(text.rstrip()), lost)
     if not found:
         return
     # Tokens may have been merged between the two components. Both layers get the merged ones.

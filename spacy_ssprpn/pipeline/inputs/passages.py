@@ -19,7 +19,7 @@ from ...annotations.segmentation import marked_sentences
 from ...annotations.store import make_doc
 from ...errors import InputError
 from ...structures.sentences import Sentence
-from ..sentences.accents import as_if_composed
+from ..sentences.edits import compose_accents, tokenise_edited
 from ..sentences.finding import find_sentences, mark_one_sentence, model_words
 from ..sentences.splitters import default_splitter
 from .saved import is_saved_record, saved_doc
@@ -59,9 +59,11 @@ class Passage:
         """Return the passage's tokens, ready for the components of `nlp`."""
         if self.words is not None:
             spaces = [index + 1 < len(self.words) for index in range(len(self.words))]
-            return mark_one_sentence(Doc(nlp.vocab, words=self.words, spaces=spaces))
+            doc = Doc(nlp.vocab, words=self.words, spaces=spaces)
+            doc.has_unknown_spaces = True  # so that no given word is taken for markup
+            return mark_one_sentence(doc)
         # The readers bound the length, so `nlp.max_length` need not.
-        doc = as_if_composed(nlp.tokenizer, self.text)
+        doc = tokenise_edited(nlp.tokenizer, self.text, compose_accents)
         return mark_one_sentence(doc) if self.one_sentence else doc
 
     def error(self, cause: Exception) -> InputError:

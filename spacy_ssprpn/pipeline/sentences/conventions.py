@@ -25,7 +25,8 @@ _SURE_OPENERS = frozenset(
 _TIMES = frozenset({"a.m.", "p.m."})
 _PART_OF_TIME = re.compile(
     r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
-    r"(?:\w*day|\w*ber|\w*uary|ch|il|e|y|ust|t|s)?\b|Eastern|Central|Mountain|Pacific|.* [Tt]ime\b"
+    r"(?:\w*day|\w*ber|\w*uary|ch|il|e|y|ust|t|s)?\b"
+    r"|Eastern|Central|Mountain|Pacific|.* (?:[Tt]ime|Day|Eve)\b"
 )
 # Other scripts' full stops end no abbreviations.
 _SURE_STOPS = frozenset(STOPS) - frozenset(".?!…？！．․")
@@ -33,11 +34,15 @@ _LONGEST_ITEM = 40
 BULLETS = frozenset("•◦▪‣⁃●")
 _LABEL = re.compile(rf"([{''.join(BULLETS)}]? ?\(?)(\d\d?|[a-hA-HQ]|[ivIV]{{1,3}})(\.\)|\.|\)) ")
 # A number after one of these is a part of the sentence, and no label.
-_BEFORE_NUMBER = STOP_WORDS | set(", ; step page item level section chapter figure table".split())
+_BEFORE_NUMBER = STOP_WORDS - {"it", "them", "up", "out", "off"}
+_BEFORE_NUMBER |= set(", ; step page item level section chapter figure table".split())
 
 
 def apply_conventions(paragraph: Paragraph, scores: list[float], after_marks: list[int]) -> None:
-    """Change the scores in place. `after_marks` are the positions that follow punctuation."""
+    """Adjust the log-odds that each word opens a sentence, for abbreviations, dots and lists.
+
+    `after_marks` are the positions of the words that follow punctuation.
+    """
     words = paragraph.words
     for at in after_marks:
         scores[at] += _shift_after_mark(paragraph, at)
@@ -89,7 +94,9 @@ def _shift_without_space(paragraph: Paragraph, at: int) -> float:
         return _AFTER_MARK
     if word in _SURE_OPENERS or word == "I":
         return _VERY_LIKELY
-    return _AFTER_MARK if len(mark) > 1 or earlier.istitle() else _LIKELY + (mark != ".")
+    if len(mark) > 1 or earlier.istitle():
+        return _AFTER_MARK
+    return _LIKELY if mark == "." else _VERY_LIKELY
 
 
 def _shift_after_stop(words: list[str], at: int) -> float:
@@ -106,7 +113,8 @@ def _shift_after_stop(words: list[str], at: int) -> float:
     if mark == ".":
         # The stop after an acronym, as in "mRNA." or "type II.", abbreviates nothing.
         is_acronym = earlier[1:].isupper() and earlier[-2:].isalpha()
-        return _LIKELY if word in _SURE_OPENERS or (is_acronym and word.istitle()) else _AFTER_MARK
+        is_opener = word in _SURE_OPENERS or (word == "I" and len(earlier) > 4)
+        return _LIKELY if is_opener or (is_acronym and word.istitle()) else _AFTER_MARK
     if word in _SURE_OPENERS or (word in _OPENERS and len(mark) > 2 and mark.islower()):
         return _VERY_LIKELY
     if mark.lower() in _TIMES and word.istitle() and word != "I":

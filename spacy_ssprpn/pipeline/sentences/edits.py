@@ -1,11 +1,15 @@
 """Edits a text while remembering the original offsets, and carries tokens back to the original."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import repeat
 
 import numpy as np
+import regex
 from spacy.attrs import NORM
 from spacy.tokens import Doc
+
+from ...structures.words import composed
 
 # The characters from a start up to an end, and what replaces them.
 Edit = tuple[int, int, str]
@@ -14,7 +18,7 @@ _GAP_TOKENS = re.compile(r"\s+|<[^<>]*>|\S[^\s<]*")
 
 
 class EditedText:
-    """Holds the `text` that edits, in order and without overlaps, make of an `original`."""
+    """Applies edits to `original`, which gives `text`. They must be in order and not overlap."""
 
     def __init__(self, original: str, edits: Iterable[Edit]) -> None:
         parts: list[str] = []
@@ -33,36 +37,49 @@ class EditedText:
         return self._starts[start], self._ends[end - 1]
 
     def restore(self, doc: Doc) -> Doc:
-        """Return the tokens of `doc`, which has the edited text, over the original text."""
-        origins = [self.origin(token.idx, token.idx + len(token)) for token in doc]
-        return tokens_over(self.original, doc, origins)
+        """Return the tokens of `doc`, which has the edited text, over the original text.
+
+        What lies between those tokens, such as markup, becomes further tokens.
+        """
+        words: list[str] = []
+        spaces: list[bool] = []
+        norms: list[int] = []
+        for word, norm in self._pieces(doc):
+            if word[0] == " " and words:
+                spaces[-1], word = True, word[1:]
+            if word:
+                words.append(word)
+                spaces.append(False)
+                norms.append(norm)
+        restored = Doc(doc.vocab, words=words, spaces=spaces)
+        return restored.from_array([NORM], np.array(norms, np.uint64))  # type: ignore[arg-type]
+
+    def _pieces(self, doc: Doc) -> Iterator[tuple[str, int]]:
+        """Cut the original at the edges of the Doc's tokens. A piece has its token's norm, or 0."""
+        text, done = self.original, 0
+        for token in doc:
+            start, end = self.origin(token.idx, token.idx + len(token))
+            start = max(start, done)
+            if start < end and not token.text.isspace():
+                yield from zip(_GAP_TOKENS.findall(text, done, start), repeat(0))
+                yield text[start:end], token.norm
+                done = end
+        yield from zip(_GAP_TOKENS.findall(text, done), repeat(0))
 
 
-def tokens_over(text: str, doc: Doc, places: Iterable[tuple[int, int]]) -> Doc:
-    """Return a Doc of `text` that has a token at each of `places`, one for each token of `doc`.
+def tokenise_edited(
+    tokenise: Callable[[str], Doc], text: str, *editors: Callable[[str], Iterable[Edit]]
+) -> Doc:
+    """Edit `text` with each editor in turn, tokenise it, and return those tokens over `text`."""
+    for done, editor in enumerate(editors, 1):
+        if edits := list(editor(text)):
+            edited = EditedText(text, edits)
+            return edited.restore(tokenise_edited(tokenise, edited.text, *editors[done:]))
+    return tokenise(text)
 
-    What lies between those places, such as markup, becomes further tokens.
-    """
-    words: list[str] = []
-    spaces: list[bool] = []
-    norms: list[int] = []
-    done = 0
 
-    def add(word: str, norm: int = 0) -> None:
-        if word[0] == " " and words:
-            spaces[-1], word = True, word[1:]
-        if word:
-            words.append(word)
-            spaces.append(False)
-            norms.append(norm)
-
-    for token, (start, end) in zip(doc, places, strict=True):
-        if start < end and not token.text.isspace():
-            for piece in _GAP_TOKENS.findall(text, done, start):
-                add(piece)
-            add(text[start:end], token.norm)
-            done = end
-    for piece in _GAP_TOKENS.findall(text, done):
-        add(piece)
-    restored = Doc(doc.vocab, words=words, spaces=spaces)
-    return restored.from_array([NORM], np.array(norms, np.uint64))  # type: ignore[arg-type]
+def compose_accents(text: str) -> Iterator[Edit]:
+    """Yield the edits that join each accent to its letter, as spaCy's tokenisers expect."""
+    for letter in regex.finditer(r"\X", text) if composed(text) != text else ():
+        if composed(letter[0]) != letter[0]:
+            yield letter.start(), letter.end(), composed(letter[0])

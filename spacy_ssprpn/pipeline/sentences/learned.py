@@ -37,6 +37,7 @@ def learned_starts(network: Network, tables: Sequence[TokenTable]) -> list[list[
 
 
 def _starts(marks: list[int], scored: Iterable[tuple[Paragraph, list[float]]]) -> Iterator[int]:
+    """Yield the tokens of one Doc that open a sentence, apart from those already marked."""
     has_marks = any(marks[1:])
     last = -1
     for paragraph, scores in scored:
@@ -73,6 +74,7 @@ def _scores(network: Network, paragraphs: Sequence[Paragraph]) -> list[list[floa
 
 
 def _is_plainly_one_sentence(paragraph: Paragraph) -> bool:
+    """Tell whether a paragraph is so short and plain that the network need not see it."""
     words, gaps, _ = paragraph
     if len(words) > SHORT_BARE_WORDS or words[0] in BULLETS or any(gap in BREAKS for gap in gaps):
         return False
@@ -82,6 +84,7 @@ def _is_plainly_one_sentence(paragraph: Paragraph) -> bool:
 
 
 def _weigh_unpunctuated_runs(paragraph: Paragraph, scores: list[float]) -> None:
+    """Make cuts likelier in a long run of words without punctuation, and rarer in a short one."""
     words, gaps, _ = paragraph
     if len(words) <= _LONG_OPEN_RUN and max(scores[1:], default=0) <= 0:
         return
@@ -108,6 +111,7 @@ def _thin_out(cuts: list[int], scores: list[float]) -> None:
 
 
 def _cut_up(scores: list[float], start: int, end: int) -> None:
+    """Force cuts at the likeliest places until no part is longer than `LONGEST_RUN`."""
     while end - start > LONGEST_RUN:
         reach = range(start + _SHORTEST_CLAUSE, min(start + LONGEST_RUN, end - _SHORTEST_CLAUSE))
         best = max(reach, key=scores.__getitem__)

@@ -17,8 +17,7 @@ from spacy.util import (
 from spacy.vocab import Vocab, create_vocab
 
 from ...structures.words import APOSTROPHES, BREAK_POINT, SOFT_HYPHEN
-from .accents import as_if_composed
-from .edits import Edit, EditedText
+from .edits import Edit, compose_accents, tokenise_edited
 from .markup import find_markup
 
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_ssprpn.Tokenizer.v1"}}}
@@ -52,26 +51,11 @@ class ProseTokeniser(Tokenizer):
     """Tokenises a text as if it had no markup. The Doc's text is the given text, unchanged."""
 
     def __call__(self, text: str) -> Doc:
-        return _with_edits(self.tokenise_plain, text, find_markup(text))
+        return tokenise_edited(super().__call__, text, find_markup, *_TIDYING)
 
     def tokenise_plain(self, text: str) -> Doc:
         """Tokenise a text whose markup has been removed."""
-        if text.isascii():
-            return self._tokenise_tidy(text)
-        return as_if_composed(self._tokenise_composed, text)
-
-    def _tokenise_composed(self, text: str) -> Doc:
-        return _with_edits(self._tokenise_tidy, text, list(_tidy_marks(text)))
-
-    def _tokenise_tidy(self, text: str) -> Doc:
-        return _with_edits(super().__call__, text, list(_cut_long_chunks(text)))
-
-
-def _with_edits(tokenise: Callable[[str], Doc], text: str, edits: list[Edit]) -> Doc:
-    if not edits:
-        return tokenise(text)
-    edited = EditedText(text, edits)
-    return edited.restore(tokenise(edited.text))
+        return tokenise_edited(super().__call__, text, *_TIDYING)
 
 
 def _tidy_marks(text: str) -> Iterator[Edit]:
@@ -84,11 +68,15 @@ def _tidy_marks(text: str) -> Iterator[Edit]:
 
 
 def _cut_long_chunks(text: str) -> Iterator[Edit]:
+    """Yield the edits that put spaces into long runs of marks, and into very long words."""
     if max(map(len, text.split()), default=0) > _MOST_MARKS:
         for chunk in _LONG_CHUNK.finditer(text):
             cuts = [run.end() for run in _MARKS.finditer(text, *chunk.span())]
             cuts += [chunk.end()] * (len(chunk[0]) == _LONGEST_CHUNK)
             yield from ((cut, cut, " ") for cut in cuts)
+
+
+_TIDYING = (compose_accents, _tidy_marks, _cut_long_chunks)
 
 
 @registry.tokenizers("spacy_ssprpn.Tokenizer.v1")
@@ -97,6 +85,7 @@ def prose_tokeniser() -> Callable[[Language], ProseTokeniser]:
 
 
 def make_tokeniser(nlp: Language) -> ProseTokeniser:
+    """Return our tokeniser for a pipeline's language and Vocab."""
     return _tokeniser(type(nlp), nlp.vocab)
 
 

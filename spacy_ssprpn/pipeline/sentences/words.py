@@ -22,9 +22,10 @@ _LONGEST_OPENING = 500
 
 
 class WordFinder:
-    """Tokenises a Doc's text afresh without markup, as `plain`, and places the words in the Doc.
+    """Finds a Doc's words by tokenising its text again without markup.
 
-    No word crosses the edge of one of the Doc's own tokens, unless markup lies inside the word.
+    `plain` holds those new tokens. No word crosses the edge of one of the Doc's own tokens, unless
+    markup lies inside the word.
     """
 
     def __init__(
@@ -38,7 +39,10 @@ class WordFinder:
         self._words = Words(texts, starts, ends)
 
     def _cut(self, word: str, offset: int) -> Iterator[tuple[str, int, int, int]]:
-        """Yield the word's pieces, each with its original offsets and its start in `plain`."""
+        """Cut a word where the Doc's own tokens end.
+
+        Each piece comes with its start and end in the Doc, and its start in `plain`.
+        """
         start, end = self._edited.origin(offset, offset + len(word))
         if end - start != len(word):
             yield word, start, end, offset
@@ -48,7 +52,10 @@ class WordFinder:
             yield word[left - start : right - start], left, right, offset + left - start
 
     def sentence_starts(self, plain_indices: Iterable[int]) -> Iterator[int]:
-        """Yield the Doc's token for each start in `plain`, or the markup that opens before it."""
+        """Convert sentence starts in `plain` into tokens of the Doc.
+
+        A sentence takes the markup that opens just before its first word, such as "<p>".
+        """
         for index in plain_indices:
             at = bisect_left(self._plain_starts, self.plain.offsets[index])
             if 0 < at < len(self._plain_starts):
@@ -76,7 +83,7 @@ class WordFinder:
 
 
 def word_finder(table: TokenTable) -> WordFinder | None:
-    """Return what finds the Doc's words, or None if its tokens are its words."""
+    """Return a WordFinder for the Doc, or None if its tokens are already its words."""
     doc, odd_tokens = table.doc, "\0".join(filterfalse(str.isalpha, table.texts))
     is_english = doc.vocab.lang == "en"
     is_merged = is_english and _SPACED.search(odd_tokens)

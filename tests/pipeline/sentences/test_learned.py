@@ -94,6 +94,8 @@ def test_sentences_are_found(text, line_end):
         "It cost $5.¦I paid.",
         "It is great!¦Buy it.",
         "Use System.Out and Yahoo!Mail here.",
+        "Great phone!¦Battery lasts.",
+        "1. Open it ¦2. Shut it",
         "It was Henry V. ¦He won.",
         "She has an M.A. ¦Both teach.",
         "We landed at 6 P.M. ¦Traffic was heavy.",

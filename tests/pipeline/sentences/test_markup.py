@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 
 import spacy_ssprpn
 from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.pipeline.inputs.passages import Passage
 from spacy_ssprpn.pipeline.sentences.finding import find_sentences
 from spacy_ssprpn.pipeline.sentences.splitters import LearnedSplitter
 from spacy_ssprpn.pipeline.sentences.tokeniser import CONFIG
@@ -89,6 +90,8 @@ def test_what_only_looks_like_markup_stays(nlp, text):
 def test_given_words_are_never_markup():
     words = ("Use", "<b>", "&amp;", "[7]")
     assert [each.words for each in find_sentences(Doc(OURS.vocab, list(words)))] == [words]
+    line = Passage("in.conllu", 1, " ".join(words), list(words)).make_doc(OURS)
+    assert [each.words for each in find_sentences(line)] == [words]
 
 
 def test_other_languages_lose_their_markup_too():

@@ -11,7 +11,7 @@ from spacy_ssprpn.pipeline.sentences.splitters import RULES, LearnedSplitter, re
 
 STORED = Path(__file__).parents[2] / "stored"
 # The rules find one sentence here, and the model two.
-TEXT = "# Usage\nThe tool reads two files."
+TEXT = "Basic Usage\nThe tool reads two files."
 
 
 def count(nlp):
