@@ -57,7 +57,8 @@ def members(syntax: Syntax, phrase: Node, is_negated: bool = False) -> list[Node
 def is_pair_of_names(syntax: Syntax, phrase: Node) -> bool:
     """Tell whether a phrase is two capitalised words that a conjunction joins."""
     words = syntax.cased[phrase.start : min(phrase.end, phrase.start + 4)]
-    return len(words) == 3 and words[0].istitle() and words[2].istitle()
+    is_flat = len(words) == 3 and not any(child.children for child in phrase.children)
+    return is_flat and words[0].istitle() and words[2].istitle()
 
 
 def is_collective(syntax: Syntax, words: Iterable[int], is_subject: bool = False) -> bool:
@@ -95,7 +96,9 @@ def _is_one_name(syntax: Syntax, phrase: Node) -> bool:
     if first in COUNTRIES and last in COUNTRIES:
         return False
     is_listed = syntax.text(phrase) in COUNTRIES
-    return is_listed or first == last or is_common_noun(first) or is_common_noun(last)
+    # Many short first names are nouns too, such as "Bob" and "Mark".
+    has_noun = any(len(word) > 4 and is_common_noun(word) for word in (first, last))
+    return is_listed or first == last or has_noun
 
 
 def _lacks_verb(syntax: Syntax, phrase: Node, parts: list[Node]) -> bool:
