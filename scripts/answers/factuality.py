@@ -30,12 +30,15 @@ EPOCHS, BATCH, RATE, DROPOUT, WEIGHT_DECAY = 20, 256, 3e-3, 0.4, 0.05
 OWN_REPEATS = 4
 # This share of It Happened is kept from the head, to weigh it against the rules.
 HELD_OUT = 0.12
+_SETTINGS = "labeller.settings.json.gz"
 _OUR_SCORED_SETS = ("ewt-dev", "ewt-test", "masc-dev", "masc-test")
 
 
 def fit_factuality(assets: Path, corpus: Path, model: str | None) -> Iterator[str]:
     """Train a head for a model's labeller, store it in the model's folder, and report."""
     downloads, nlp = assets / "downloads", load_pipeline(model, "cpu")
+    if not (find_model(model, "labeller") / _SETTINGS).is_file():
+        raise ModelError(f"{model} is in an old format. Load it and save it again first.")
     models = [weights.ready() for weights in weights_in(nlp)]
     if len(models) != 2:
         raise ModelError("The factuality head needs a pipeline with one parser and one labeller.")
@@ -103,10 +106,9 @@ def train_head(examples: Sequence[Example]) -> FactualityHead:
 def store(head: FactualityHead, model: str | None) -> Path:
     """Put the head into a stored labeller's settings, and leave its other files as they are."""
     folder = find_model(model, "labeller")
-    name = "labeller.settings.json.gz"
-    settings = json.loads(gzip.decompress((folder / name).read_bytes()))
+    settings = json.loads(gzip.decompress((folder / _SETTINGS).read_bytes()))
     content = gzip.compress(json.dumps(settings | {"factuality": head.to_text()}).encode(), mtime=0)
     manifest = json.loads((folder / "labeller.json").read_bytes())
-    manifest["sha256"][name] = hashlib.sha256(content).hexdigest()
-    write_folder(folder, {name: content, "labeller.json": json.dumps(manifest).encode()})
+    manifest["sha256"][_SETTINGS] = hashlib.sha256(content).hexdigest()
+    write_folder(folder, {_SETTINGS: content, "labeller.json": json.dumps(manifest).encode()})
     return folder

@@ -40,7 +40,6 @@ _REPORTING_CLASSES = (
     *("say-37.7", "tell-37.2", "complain-37.8", "declare-29.4", "consider-29.9"),
     "manner_speaking-37.3",
 )
-_WANTING_CLASSES = ("wish-62", "intend-61.2", "try-61.1", "beg-58.2", "forbid-64.4", "avoid-52")
 
 # Only these say anything of an infinitive: "was happy to help" and "agreed to sell" do not.
 _IMPLY_INFINITIVE = """manage happen bother dare get continue begin start proceed commence cease
@@ -73,7 +72,6 @@ def _table(to_infinitive: bool) -> dict[str, Attitude]:
             | dict.fromkeys(word_set(_EXCLUDE_INFINITIVE), Attitude.EXCLUDES)
         )
     rows = (
-        (class_members(*_WANTING_CLASSES), Attitude.SUSPENDS),
         (class_members(*_REPORTING_CLASSES) - {"go"} | word_set(_REPORT), Attitude.REPORTS),
         (word_set(f"{_SUSPEND} {_EXCLUDE_INFINITIVE}"), Attitude.SUSPENDS),
         (word_set(f"{_IMPLY} {_IMPLY_INFINITIVE}"), Attitude.IMPLIES),

@@ -7,8 +7,8 @@ from itertools import compress
 from .stance import CONDITIONAL, GENERIC, LIKELY, OPEN, REPORTED, UNLIKELY
 
 # A logistic regression, which `python -m scripts fit-factuality` fits and prints.
-_MODEL_WEIGHT, _BIAS, *_FLAG_WEIGHTS = 0.92, 0.8, -1.1, -0.32, -1.16, -0.33, 0.14, -0.97, -0.38
-_DOUBTS = (OPEN, REPORTED, CONDITIONAL, UNLIKELY, LIKELY)
+_MODEL_WEIGHT, _BIAS, *_FLAG_WEIGHTS = 0.89, 0.88, -1.07, -0.3, -1.08, -0.3, 0.0, -1.05, -0.43
+_DOUBTS = (OPEN, REPORTED, CONDITIONAL, UNLIKELY | GENERIC, LIKELY)
 # From this probability on, an event counts as having happened. It is above a half, since a false
 # fact does more harm than a missed one.
 THRESHOLD = 0.65
@@ -38,11 +38,21 @@ def weighed(
     return 1 / (1 + math.exp(-score))
 
 
-def settled(doubts: int, probability: float) -> int:
+def settled(doubts: int, probability: float, is_clausal: bool) -> int:
     """Return the doubts once the model has decided what the rules could only guess."""
     if doubts & (OPEN | REPORTED | CONDITIONAL) or not doubts:
         return doubts
-    return LIKELY if probability >= (_VERY_SURE if doubts & GENERIC else THRESHOLD) else UNLIKELY
+    if is_believed(doubts, probability):
+        return doubts & GENERIC | LIKELY
+    # What a noun phrase takes for granted stays asserted, although it is no fact.
+    return doubts if doubts & GENERIC or not is_clausal else UNLIKELY
+
+
+def is_believed(doubts: int, probability: float | None) -> bool:
+    """Tell whether the probability is high enough for a fact. None stands for having no model."""
+    if probability is None:
+        return not doubts & GENERIC
+    return probability >= (_VERY_SURE if doubts & GENERIC else THRESHOLD)
 
 
 @cache

@@ -13,7 +13,7 @@ from .moods import words_answered_no
 from .negation import is_negative_phrase
 from .predication import Predication, is_auxiliary, is_passive
 from .roles import Role, roles_of, with_shared_roles
-from .stance import LIKELY, OPEN, REPORTED, UNLIKELY, Stance, Stances
+from .stance import GENERIC, LIKELY, OPEN, REPORTED, UNLIKELY, Stance, Stances
 from .words import lemma
 
 _AUXILIARY_SENSES = frozenset({"be.03", "have.01", "have.02", "do.01", "become.03"})
@@ -44,14 +44,13 @@ class Event:
 
     @property
     def asserted(self) -> bool:
-        return not self.doubts & ~LIKELY
+        return not self.doubts & ~(LIKELY | GENERIC)
 
     @property
     def is_doubted(self) -> bool:
         """Tell whether the model denies an event that has neither a negation nor a modal."""
-        if self.factuality is None or self.negated or self.predication.modal:
-            return False
-        return self.factuality < factuality.THRESHOLD
+        is_plain = not (self.negated or self.predication.modal)
+        return is_plain and not factuality.is_believed(self.doubts, self.factuality)
 
     @property
     def factual(self) -> bool:
@@ -151,7 +150,7 @@ def _event(
             probability, doubts, negated, modal is not None, predication.is_clausal
         )
         if not (negated or modal):
-            doubts = factuality.settled(doubts, probability)
+            doubts = factuality.settled(doubts, probability, predication.is_clausal)
     name = "".join(syntax.words[whole_word(syntax, at) : at]) + lemma(word.word, word.label)
     return Event(frame, roles, predication, name, passive, negated, stance, doubts, probability)
 

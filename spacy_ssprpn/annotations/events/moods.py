@@ -14,7 +14,7 @@ def is_question(syntax: Syntax, node: Node, predication: Predication) -> bool:
         # A negative word inverts a statement too: "in no event shall we pay".
         around = syntax.words[max(node.start - 4, 0) : node.start + 2]
         return "?" in syntax.words[node.end - 1 :] or _INVERTING.isdisjoint(around)
-    if syntax.words[node.end - 1][0] != "?" or node.parent is not syntax.root:
+    if not syntax.words[node.end - 1].startswith("?") or node.parent is not syntax.root:
         return False
     # In "It broke, so what now?", the first clause is a statement.
     is_statement = predication.subject and predication.top.label == "S"

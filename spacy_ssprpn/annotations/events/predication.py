@@ -96,7 +96,7 @@ class Predications(dict[Node, Predication]):
         for modal in self._syntax.leaves[:-2]:
             if modal.label == "MD" and modal.parent and modal.parent.label == "VP":
                 end = modal.end + (words[modal.end] in NOT)
-                if words[end] == ":" or (words[end] in ",(" and modal.parent.end == end):
+                if words[end] == ":" or (words[end] in (",", "(") and modal.parent.end == end):
                     found.append(modal.parent)
         return found
 

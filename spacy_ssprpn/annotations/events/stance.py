@@ -27,7 +27,7 @@ REPORTED = 2  # it is somebody's claim
 CONDITIONAL = 4  # it depends on a condition
 UNLIKELY = 8  # the rules guess that it is not so, and the model may overrule them
 LIKELY = 16  # the rules guess that it is so, and the model may overrule them
-GENERIC = 32  # with UNLIKELY: it describes what a rule is about, unless the model is very sure
+GENERIC = 32  # it is taken for granted, but may only describe what a rule is about
 
 # What opens a subordinate clause.
 _HYPOTHESES = word_set("if unless whether lest as_if as_though in_order for")
@@ -67,7 +67,7 @@ class Stance(NamedTuple):
         return Stance(self.doubts | doubts, self.source, self.condition, self.governor)
 
 
-_ASSERTED, _OPEN, _GENERIC = Stance(), Stance(OPEN), Stance(UNLIKELY | GENERIC)
+_ASSERTED, _OPEN, _GENERIC = Stance(), Stance(OPEN), Stance(GENERIC)
 
 
 class Stances:

@@ -4,6 +4,10 @@ import pytest
 from spacy.tokens import Doc
 
 import spacy_ssprpn
+from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.annotations.store import write_frames, write_tree
+from spacy_ssprpn.errors import AnnotationError
+from spacy_ssprpn.structures.trees import Tree
 
 LONG_LIST = ", ".join(
     f"the {age} {kind} in {state}"
@@ -149,3 +153,19 @@ def test_a_saved_doc_needs_no_model(nlp):
     doc = nlp('Tenants shall not:\n- keep pets\n\nAnn said, "I left. Bob stayed home."')
     copy = Doc(doc.vocab).from_bytes(doc.to_bytes())
     assert [each.to_dict() for each in copy._.events] == [each.to_dict() for each in doc._.events]
+
+
+def test_a_participle_after_a_comma_describes_its_noun(nlp):
+    found = triples(nlp("Rosa bought a violin from a dealer, made by Stradivari."))
+    assert [each for each in found if "made" in each] == ["a violin; made by; Stradivari"]
+
+
+def test_what_is_remembered_follows_the_doc(nlp):
+    doc = nlp(f"Acme buys {LONG_LIST}.")
+    events, (sentence,) = doc._.events, marked_sentences(doc[:])
+    assert [doc[k : k + 3]._.head.text for k in (2, 8)] == ["mill", "mill"]
+    write_frames(sentence, [])
+    assert events and not doc._.events
+    write_tree(sentence, Tree.unlabelled(len(sentence), []))
+    with pytest.raises(AnnotationError):
+        _ = doc[2:5]._.head

@@ -3,6 +3,9 @@ import json
 import pytest
 from spacy.tokens import Doc, Span
 
+from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.annotations.store import write_spelling
+
 HE, IT = "(NP he/PRP)", "(NP it/PRP)"
 SOLD = f"(S {HE} (VP sold/VBD {IT}))"
 TO_SELL = f"(S (VP to/TO (VP sell/VB {IT})))"
@@ -165,3 +168,9 @@ def test_parents_never_form_a_cycle(build):
         ("regretted", "regret.01", {"ARG1": "a choice"}),
     )._.events
     assert (first.parent, second.parent).count(None) == 1
+
+
+def test_a_word_that_respelling_emptied_is_harmless(build):
+    doc = build(f"(S {HE} (VP sold/VBD (NP i/PRP t/PRP)))", ("sold", "sell.01", {"ARG1": "i t"}))
+    write_spelling(marked_sentences(doc[:])[0], ("he", "sold", "it", ""))
+    assert doc._.events[0].factual and len(doc._.triples) == 1
