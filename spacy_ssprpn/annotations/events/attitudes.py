@@ -30,7 +30,8 @@ _IMPLY = """admit acknowledge concede confess confirm reveal disclose announce a
     follow resume"""
 _REPORT = """tell think believe argue contend warn estimate predict testify feel agree rule hold
     statement stress emphasize emphasise tweet post read quote cite assert allege allegation belief
-    rumour rumor accusation assertion suggestion write add answer warrant represent certify"""
+    rumour rumor accusation assertion suggestion write add answer warrant represent certify
+    conclude deem"""
 _SUSPEND = """deny plan propose seek want need require request demand urge recommend consider expect
     hope fear threaten promise avoid prevent prohibit forbid ban block bar cancel postpone reject
     oppose allow permit authorize authorise risk suspect accuse await call attempt try refuse

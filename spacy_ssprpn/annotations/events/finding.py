@@ -9,7 +9,7 @@ from ...structures.trees import Extent
 from ..phrases.syntax import VERBS, Syntax
 from . import factuality
 from .attitudes import Attitude, attitude
-from .moods import words_answered_no
+from .moods import words_answered_no, words_listed_in_a_rule
 from .negation import is_negative_phrase
 from .predication import Predication, is_auxiliary, is_passive
 from .roles import Role, roles_of, with_shared_roles
@@ -66,7 +66,7 @@ def find_events(
     `item_start`.
     """
     stances, answered_no = Stances(syntax, frames), words_answered_no(syntax)
-    events = []
+    cases, events = words_listed_in_a_rule(syntax), []
     for frame in sorted(frames, key=lambda frame: frame.predicate):
         word = syntax.leaves[frame.predicate]
         if _says_something(syntax, frame, item_start):
@@ -76,6 +76,8 @@ def find_events(
             if is_quoted := bool(quoted) and _is_quoted(predication, quoted):
                 stance = stance.plus(REPORTED)
             if word.start in answered_no and attitude(word) is not Attitude.REPORTS:
+                stance = stance.plus(OPEN)
+            if word.start in cases and not predication.modal:
                 stance = stance.plus(OPEN)
             if item_start and stance.doubts & UNLIKELY:
                 stance = stance.plus(OPEN)  # the model has not seen the stem

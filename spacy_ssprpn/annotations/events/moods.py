@@ -48,3 +48,14 @@ def words_answered_no(syntax: Syntax) -> set[int]:
                 found.update(range(start, at))
             start = at
     return found
+
+
+def words_listed_in_a_rule(syntax: Syntax) -> range:
+    """Return the positions of numbered cases after a modal: "We may act if: (i) …; (ii) …".
+
+    The tree of such a long sentence often makes a later case a main clause.
+    """
+    tags = syntax.tags
+    first = tags.index("LS", 1) if "LS" in tags[1:] else 0
+    is_rule = "MD" in tags[:first] or "if" in syntax.words[:first]
+    return range(first, len(tags) if is_rule else first)

@@ -60,7 +60,8 @@ def readings_of(span: Span) -> list["Reading"]:
 def _state(span: Span, readings: list["Reading"]) -> tuple[Any, ...]:
     """Return a value that changes with a Span's tokens, boundaries and analyses."""
     stamps = [reading.sentence.record.stamp() for reading in readings]
-    layout = (span.doc if len(span) == len(span.doc) else span).to_array([ORTH, SENT_START])
+    text: Any = span.doc if len(span) == len(span.doc) else span  # a Doc's method is far quicker
+    layout = text.to_array([ORTH, SENT_START])
     return span.start, span.end, len(span.doc), layout.tobytes(), stamps
 
 

@@ -220,7 +220,7 @@ class Stances:
         if words[0] == "so":
             return _OPEN if predication.modal or is_infinitive else self._alongside(governor)
         if parent.label in NOMINALS or (parent.label == "ADVP" and not clause.child(("IN",))):
-            is_content = words[0] == "that" and predication.subject
+            is_content = words[0] == "that" and predication.subject is not None
             if is_content and has_wh:
                 # The tree may take it for a relative clause, although nothing is missing from it.
                 has_object = any(each.label == "NP" for each in predication.word.after()[:1])

@@ -169,3 +169,8 @@ def test_what_is_remembered_follows_the_doc(nlp):
     write_tree(sentence, Tree.unlabelled(len(sentence), []))
     with pytest.raises(AnnotationError):
         _ = doc[2:5]._.head
+
+
+def test_numbered_cases_of_a_rule_are_no_facts(nlp):
+    doc = nlp("This won't apply to data that: (i) was public; (ii) you knew; (iii) you developed.")
+    assert doc._.events and not any(each.factual for each in doc._.events)
