@@ -59,10 +59,9 @@ def make_examples(texts: Iterable[Text], pipe: Any, resolver: Resolver) -> Itera
                 chains += in_words(text.chains, starts, ends, before)
                 before += len(starts)
             if len(mentions.pronouns):
-                inputs = (each.half() for each in resolver.inputs(mentions, states))
-                yield Example(
-                    corpus, mentions, next(inputs), next(inputs), chain_numbers(mentions, chains)
-                )
+                blocks = zip(*resolver.inputs(mentions, states), strict=True)
+                read, pieces = (torch.cat(each, 1).half() for each in blocks)
+                yield Example(corpus, mentions, read, pieces, chain_numbers(mentions, chains))
 
 
 def in_words(

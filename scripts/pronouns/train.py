@@ -67,7 +67,7 @@ def train_scorer(
         total = 0.0
         for example, targets in pairs:
             read = nn.functional.dropout1d(dropped(states(example.states)), _STATE_DROPOUT)
-            links = scorer(example.mentions, read, dropped(pieces(example.pieces)))
+            links = scorer(example.mentions, scorer.read(read, dropped(pieces(example.pieces))))
             loss = _loss(links, example, targets) / 100
             optimiser.zero_grad()
             loss.backward()

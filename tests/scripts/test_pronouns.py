@@ -39,7 +39,8 @@ def test_a_scorer_learns_its_examples(nlp):
     texts = list(written_texts(PASSAGES, nlp, copies=1))[:25]
     resolver.head = train_scorer(list(make_examples(texts, pipe, resolver)), print, epochs=100)
     (example,) = make_examples(texts, pipe, resolver)
-    links = resolver.head(example.mentions, example.states.float(), example.pieces.float())
+    read = resolver.head.read(example.states.float(), example.pieces.float())
+    links = resolver.head(example.mentions, read)
     found = sure_referents(example.mentions, links)
     assert len(found) > 0.6 * len(example.mentions.pronouns)
     assert all(example.chains[pronoun] == example.chains[noun] for pronoun, noun in found.items())

@@ -1,6 +1,6 @@
 """Puts the link scorer on an encoder, and finds the bundled scorer that can read an encoder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,8 @@ _PROBE = tuple(
 )
 # The share of that reading's variance that another encoder may miss.
 _MOST_DRIFT = 0.1
+# Reading this many mentions at a time keeps a long Doc's vectors in the cache.
+_BLOCK = 512
 
 
 class Resolver(Model):
@@ -58,8 +60,8 @@ class Resolver(Model):
         with torch.inference_mode():
             return self.head.heads(states.vectors.cpu())
 
-    def inputs(self, mentions: Mentions, states: Sequence[States]) -> tuple[Tensor, Tensor]:
-        """Return the states and the piece embeddings that the scorer reads for each mention."""
+    def inputs(self, mentions: Mentions, states: Sequence[States]) -> Iterator[list[Tensor]]:
+        """Yield the states and piece embeddings that the scorer reads, for blocks of mentions."""
         columns, table = mentions.columns, states[0].table
         rows = np.array([columns.head, columns.start])
         if all(each.table is table for each in states):
@@ -68,15 +70,17 @@ class Resolver(Model):
         else:
             table = torch.cat([each.vectors for each in states])
         words = map(mentions.words.__getitem__, columns.head.tolist() + columns.opener.tolist())
-        ids = np.fromiter(map(self._first_pieces.__getitem__, words), np.int64)
-        read = table.index_select(0, torch.from_numpy(rows.ravel()).to(table.device))
-        pieces = self.encoder.pieces(torch.from_numpy(ids).to(table.device))
-        return read.cpu().view(*rows.shape, -1), pieces.cpu().view(*rows.shape, -1)
+        ids = np.fromiter(map(self._first_pieces.__getitem__, words), np.int64).reshape(2, -1)
+        for block in torch.from_numpy(np.array([rows, ids])).to(table.device).split(_BLOCK, 2):
+            at, pieces = block.flatten(1)
+            both = table.index_select(0, at), self.encoder.pieces(pieces)
+            yield [each.cpu().view(2, -1, table.shape[1]) for each in both]
 
     def resolve(self, mentions: Mentions, states: Sequence[States]) -> dict[int, int]:
         """Return the row of the noun phrase for the row of each pronoun that is sure enough."""
         with self.inference(len(mentions.words)):
-            return sure_referents(mentions, self.head(mentions, *self.inputs(mentions, states)))
+            read = torch.cat([self.head.read(*block) for block in self.inputs(mentions, states)])
+            return sure_referents(mentions, self.head(mentions, read))
 
     def _first_piece(self, word: str) -> int:
         return self.encoder.splitter.split([word])[0][0]

@@ -54,12 +54,17 @@ class LinkScorer(nn.Module):
         self.pair = nn.Linear(hidden, hidden // 2)
         self.score = nn.Linear(hidden // 2, 2)
 
-    def forward(self, mentions: Mentions, states: Tensor, pieces: Tensor) -> Links:
-        """Take the states of the mentions' heads and starts, and the embeddings of their heads and
-        openers. Each input is [2, mentions, width].
+    def read(self, states: Tensor, pieces: Tensor) -> Tensor:
+        """Reduce what the encoder knows of each mention to a short vector.
+
+        Both inputs are [2, mentions, width]: the states of the mentions' heads and starts, and the
+        embeddings of their heads and openers.
         """
+        return torch.cat([self.heads(states[0]), self.starts(states[1]), *self.pieces(pieces)], 1)
+
+    def forward(self, mentions: Mentions, read: Tensor) -> Links:
+        """Score the links of all pronouns, from what `read` gave for the mentions."""
         columns, pronouns = mentions.columns, mentions.pronouns
-        read = torch.cat([self.heads(states[0]), self.starts(states[1]), *self.pieces(pieces)], 1)
         vectors = (self.mention(read) + _sum(self.values, _values(mentions))).relu()
         vectors = nn.functional.dropout(vectors, 0.2, self.training)  # [mentions, hidden]
         # "Smith" takes some of its gender from "Mary Smith".

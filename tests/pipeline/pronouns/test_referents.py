@@ -74,6 +74,11 @@ def test_no_link_leaves_its_doc(nlp):
     assert list(map(names, docs)) == [["Anna"], [], [], [None], NAMES]
 
 
+def test_the_referents_do_not_depend_on_the_size_of_a_block(nlp, monkeypatch):
+    monkeypatch.setattr("spacy_ssprpn.pipeline.pronouns.model._BLOCK", 2)
+    assert names(nlp(STORY)) == NAMES
+
+
 def test_a_name_keeps_one_gender_and_number(nlp):
     doc = nlp("Robin sold his farm. He left. He never wrote. Robin sold her car. " * 2)
     used = {word.lower_ == "her" for word in doc if word._.referent}
