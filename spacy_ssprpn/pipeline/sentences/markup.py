@@ -19,12 +19,16 @@ _BLOCK_TAGS = frozenset(
 _KNOWN_TAGS = _BLOCK_TAGS | set("a b em font i s small span strong sub sup u".split())
 _EMPTY_TAGS = frozenset({"br", "hr", "img", "wbr"})
 _END_TAG = re.compile(r"</([\w:-]+)")
-# A tag opens something unless it follows a word, as in "List<B>" and "the <b> tag".
-_OPENING_TAG = re.compile(r"<(?:(?<!\w<)(?<!\w <)|(?<= <)(?=\w+>[\w<])|(?=\w+>[A-Z]))(\w+)")
+# Without an end tag, a name counts only where it can open something, unlike "List<B>" and
+# "the <b> tag".
+_OPENING_TAG = re.compile(
+    r"<(?:(?<!\w<)(?<!\w <)|(?<= <)(?=\w+>[\w<])|(?=\w+>[A-Z]))(\w+)(?:>| \w+=)"
+)
 _BLOCK_BREAK = "\n\n"
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 
 _ATTRIBUTE = r"""\s+[\w:.@-]+(?:\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+))?"""
+# Footnote marks: [7], [2-4], [^name], [citation needed], and directly after a word [a] or [when?].
 _NOTE = (
     r"\[(?:[1-9]\d{0,2}(?: ?[,–-] ?\d{1,3})*|\^[\w-]+|(?:note|nb) \d+|[a-z]+ needed|edit"
     r"|(?<=[^\s\[]\[)(?:[a-h]|[a-z ]+\?)(?=\](?!\w)))\]"
@@ -36,14 +40,17 @@ MARKUP_HINT = re.compile(rf"[{_FIRST}](?:(?<![-‐'])|(?<!')[ \0]*[\r\n]|(?<=')\
 _MARKUP = re.compile(
     rf"""(?=[{_FIRST}!\]\n])(?:
       (?P<line_end>\n(?:\s*\n)?)
+    # comments, declarations, wiki references, linked footnotes, images, and the > of quoted lines
     | (?P<unseen><!--(?:(?!<!--)[\s\S])*?-->|<[!?](?i:doctype|xml)[^<>]*>
         | <ref\b[^<>/]*>[^<]*</ref>
         | <sup\b[^<>]*>(?=<a\b|\[|&\#91;)(?:(?!<sup)[\s\S])*?</sup>
         | !\[[^\[\]\n]*\](?-x:{_ADDRESS})
         | (?<![^\n])>(?:[ ]?>)*(?![ =]*\d)(?=[\s\w]))
+    # scripts, styles and the fences of code blocks
     | (?P<block><(?P<hidden>(?i:script|style))\b(?:(?!<(?P=hidden))[\s\S])*?</(?P=hidden)>
         | (?<![^\n])```[\w+-]*(?![^\r\n]))
     | (?P<heading>(?<![^\n])\#{{1,6}}[ ](?![a-z]))
+    # raised numbers after punctuation, or after a word that is too long to be a variable
     | (?P<raised>(?:(?<=[.,;:!?)"”])|(?<=[^\W\d]{{4}}))
         (?:<sup>\d[\d,–-]*</sup>|[{_SUPERSCRIPTS}]+(?:[,–-][{_SUPERSCRIPTS}]+)*))
     | (?P<tag></?(?P<name>[A-Za-z][\w:-]*)(?P<attributes>(?:{_ATTRIBUTE})*)\s*/?>)
@@ -99,7 +106,8 @@ class _Scanner:
             match found.lastgroup:
                 case "line_end" if is_heading or end - start > 1:
                     self._waiting.clear()
-                    yield from [(start, end, _BLOCK_BREAK)] * is_heading
+                    if is_heading:
+                        yield start, end, _BLOCK_BREAK
                     is_heading = False
                 case "unseen":
                     yield start, end, ""

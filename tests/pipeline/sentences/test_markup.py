@@ -78,6 +78,7 @@ def test_markup_is_left_out(nlp, text, plain):
         "We get (a+b)*c*(d+e), (x)**2 + (y)**2 and (a+b)² for 5 metres².",
         "Call f(*args, **kwargs) or g(*a) with int *a, *b and a*b.",
         "Edit __init__.py and obj.__dict__ at http://a.org/_x_/b >_< ^_^ now.",
+        "Enter: <a number> if (a)<b and c>d.",
         "That ****ing fool is a f***.",
         "We follow [4], and the list [1, 2] is x[1][2]. However, [6] differs.",
         "Both two-\nversus three-way tests had p\n> 0.05.",
@@ -114,6 +115,7 @@ PIECES = [
     "&#39;",
     "[7]",
     "](u)",
+    *("# ", "\n> ", "[[", "]]", "'''", "¹", "<sup>", "</sup>"),
 ]
 
 
