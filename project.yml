@@ -155,7 +155,7 @@ commands:
   - name: label-unseen
     help: "Label the text that no bundled model trains on, for fitting ADUT"
     script:
-      - 'python -m spacy_ssprpn label "${vars.teacher}" corpus/unseen-text -o training/labels/unseen --held-out corpus/held-out.spacy --processes ${vars.processes}'
+      - 'python -m spacy_ssprpn label "${vars.teacher}" corpus/unseen-text -o training/labels/unseen --words 110000 --held-out corpus/held-out.spacy --processes ${vars.processes}'
 
   - name: train
     help: "Train vars.config on vars.train into vars.model; resumes after a kill"
@@ -183,6 +183,8 @@ commands:
     script:
       - "python -m spacy_ssprpn evaluate corpus/ewt-test.spacy --output metrics/ewt-test.json --overwrite"
       - "python -m spacy_ssprpn evaluate corpus/masc-test.spacy --verbs-only --output metrics/masc-test.json --overwrite"
+      - "python -m spacy_ssprpn evaluate corpus/ewt-test.spacy --model large --output metrics/large-ewt-test.json --overwrite"
+      - "python -m spacy_ssprpn evaluate corpus/masc-test.spacy --model large --verbs-only --output metrics/large-masc-test.json --overwrite"
     deps: [corpus/ewt-test.spacy, corpus/masc-test.spacy]
 
   - name: evaluate-prose
@@ -191,6 +193,7 @@ commands:
       - "python -m spacy_ssprpn evaluate corpus/craft-dev.spacy --output metrics/craft-dev.json --overwrite"
       - "python -m spacy_ssprpn evaluate corpus/masc-trees-test.spacy --output metrics/masc-trees-test.json --overwrite"
       - "python -m scripts evaluate-prose"
+      - "python -m scripts score-invariance"
 
   - name: benchmark
     help: "Measure speed and memory on one core, beside en_core_web_sm"
@@ -214,6 +217,11 @@ commands:
     script:
       - "python -m scripts adut lexicon spacy_ssprpn/bundled/adut --overwrite"
 
+  - name: adut-spelling
+    help: "Count the words and word pairs that respelling uses"
+    script:
+      - "python -m scripts adut spelling spacy_ssprpn/bundled/adut --overwrite"
+
   - name: train-bio-tagger
     help: "Train a plain BIO tagger, as a black-box base for ADUT"
     script:
@@ -222,19 +230,19 @@ commands:
     outputs: [training/bio-tagger.safetensors]
 
   - name: adut-fit
-    help: "Fit ADUT's bundled profiles on the teacher's labels; after label-unseen and train-bio-tagger"
+    help: "Fit ADUT's profile for the default model, and one for taggers; after label-unseen and train-bio-tagger"
     script:
-      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut --train corpus/ewt-train.spacy --labels training/labels/unseen --budget 0.06 --overwrite"
-      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut/tags --base training/bio-tagger.safetensors --train corpus/ewt-train.spacy --labels training/labels/unseen --words 80000 --budget 1 --any-tagger --overwrite"
+      - "python -m spacy_ssprpn adut fit spacy_ssprpn/bundled/adut --train corpus/ewt-train.spacy --labels training/labels/unseen --budget 0.06 --least-gain 1 --overwrite"
+      - "python -m scripts adut --tagger training/bio-tagger.safetensors fit training/tags-profile --base tagger --train corpus/ewt-train.spacy --labels training/labels/unseen --words 80000 --budget 1 --any-tagger --overwrite"
 
   - name: adut-ablation
-    help: "Measure ADUT on the bundled labeller, the BIO tagger and the teacher's tags; write tables and a plot"
+    help: "Measure ADUT on the default model, a weak tagger, a strong one, and misspelt text"
     script:
-      - "python -m spacy_ssprpn adut ablate metrics/adut-bundled.json corpus/masc-test.spacy corpus/ewt-test.spacy --overwrite"
-      - "python -m spacy_ssprpn adut ablate metrics/adut-tagger.json corpus/masc-test.spacy --base training/bio-tagger.safetensors --quick --overwrite"
-      - "python -m spacy_ssprpn quantise training/teacher training/teacher-int8 --overwrite"
-      - "python -m spacy_ssprpn adut ablate metrics/adut-strong-tagger.json corpus/masc-test.spacy --base training/teacher-int8 --tags-only --quick --overwrite"
+      - "python -m spacy_ssprpn adut ablate metrics/adut-bundled.json corpus/masc-dev.spacy corpus/ewt-dev.spacy --overwrite"
+      - "python -m scripts adut --tagger training/bio-tagger.safetensors ablate metrics/adut-tagger.json corpus/masc-test.spacy --base tagger --quick --overwrite"
+      - "python -m spacy_ssprpn adut ablate metrics/adut-strong-tagger.json corpus/masc-dev.spacy --base large --tags-only --quick --overwrite"
       - "python -m scripts adut report metrics/adut-results.md metrics/adut-bundled.json metrics/adut-tagger.json metrics/adut-strong-tagger.json --overwrite"
+      - "python -m scripts adut measure-respell corpus/masc-test.spacy --verbs-only"
 
   - name: learn
     help: "Make vars.parser_model from vars.text, vars.trees or both; resumes after a kill"
@@ -279,6 +287,11 @@ commands:
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/two-cores.cfg"
       - "python -m spacy_ssprpn train-teachers configs/unsupervised/paper-small.cfg"
       - "python -m scripts unsupervised-report configs/unsupervised/two-cores.cfg configs/unsupervised/paper-small.cfg --output metrics/unsupervised --overwrite"
+
+  - name: benchmark-teachers
+    help: "Train the PRPN teachers of paper-small.cfg, and fail if one parses no better than chance"
+    script:
+      - "python -m scripts benchmark-teachers configs/unsupervised/paper-small.cfg"
 
   - name: languages-report
     help: "Run and score the presets for Japanese, Indonesian and Icelandic, and train on ICON"
