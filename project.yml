@@ -40,7 +40,7 @@ workflows:
   parser: [learn, package-parser]
   unsupervised: [train-teachers, vote, self-train, package-unsupervised]
   distil: [fetch, prepare, fetch-prose, prepare-prose, label, train-student]
-  # Both English models, in about 20 minutes on an H100.
+  # Both English models. Their training takes about 20 minutes on an H100.
   rebuild:
     - fetch
     - prepare
@@ -52,6 +52,7 @@ workflows:
     - train-english
     - train-fast
     - bundle
+    - train-heads
 
 commands:
   - name: fetch
@@ -151,6 +152,14 @@ commands:
       - "python -m scripts bundle training/fast spacy_ssprpn/bundled/en --overwrite"
       - "python -m scripts bundle training/large/adapters spacy_ssprpn/bundled/large --overwrite"
       - "python -c \"import shutil; shutil.copy('corpus/rehearsal.txt.gz', 'spacy_ssprpn/bundled/rehearsal/sentences.txt.gz')\""
+
+  - name: train-heads
+    help: "Train the factuality head and the pronoun resolver on each bundled English encoder"
+    script:
+      - 'python -m scripts fit-factuality "--mirror=${vars.mirror}"'
+      - 'python -m scripts fit-factuality --model large "--mirror=${vars.mirror}"'
+      - 'python -m scripts train-pronouns "--mirror=${vars.mirror}"'
+      - 'python -m scripts train-pronouns --large "--mirror=${vars.mirror}"'
 
   - name: label-unseen
     help: "Label the text that no bundled model trains on, for fitting ADUT"
