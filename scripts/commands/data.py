@@ -11,6 +11,14 @@ from spacy_ssprpn.cli._options import Overwrite
 app = typer.Typer()
 
 Assets = Annotated[Path, typer.Option(help="The folder with manifest.json and downloads/.")]
+Mirror = Annotated[
+    str, typer.Option(metavar="DIR", help="Copy the corpora from this folder, not the network.")
+]
+
+
+def mirror_folder(mirror: str) -> Path | None:
+    """Return the folder that `--mirror` names. project.yml passes it empty for none."""
+    return Path(mirror).expanduser() if mirror else None
 
 
 class Collection(str, Enum):
@@ -28,17 +36,14 @@ Which = Annotated[
 @app.command()
 def fetch(
     collection: Which = Collection.core,
-    mirror: Annotated[
-        str, typer.Option(metavar="DIR", help="Copy from this folder instead of downloading.")
-    ] = "",
+    mirror: Mirror = "",
     assets: Assets = Path("assets"),
     overwrite: Overwrite = False,
 ) -> None:
     """Download the public corpora and lexicons, and verify them by SHA-256."""
     from ..corpora import fetch
 
-    folder = Path(mirror).expanduser() if mirror else None
-    fetch.fetch(assets, folder, typer.echo, collection.value, overwrite)
+    fetch.fetch(assets, mirror_folder(mirror), typer.echo, collection.value, overwrite)
 
 
 @app.command()

@@ -8,13 +8,9 @@ import typer
 from spacy_ssprpn.cli._options import Model
 
 from .boundaries import Split
-from .data import Assets
+from .data import Assets, Mirror, mirror_folder
 
 app = typer.Typer()
-
-Mirror = Annotated[
-    Path | None, typer.Option(help="Copy the corpora from this folder instead of downloading them.")
-]
 
 
 @app.command()
@@ -22,7 +18,7 @@ def train_pronouns(
     large: Annotated[bool, typer.Option(help="Train for the large model, without GAP.")] = False,
     with_dev: Annotated[bool, typer.Option(help="Also learn from the dev documents.")] = True,
     assets: Assets = Path("assets"),
-    mirror: Mirror = None,
+    mirror: Mirror = "",
 ) -> None:
     """Train the link scorer of a bundled English model, and store it in that model's folder."""
     import spacy_ssprpn
@@ -35,7 +31,7 @@ def train_pronouns(
     from ..pronouns.examples import make_examples
     from ..pronouns.train import save_scorer, train_scorer
 
-    fetch(assets, mirror, typer.echo, "coreference")
+    fetch(assets, mirror_folder(mirror), typer.echo, "coreference")
     model, splits = "bundled:large" if large else None, ("train", "dev")[: 1 + with_dev]
     nlp = spacy_ssprpn.load(model)
     pipe: Any = nlp.get_pipe("ss_prpn_parser")
@@ -54,7 +50,7 @@ def score_pronouns(
     model: Model = None,
     gap: Annotated[bool, typer.Option(help="Score GAP too, which is most of the text.")] = True,
     assets: Assets = Path("assets"),
-    mirror: Mirror = None,
+    mirror: Mirror = "",
 ) -> None:
     """Print the precision and recall of referents and the accuracy of parts, with baselines."""
     import spacy_ssprpn
@@ -64,7 +60,7 @@ def score_pronouns(
     from ..pronouns.corpora import GAP, read_texts
     from ..pronouns.score import score_parts, score_referents
 
-    fetch(assets, mirror, typer.echo, "coreference")
+    fetch(assets, mirror_folder(mirror), typer.echo, "coreference")
     nlp = spacy_ssprpn.load(model)
     texts = read_texts(assets / "downloads", nlp)
     print(score_parts(nlp, texts, assets / "parts.tsv", split.value))
