@@ -73,11 +73,12 @@ def score_pronouns(
 
 @app.command()
 def build_parts(assets: Assets = Path("assets")) -> None:
-    """Build the bundled table of parts from PropBank's frame files."""
+    """Build the bundled table of parts from PropBank's frame files and a list of corrections."""
     from spacy_ssprpn.annotations.participants.parts import PartTable
     from spacy_ssprpn.structures.lexicon.frame_files import read_rolesets
 
     from ..pronouns.parts import parts_table
 
     rolesets = read_rolesets(assets / "downloads" / "propbank-frames" / "frames")
-    PartTable.from_tables(parts=parts_table(rolesets)).to_folder(PartTable.FOLDER)
+    parts = parts_table(rolesets, assets / "part-corrections.tsv")
+    PartTable.from_tables(parts=parts).to_folder(PartTable.FOLDER)

@@ -1,11 +1,14 @@
 """Works out the plain part of each core role, from PropBank's function tags and VerbNet links."""
 
+import csv
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from spacy_ssprpn.annotations.participants.parts import (
     AGENT,
     MOVER,
+    OTHER,
     PATIENT,
     PERSON_MOVER,
     RECIPIENT,
@@ -45,11 +48,21 @@ _CIRCUMSTANCES = frozenset(
 )
 
 
-def parts_table(rolesets: Iterable[Roleset]) -> dict[str, dict[str, str]]:
-    """Return the parts of each roleset by label. A role whose part is "other" is left out."""
-    return {
-        roleset.id: {role.label: part for role in roleset.roles if (part := _part(roleset, role))}
+def parts_table(rolesets: Iterable[Roleset], corrections: Path) -> dict[str, dict[str, str]]:
+    """Return the parts of each roleset by label. A role whose part is "other" is left out.
+
+    `corrections` is a table of model-labelled parts for common roles that the rules get wrong.
+    """
+    table = {
+        roleset.id: {role.label: _part(roleset, role) or OTHER for role in roleset.roles}
         for roleset in rolesets
+    }
+    with corrections.open(encoding="utf-8", newline="") as file:
+        for row in csv.DictReader(file, delimiter="\t"):
+            table[row["roleset"]][row["label"]] = row["part"]
+    return {
+        roleset: {label: part for label, part in parts.items() if part != OTHER}
+        for roleset, parts in table.items()
     }
 
 
@@ -59,13 +72,10 @@ def _part(roleset: Roleset, role: Role) -> str | None:
     thematic, description = {link.role for link in role.links}, role.description.lower()
     is_verb = any(alias.pos == "v" for alias in roleset.aliases)
     is_adjective = not is_verb and any(alias.pos == "j" for alias in roleset.aliases)
-    if (
-        "ARGM" in role.label
-        or is_adjective
-        or names & _STATES
-        or classes
-        and classes <= _STATE_CLASSES
-    ):
+    # A noun with no verb and no doer, such as "chance" or "right", names no action.
+    is_thing = not is_verb and all(each.label != "ARG0" for each in roleset.roles)
+    is_state = names & _STATES or (classes and classes <= _STATE_CLASSES)
+    if "ARGM" in role.label or is_adjective or is_thing or is_state:
         return None
     is_first = role.label == min(each.label for each in roleset.roles)
     if is_first and names & _SUFFERS:
@@ -74,14 +84,18 @@ def _part(roleset: Roleset, role: Role) -> str | None:
         return RECIPIENT
     if names & _SUFFERS:
         return None
-    if role.label == "ARG0" or role.function == "PAG":
+    # A later role with the agent's tag is a stimulus, such as what somebody hates.
+    if role.label == "ARG0" or (role.function == "PAG" and is_first):
         return AGENT
     if _IS_NO_PARTY.search(description):
         return None
     if thematic & {"recipient", "beneficiary"} or _IS_ADDRESSED.search(description):
         is_object = role.label == "ARG1" and not _IS_ADDRESSED.search(description)
         return PATIENT if is_object else RECIPIENT
-    if role.function in _PLACES_AND_AMOUNTS or thematic and thematic <= _CIRCUMSTANCES:
+    # VerbNet calls what is signed or searched a place, where PropBank sees that it is acted on.
+    is_acted_on = role.label == "ARG1" and role.function == "PPT" and not is_first
+    is_circumstance = thematic and thematic <= _CIRCUMSTANCES and not is_acted_on
+    if role.function in _PLACES_AND_AMOUNTS or is_circumstance:
         return None
     if role.label != "ARG1":
         is_affected = thematic & {"patient", "theme", "co-patient", "experiencer"}
