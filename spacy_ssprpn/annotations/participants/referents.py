@@ -68,7 +68,11 @@ def resolved_text(sentence: DocSentence, start: int, end: int) -> str:
     if not (place := referent_of(sentence, start, start + 1 if is_possessive else end)):
         return sentence.text(start, end)
     name = place[0].text(*place[1:])
-    return f"{name}'s {sentence.text(start + 1, end)}" if is_possessive else name
+    if not is_possessive:
+        return name
+    is_plural = sentence.words[start].lower() in ("their", "our")
+    mark = "'" if is_plural and name.endswith("s") else "'s"
+    return f"{name}{mark} {sentence.text(start + 1, end)}"
 
 
 def _sentence_at(sentence: DocSentence, offset: int) -> DocSentence | None:

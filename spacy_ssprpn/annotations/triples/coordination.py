@@ -20,6 +20,16 @@ _RECIPROCAL = word_set(
     related other another jointly partner friend rival couple team apart average account"""
 )
 _RECIPROCAL_CLASSES = ("amalgamate-22.2", "marry-36.2", "differ-23.4", "battle-36.4")
+# These given names are common nouns too.
+_GIVEN_NAMES = word_set(
+    """amber angel angelica autumn basil benjamin berry beryl billy bobby brandy brook candy carol
+    charity charlotte cherry chuck cliff coral crystal daisy daphne derrick dolly drake erica faith
+    felicity flora frances frank georgette gilbert ginger grace grant hazel heather henry holly
+    homer hunter james jasmine jasper jenny jimmy kitty lance laurel magdalen marcel marge
+    marguerite maria marina maxwell melody mercy molly murphy myrtle nelson olive paddy patience
+    patty pearl penny peter poppy prudence robin rosemary sally scarlet sherry sonny tammy teddy
+    terry timothy veronica victor viola violet wally willow"""
+)
 _JOINERS = CONJUNCTIONS | {",", ":"}
 
 
@@ -96,8 +106,8 @@ def _is_one_name(syntax: Syntax, phrase: Node) -> bool:
     if first in COUNTRIES and last in COUNTRIES:
         return False
     is_listed = syntax.text(phrase) in COUNTRIES
-    # Many short first names are nouns too, such as "Bob" and "Mark".
-    has_noun = any(len(word) > 4 and is_common_noun(word) for word in (first, last))
+    # Many short given names are nouns too, such as "Bob" and "Mark".
+    has_noun = any(len(word) > 4 and is_common_noun(word) for word in {first, last} - _GIVEN_NAMES)
     return is_listed or first == last or has_noun
 
 
@@ -105,10 +115,13 @@ def _lacks_verb(syntax: Syntax, phrase: Node, parts: list[Node]) -> bool:
     """Tell whether the last member is a clause without its verb: "and her brother medicine"."""
     first, last = parts[0], parts[-1]
     labels = [child.label for child in last.children]
-    if len(parts) > 2 or len(labels) < 2:
+    is_subject = phrase.parent is not None and phrase.parent.label == "S"
+    if len(parts) > 2 or len(labels) < 2 or is_subject:
         return False
     if labels == ["NP", "NP"]:
-        return syntax.tags[last.children[0].end - 1] != "POS"
+        tag = syntax.tags[last.children[0].end - 1]
+        is_named = tag == "NN" and syntax.cased[last.end - 1].istitle()  # "and his sister Mary"
+        return tag != "POS" and not is_named
     if labels == ["NP", "PP"]:  # "to Rome, and Bob to Paris"
         is_repeated = syntax.words[last.children[1].start] == syntax.words[phrase.start - 1]
         return is_repeated and not first.child(("PP",)) and syntax.words[phrase.start - 1] != "of"

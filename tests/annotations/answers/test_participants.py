@@ -17,6 +17,9 @@ def parts(doc):
         ("had", "have.03", ("other", "other")),
         ("received", "receive.01", ("recipient", "patient")),
         ("left", "leave.11", ("agent", "other")),
+        ("hated", "hate.01", ("agent", "patient")),
+        ("searched", "search.01", ("agent", "patient")),
+        ("informed", "inform.01", ("agent", "recipient")),
         ("zorbed", "zorb.01", ("agent", "patient")),
     ],
 )
@@ -66,3 +69,25 @@ def test_each_member_of_a_list_is_a_participant_also_behind_a_pronoun(build):
     (event,) = doc._.events
     assert [str(role.referent) for role in event.roles] == ["Ann and Tom", "None", "None"]
     assert event.to_dict()["roles"][0]["referent"] == {"text": "Ann and Tom", "start": 0, "end": 11}
+
+
+@pytest.mark.parametrize(
+    ("phrase", "names"),
+    [
+        ("Peter/NNP and/CC Grace/NNP", ["Peter", "Grace"]),
+        ("War/NNP and/CC Peace/NNP", ["War and Peace"]),
+        ("(NP Tom/NNP) and/CC (NP (NP his/PRP$ aunt/NN) (NP Sue/NNP))", ["Tom", "his aunt Sue"]),
+    ],
+)
+def test_two_people_are_two_participants_and_a_title_is_one(build, phrase, names):
+    tree = f"(S (NP Ann/NNP) (VP saw/VBD (NP {phrase})))"
+    doc = build(tree, ("saw", "see.01", {"ARG1": " and ".join(names)}))
+    assert [each.name for each in doc._.participants] == ["Ann", *names]
+
+
+def test_a_plural_owner_gets_a_bare_apostrophe(build):
+    tree = "(S (NP Workers/NNS) (VP sold/VBD (NP their/PRP$ tools/NNS)))"
+    doc = build(tree, ("sold", "sell.01", {"ARG1": "their tools"}))
+    (sentence,) = marked_sentences(doc[:])
+    write_referents(sentence, [(2, (sentence, 0, 1))])
+    assert [each.name for each in doc._.participants] == ["Workers", "Workers' tools"]
