@@ -23,7 +23,7 @@ from spacy_ssprpn.pipeline.layers.device import as_if_accelerator
 from . import probes
 
 PEER = "en_core_web_sm"
-_ROUNDS, _WORDS_A_ROUND = 5, 8000
+_ROUNDS, _WORDS_A_ROUND = 5, 10_000
 _SHORT_WORDS, _SHORT_CALLS = range(6, 13), 60
 _MOST_CHARACTERS = 2000
 _FIRST_RESULT = "import spacy, spacy_ssprpn; {}('Scotty gazed at ugly gray slums.')"
@@ -98,7 +98,10 @@ def _answers(paragraphs: list[str], large: bool) -> Iterator[str]:
 def _seconds(
     jobs: Mapping[str, Job], texts: Sequence[str], variables: Mapping[str, str]
 ) -> dict[str, float]:
-    """Time the jobs on the texts. They take turns, a part at a time, and see each part once."""
+    """Time the jobs on the texts. They take turns, a part at a time, and see each part once.
+
+    The first part only warms them up, and the time is scaled to the whole.
+    """
     seconds = dict.fromkeys(jobs, 0.0)
     with ExitStack() as stack:
         timers = {
@@ -110,8 +113,9 @@ def _seconds(
                 assert timer.stdin and timer.stdout
                 request = [jobs[name].pipeline, jobs[name].mode, texts[part::_ROUNDS]]
                 print(json.dumps(request), file=timer.stdin, flush=True)
-                seconds[name] += float(timer.stdout.readline())
-    return seconds
+                seconds[name] += float(timer.stdout.readline()) * (part > 0)
+    share = 1 - sum(map(len, texts[::_ROUNDS])) / sum(map(len, texts))
+    return {name: spent / share for name, spent in seconds.items()}
 
 
 def _start_up(large: bool) -> Iterator[str]:
@@ -139,7 +143,8 @@ def outside_torch(text: str) -> Iterator[str]:
     paragraphs = sample_paragraphs(Path(text), _ROUNDS * _WORDS_A_ROUND)
     nlp = spacy_ssprpn.load(device="cpu")
     with as_if_accelerator():
-        nlp("Load the weights first.")
+        list(nlp.pipe(paragraphs[::_ROUNDS]))
+        del paragraphs[::_ROUNDS]
         with torch.autograd.profiler.profile() as profile:
             began = time.perf_counter()
             words = sum(map(len, nlp.pipe(paragraphs)))
