@@ -4,7 +4,7 @@ import math
 from functools import cache
 from itertools import compress
 
-from .stance import CONDITIONAL, GENERIC, LIKELY, OPEN, REPORTED, UNLIKELY
+from .doubts import CONDITIONAL, GENERIC, LIKELY, OPEN, REPORTED, UNLIKELY
 
 # A logistic regression, which `python -m scripts fit-factuality` fits and prints.
 _MODEL_WEIGHT, _BIAS, *_FLAG_WEIGHTS = 0.89, 0.88, -1.07, -0.3, -1.08, -0.3, 0.0, -1.05, -0.43

@@ -9,11 +9,12 @@ from ...structures.trees import Extent
 from ..phrases.syntax import VERBS, Syntax
 from . import factuality
 from .attitudes import Attitude, attitude
+from .doubts import GENERIC, LIKELY, OPEN, REPORTED, UNLIKELY, Stance
 from .moods import words_answered_no, words_listed_in_a_rule
 from .negation import is_negative_phrase
 from .predication import Predication, is_auxiliary, is_passive
 from .roles import Role, roles_of, with_shared_roles
-from .stance import GENERIC, LIKELY, OPEN, REPORTED, UNLIKELY, Stance, Stances
+from .stance import Stances
 from .words import lemma
 
 _AUXILIARY_SENSES = frozenset({"be.03", "have.01", "have.02", "do.01", "become.03"})

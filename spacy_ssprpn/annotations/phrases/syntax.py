@@ -11,6 +11,9 @@ CONJUNCTIONS = frozenset({"CC", "CONJP"})
 NOMINALS = frozenset({"NP", "NML", "NX", "NAC", "WHNP"})
 VERBS = frozenset({"VB", "VBD", "VBG", "VBN", "VBP", "VBZ"})
 FINITE = frozenset({"VBD", "VBP", "VBZ", "MD"})
+DEFINITE = frozenset(
+    {"the", "this", "that", "these", "its", "his", "her", "their", "our", "my", "your"}
+)
 _PARTNERS = {"``": "''", "''": "``", "-LRB-": "-RRB-", "-RRB-": "-LRB-"}
 _APOSTROPHES = str.maketrans(dict.fromkeys("’‘´ʼ′", "'"))
 

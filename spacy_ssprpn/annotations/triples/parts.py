@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ...structures.nodes import Node
 from ...structures.trees import Extent
-from ..phrases.syntax import CONJUNCTIONS, NOMINALS, Syntax, word_set
+from ..phrases.syntax import CONJUNCTIONS, DEFINITE, NOMINALS, Syntax, word_set
 
 # Runs of the sentence's words. A string is a word that is only implied.
 Part = tuple[Extent | str, ...]
@@ -17,7 +17,6 @@ _RESTRICTED = word_set(
     """no any every all each only first second third last same few fewer those anyone anything
     everyone everything nothing none nobody one half"""
 )
-_DEFINITE = word_set("the this that these its his her their our my your")
 
 
 class Triple(NamedTuple):
@@ -53,7 +52,7 @@ def shortened(syntax: Syntax, phrase: Node, is_whole: bool = False) -> tuple[Ext
 def short_subject(syntax: Syntax, phrase: Node) -> Extent:
     """Return a subject without its asides, and without its relative clause if it is definite."""
     whole, _ = shortened(syntax, phrase, is_whole=True)
-    if syntax.words[phrase.start] in _DEFINITE or syntax.tags[phrase.start] == "NNP":
+    if syntax.words[phrase.start] in DEFINITE or syntax.tags[phrase.start] == "NNP":
         short, modifiers = shortened(syntax, phrase)
         if modifiers and modifiers[0].label in ("SBAR", "VP"):
             return short

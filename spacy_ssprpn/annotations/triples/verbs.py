@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ...structures.nodes import Node
 from ...structures.trees import Extent
+from ..events.doubts import OPEN, UNLIKELY
 from ..events.finding import Event
 from ..events.negation import NEGATIVE_WORDS
 from ..events.roles import GUESSED_SCORE, Role
-from ..events.stance import OPEN, UNLIKELY
 from ..phrases.heads import COPULAS
 from ..phrases.syntax import CONJUNCTIONS, VERBS, Syntax, word_set
 from .clauses import EMPTY_TAGS, complements, completes, subject_of, verb_group

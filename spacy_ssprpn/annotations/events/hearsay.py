@@ -1,0 +1,57 @@
+"""These rules read the modifiers that cast doubt on a clause: hearsay, hedges and conditions."""
+
+from typing import TYPE_CHECKING
+
+from ...structures.nodes import Node
+from ..phrases.heads import head_of
+from ..phrases.syntax import CLAUSES, FINITE, word_set
+from .attitudes import Attitude, attitude
+from .conditions import is_condition
+from .doubts import CONDITIONAL, OPEN, REPORTED, Stance
+from .governors import governor_of
+from .predication import Predication
+from .words import lemma
+
+if TYPE_CHECKING:
+    from .stance import Stances
+
+_HEARSAY = word_set("allegedly reportedly supposedly purportedly apparently")
+_HEDGES = word_set("perhaps maybe possibly probably hopefully almost nearly either")
+# "According to" these, a thing is done and not said.
+_STANDARDS = word_set(
+    """schedule plan rule law custom instruction specification procedure protocol need size age
+    type term order wish taste standard method principle recipe guideline regulation criterion"""
+)
+
+
+def modified(
+    stances: "Stances", stance: Stance, modifier: Node, predication: Predication
+) -> Stance:
+    """Apply a dependent that is a condition, a hedge, hearsay, or an aside like "he said"."""
+    syntax, first = stances.syntax, stances.syntax.words[modifier.start]
+    if modifier.label == "NP" or modifier.label == "VP":
+        return stance
+    if first in _HEARSAY:
+        return stance.plus(REPORTED)
+    if first in _HEDGES and modifier.start + 1 == modifier.end <= predication.word.start:
+        return stance.plus(OPEN)
+    if modifier.word:
+        return stance
+    if is_condition(syntax, modifier):
+        return stance.plus(CONDITIONAL)._replace(condition=syntax.trimmed(*modifier.extent))
+    if first == "according" and modifier.end - modifier.start > 2:
+        head = syntax.leaves[head_of(syntax, modifier)]
+        is_apart = modifier.start < predication.word.start or syntax.tags[modifier.start - 1] == ","
+        if is_apart or lemma(head.word, head.label) not in _STANDARDS:
+            source = syntax.trimmed(modifier.start + 2, modifier.end)
+            return stance.plus(REPORTED)._replace(source=source)
+    aside: Node | None = modifier
+    while aside and aside.label == "PRN":
+        aside = aside.child(("PRN", *CLAUSES))
+    verb = aside and aside.label in CLAUSES and governor_of(stances.syntax, aside)
+    # "Prices, he said, will rise", where "said" has no complement of its own.
+    if not verb or verb.label not in FINITE or attitude(verb) is not Attitude.REPORTS:
+        return stance
+    if verb is predication.word or any(each.label in ("S", "SBAR") for each in verb.after()):
+        return stance
+    return stance.plus(REPORTED)._replace(source=stances.speaker(verb))
