@@ -52,12 +52,15 @@ class RunScorer:
             rows[f"student, `{decoder}`"] = _gathered([s["decoders"][decoder] for s in students])
         if self.pretrained:
             guided = self.pretrained.run
+            has_transfer = "transfer" in guided.settings.teachers
+            helped_by = "transfer from English trees" if has_transfer else "pretrained attention"
             if guided.settings.teachers != self.run.settings.teachers:
                 guided.train_teachers()
                 if len(jobs) == len(self.run.jobs):
-                    rows["vote with pretrained attention"] = self._scores([self._vote(guided)])
+                    rows[f"vote with {helped_by}"] = self._scores([self._vote(guided)])
             scores = self.pretrained.raw_text(0)["decoders"].values()
-            rows["student with a pretrained encoder"] = _gathered(list(scores))
+            name = helped_by if has_transfer else "a pretrained encoder"
+            rows[f"student with {name}"] = _gathered(list(scores))
         return {
             "baselines": dict(self._baselines()),
             "models": rows,

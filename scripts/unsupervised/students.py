@@ -91,7 +91,7 @@ class StudentScorer:
 
     def _choose(self, size: int) -> list[Sentence]:
         """Choose as `choose-trees` does, among sentences whose gold tree can be the correction."""
-        lines = choose_lines(self.run.election(), size, among=self._by_words)
+        lines = choose_lines(self.run.dispute(self._student(0)), size, among=self._by_words)
         return [self._by_words[line.tokens] for line in lines]
 
     def _with_labels(self, parser: Parser) -> dict[str, dict[str, float]]:

@@ -105,8 +105,9 @@ def choose_trees(
     format_for(output, ["brackets"], "brackets")
     run = Run.open(run_config("choose-trees", config, overrides))
     check_output_file(output, [config, run.text.path, *run.settings.text.paths], overwrite)
-    sentences = [line.tokens for line in choose_lines(run.election(), count)]
-    guesses = zip(sentences, run.student(seed).parser.parse(sentences), strict=True)
+    student = run.student(seed)
+    sentences = [line.tokens for line in choose_lines(run.dispute(student), count)]
+    guesses = zip(sentences, student.parser.parse(sentences), strict=True)
     texts = (indented_tree(list(words), tree).lstrip() for words, tree in guesses)
     with atomic_path(output) as scratch:
         scratch.write_text("\n\n".join(texts) + "\n", encoding="utf-8")

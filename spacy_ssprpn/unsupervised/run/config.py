@@ -56,6 +56,12 @@ class RunConfig:
                     f"{name} has no effect on a pretrained encoder. Set pretrained.{name}, or "
                     "pass --from-scratch."
                 )
+            section, group, *_ = f"{name}.".split(".")
+            if replaced and section == "teachers" and group not in self.settings.teachers:
+                raise SettingError(
+                    f"{name} has no effect, since the multilingual parser replaces {group}. Set "
+                    "pretrained.transfer.replaces, or pass --from-scratch."
+                )
 
     def settings_for(self, words: int) -> Settings:
         """Return the checked settings, with the epochs that suit data of that many words."""

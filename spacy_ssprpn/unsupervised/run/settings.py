@@ -6,12 +6,14 @@ from typing import Annotated
 from pydantic import Field, FilePath
 
 from ...errors import SettingError
+from ...pipeline.models.bundled import MULTILINGUAL
 from ..sections import Block, Count, Section
 from ..student.fewshot import FewShotSettings
 from ..student.training import StudentSettings
 from ..student.treebank import TreebankSettings
 from ..teachers.pcfg.hints import AttentionSettings
 from ..teachers.pcfg.teacher import PCFG_KIND
+from ..teachers.transfer import TRANSFER_KIND
 from ..text.corpus import TextSettings
 from ..vote.election import VoteSettings
 from .budget import Budget
@@ -31,11 +33,20 @@ class TeacherGroup(Section):
     copies: Count = 1  # which differ in their seeds
 
 
+class TransferSettings(Section):
+    """Adds the multilingual parser to the teachers, in place of the groups that it `replaces`."""
+
+    weights: str = MULTILINGUAL
+    replaces: list[str] = []
+
+
 class PretrainedSettings(Section):
     """Holds the sections that replace those of the same names when `run.pretrained` is set."""
 
     student: StudentSettings
     attention: AttentionSettings | None = None  # goes to every PCFG teacher
+    transfer: TransferSettings | None = None
+    vote: VoteSettings | None = None
     few_shot: FewShotSettings | None = None
     treebank: TreebankSettings | None = None
 
@@ -60,6 +71,11 @@ class Settings(Section):
             )
         sections = {name: section for name, section in self.pretrained if section}
         changed = self.model_copy(deep=True)
+        if transfer := sections.pop("transfer", None):
+            for name in transfer.replaces:
+                changed.teachers.pop(name, None)
+            kind = {"@misc": TRANSFER_KIND, "weights": transfer.weights}
+            changed.teachers["transfer"] = TeacherGroup(kind=kind)
         if attention := sections.pop("attention", None):
             # What is switched off stays out of the teachers' fingerprints.
             block = {name: value for name, value in attention if value and name != "speed"}

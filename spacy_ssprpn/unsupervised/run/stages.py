@@ -115,6 +115,15 @@ class Run:
                 write_trees(trees, partial(parse_by_parser, student.parser), self.text)
         return student
 
+    def dispute(self, student: Student) -> Election:
+        """Return an election whose voters can disagree. A lone teacher faces the student."""
+        if len(self.jobs) > 1:
+            return self.election()
+        trees = self.text.folder / "students" / student.key / "trees.jsonl"
+        if not trees.exists():
+            write_trees(trees, partial(parse_by_parser, student.parser), self.text)
+        return self.election(student=trees)
+
     def student_key(self, seed: int) -> str:
         """Return the fingerprint of the parser that `student` leads to, without any training."""
         recipe, files = self.settings.student.model_dump(), map(file_digest, self._encoder_files)
@@ -133,7 +142,8 @@ class Run:
     def _new_student(self, election: Election, seed: int) -> Student:
         """Build a student, which may start from a PRPN teacher that has not failed."""
         torch.manual_seed(seed)
-        student = Student.untrained(self.settings.student, self.text)
+        binary = self.settings.vote.method != "majority"
+        student = Student.untrained(self.settings.student, self.text, binary)
         device = self.settings.run.device
         if (jobs := self._warm_starts()) and student.language_model:
             jobs = [job for job in jobs if election.weights()[job.name]] or jobs

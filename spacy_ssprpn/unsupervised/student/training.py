@@ -20,6 +20,7 @@ from ...pipeline.layers.basic import Array
 from ...pipeline.models.optimiser import multiply_in_int8
 from ...pipeline.parser.model import Parser
 from ...structures.sentences import Sentence
+from ...structures.trees import UNLABELLED
 from ...training.loop import Schedule
 from ..fitting.batches import Rows, training_batches
 from ..fitting.replay import fit_rows
@@ -61,10 +62,11 @@ class Student:
     key: str = ""  # the fingerprint of its training
 
     @classmethod
-    def untrained(cls, settings: StudentSettings, text: Text) -> "Student":
+    def untrained(cls, settings: StudentSettings, text: Text, binary: bool = True) -> "Student":
+        """Build a student. Unless its trees are to be `binary`, it learns which spans to keep."""
         encoder = resolve(settings.encoder, "student.encoder")(line.tokens for line in text)
         chosen = settings.model_dump(include={"decoder", "alpha", "distance_weight", "span_weight"})
-        parser = Parser(encoder, **chosen)
+        parser = Parser(encoder, [] if binary else [[UNLABELLED]], **chosen)
         if settings.language_model is None and settings.warm_start is None:
             return cls(parser, text)
         if settings.language_model is None or not isinstance(encoder, ConvolutionEncoder):

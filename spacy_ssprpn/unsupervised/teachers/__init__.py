@@ -5,6 +5,7 @@ from .boundary import BoundaryTeacher
 from .bracket_file import FileTeacher
 from .pcfg.teacher import PcfgTeacher
 from .prpn.teacher import PrpnTeacher
+from .transfer import TransferTeacher
 
 __all__ = [
     "BoundaryTeacher",
@@ -14,4 +15,5 @@ __all__ = [
     "PrpnTeacher",
     "Teacher",
     "TeacherContext",
+    "TransferTeacher",
 ]

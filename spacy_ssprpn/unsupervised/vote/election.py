@@ -15,11 +15,19 @@ from ..fitting.batches import chunks
 from ..records import Records, read_records, write_records
 from ..sections import Section, Share
 from ..text.corpus import Text
-from .methods import Ballot, Verdict, mean_agreements, teacher_weights, vote_on_spans, vote_on_trees
+from .methods import (
+    Ballot,
+    Verdict,
+    mean_agreements,
+    teacher_weights,
+    vote_by_majority,
+    vote_on_spans,
+    vote_on_trees,
+)
 
 
 class VoteSettings(Section):
-    method: Literal["spans", "trees"] = "spans"
+    method: Literal["spans", "majority", "trees"] = "spans"
     threshold: Share = 0.0  # the paper's μ for whole trees, or the least mean agreement for spans
     sharpness: NonNegativeFloat = 2.0
     min_weight: Share = 0.25
@@ -63,6 +71,8 @@ class Election:
         weights = list(self.weights().values())
         if self.settings.method == "trees":
             return [vote_on_trees(ballot, weights) for ballot in ballots]
+        if self.settings.method == "majority":
+            return [vote_by_majority(ballot, weights) for ballot in ballots]
         return vote_on_spans(lengths, ballots, weights, self.text.stats.branching == "right")
 
     def silver(self) -> Records[Sentence]:

@@ -53,6 +53,12 @@ def vote_on_spans(
     ]
 
 
+def vote_by_majority(ballot: Ballot, weights: Sequence[float]) -> Verdict:
+    """Take the spans that have over half of the weight. No two cross, and the tree may be flat."""
+    kept = {extent: share for extent, share in _support(ballot, weights).items() if share > 0.5}
+    return Verdict(frozenset(kept), sum(kept.values()) / len(kept) if kept else 1.0)
+
+
 def _support(ballot: Ballot, weights: Sequence[float]) -> dict[Extent, float]:
     shares: dict[Extent, float] = {}
     total = sum(weights)
