@@ -51,10 +51,10 @@ class Draft:
                 return None
             frames.append(Frame(verb[0], frame.roleset, _in_order(arguments), tuple(particles)))
         frames.sort(key=lambda frame: frame.predicate)
-        words = tuple(leaf.word for leaf in leaves)
-        if not phrases or tree.brackets[0][:2] != (0, len(words)):
+        if not phrases or tree.brackets[0][:2] != (0, len(leaves)):
             return None
-        return replace(self.sentence, words=words, tree=tree, frames=tuple(frames))
+        spelt = tuple(leaf.word for leaf in leaves)
+        return replace(self.sentence, words=spelt, tree=tree, frames=tuple(frames))
 
 
 def _in_order(arguments: list[Argument]) -> tuple[Argument, ...]:

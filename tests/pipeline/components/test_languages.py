@@ -8,6 +8,7 @@ import warnings
 import pytest
 import spacy
 import torch
+from huggingface_hub import try_to_load_from_cache
 from spacy.tokens import DocBin
 from spacy.vocab import Vocab
 from typer.testing import CliRunner
@@ -16,6 +17,7 @@ import spacy_ssprpn
 from spacy_ssprpn import AnnotationError, ModelError, SettingError
 from spacy_ssprpn.cli import build_app
 from spacy_ssprpn.pipeline.encoders.pieces import PieceSplitter
+from spacy_ssprpn.pipeline.encoders.pretrained import PINNED
 from spacy_ssprpn.pipeline.encoders.recurrent import LstmEncoder
 from spacy_ssprpn.pipeline.labeller.model import Labeller
 from spacy_ssprpn.pipeline.models import bundled
@@ -180,3 +182,19 @@ def test_unspaced_scripts_get_no_space_piece():
     tokenizer.post_processor = processors.BertProcessing(("</s>", 2), ("<s>", 1))
     for unspaced, ids in (False, [4, 5]), (True, [5]):
         assert PieceSplitter(tokenizer.to_str(), 9, unspaced).split(["猫", "cat"]) == [ids, [6]]
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "wanted"),
+    [
+        ("de", "Anna hat das Buch gelesen.", "gelesen(ARG0='Anna', ARG1='das Buch')"),
+        ("ko", "철수는 책을 읽었다.", "읽었다(ARG0='철수는', ARG1='책을')"),
+    ],
+)
+def test_the_bundled_weights_find_roles_if_their_encoder_is_here(lang, text, wanted):
+    name = "FacebookAI/xlm-roberta-base"
+    if not isinstance(
+        try_to_load_from_cache(name, "model.safetensors", revision=PINNED[name]), str
+    ):
+        pytest.skip("XLM-R has not been downloaded")
+    assert wanted in map(str, spacy_ssprpn.load(lang=lang)(text)._.frames)
