@@ -8,9 +8,8 @@ from ...structures.frames import Frame
 from ...structures.trees import Extent
 from ..phrases.syntax import VERBS, Syntax
 from . import factuality
-from .attitudes import Attitude, attitude
 from .doubts import GENERIC, LIKELY, OPEN, REPORTED, UNLIKELY, Stance
-from .moods import words_answered_no, words_listed_in_a_rule
+from .layouts import words_answered_no, words_listed_in_a_rule
 from .negation import is_negative_phrase
 from .predication import Predication, is_auxiliary, is_passive
 from .roles import Role, roles_of, with_shared_roles
@@ -59,14 +58,18 @@ class Event:
 
 
 def find_events(
-    syntax: Syntax, frames: Sequence[Frame], quoted: Sequence[Extent] = (), item_start: int = 0
+    syntax: Syntax,
+    frames: Sequence[Frame],
+    quoted: Sequence[Extent] = (),
+    item_start: int = 0,
+    following: Sequence[str] = (),
 ) -> list[Event]:
     """Return the events of a sentence in text order.
 
     `quoted` are its quotations. If it is a list's item joined to its stem, the item begins at
-    `item_start`.
+    `item_start`. If it ends in a colon, `following` has the words of the next sentence.
     """
-    stances, answered_no = Stances(syntax, frames), words_answered_no(syntax)
+    stances, answered_no = Stances(syntax, frames), words_answered_no(syntax, following)
     cases, events = words_listed_in_a_rule(syntax), []
     for frame in sorted(frames, key=lambda frame: frame.predicate):
         word = syntax.leaves[frame.predicate]
@@ -76,9 +79,7 @@ def find_events(
             stance = stances.of(predication.word)
             if is_quoted := bool(quoted) and _is_quoted(predication, quoted):
                 stance = stance.plus(REPORTED)
-            if word.start in answered_no and attitude(word) is not Attitude.REPORTS:
-                stance = stance.plus(OPEN)
-            if word.start in cases and not predication.modal:
+            if word.start in answered_no or (word.start in cases and not predication.modal):
                 stance = stance.plus(OPEN)
             if item_start and stance.doubts & UNLIKELY:
                 stance = stance.plus(OPEN)  # the model has not seen the stem

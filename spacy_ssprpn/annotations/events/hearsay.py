@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from ...structures.nodes import Node
+from ...structures.trees import Extent
 from ..phrases.heads import head_of
-from ..phrases.syntax import CLAUSES, FINITE, word_set
+from ..phrases.syntax import CLAUSES, FINITE, Syntax, word_set
 from .attitudes import Attitude, attitude
 from .conditions import is_condition
 from .doubts import CONDITIONAL, OPEN, REPORTED, Stance
@@ -20,8 +21,10 @@ _HEDGES = word_set("perhaps maybe possibly probably hopefully almost nearly eith
 # "According to" these, a thing is done and not said.
 _STANDARDS = word_set(
     """schedule plan rule law custom instruction specification procedure protocol need size age
-    type term order wish taste standard method principle recipe guideline regulation criterion"""
+    type term order wish taste standard method principle recipe guideline regulation criterion
+    agreement contract request policy"""
 )
+_VIEWS = word_set("view opinion version telling words estimation")
 
 
 def modified(
@@ -39,12 +42,8 @@ def modified(
         return stance
     if is_condition(syntax, modifier):
         return stance.plus(CONDITIONAL)._replace(condition=syntax.trimmed(*modifier.extent))
-    if first == "according" and modifier.end - modifier.start > 2:
-        head = syntax.leaves[head_of(syntax, modifier)]
-        is_apart = modifier.start < predication.word.start or syntax.tags[modifier.start - 1] == ","
-        if is_apart or lemma(head.word, head.label) not in _STANDARDS:
-            source = syntax.trimmed(modifier.start + 2, modifier.end)
-            return stance.plus(REPORTED)._replace(source=source)
+    if source := _cited(syntax, modifier, predication.word):
+        return stance.plus(REPORTED)._replace(source=source)
     aside: Node | None = modifier
     while aside and aside.label == "PRN":
         aside = aside.child(("PRN", *CLAUSES))
@@ -55,3 +54,20 @@ def modified(
     if verb is predication.word or any(each.label in ("S", "SBAR") for each in verb.after()):
         return stance
     return stance.plus(REPORTED)._replace(source=stances.speaker(verb))
+
+
+def _cited(syntax: Syntax, modifier: Node, predicate: Node) -> Extent | None:
+    """Return whom a phrase cites: "according to Ann", "per the report" or "in Ann's view"."""
+    (start, end), first = modifier.extent, syntax.words[modifier.start]
+    is_apart = start < predicate.start or syntax.tags[start - 1] == ","
+    if first == "in" and is_apart and syntax.words[end - 1] in _VIEWS:
+        if syntax.tags[end - 2] == "POS":
+            return start + 1, end - 2
+        return (start + 1, end - 1) if syntax.words[end - 2] in ("his", "her", "their") else None
+    is_per = first == "per" and is_apart and syntax.tags[start + 1 : start + 2] != ("NN",)
+    source = start + (1 if is_per else 2)
+    if not (is_per or first == "according") or source >= end:
+        return None
+    head = syntax.leaves[head_of(syntax, modifier)]
+    is_standard = lemma(head.word, head.label) in _STANDARDS and (is_per or not is_apart)
+    return None if is_standard else syntax.trimmed(source, end)

@@ -10,6 +10,7 @@ from ..phrases.syntax import CLAUSES, CONJUNCTIONS, VERBS, Syntax, word_set
 HAVE = word_set("have has had having 've")
 DO = word_set("do does did")
 NOT = word_set("not n't nt never")
+OR = word_set("or and/or")
 _GET = word_set("get gets got gotten getting")
 _PERIPHRASES = {"going": "going to", "used": "used to", "ought": "ought"}
 _TRUE_AUXILIARIES = COPULAS | HAVE | DO | _GET | {"'d"}
@@ -204,7 +205,7 @@ def _take_in(found: Predication, parent: Node) -> None:
     _sort_sisters(found, left)
     for sister in node.after():
         if sister.label in CONJUNCTIONS:
-            found.is_alternative |= sister.word == "or" and _joins_verbs(sister)
+            found.is_alternative |= sister.word in OR and _joins_verbs(sister)
             if not is_verb:
                 break
         elif sister.label != "VP":
@@ -234,7 +235,7 @@ def _without_conjuncts(found: Predication, left: list[Node], is_verb: bool) -> l
     if not conjuncts:
         return left
     own, shared = left[: conjuncts[0]], left[conjuncts[-1] + 1 :]
-    found.is_alternative |= any(sister.word == "or" for sister in own)
+    found.is_alternative |= any(sister.word in OR for sister in own)
     return own + shared
 
 

@@ -10,6 +10,8 @@ _OPENING = {"“": 2, "``": 2, "„": 2, "«": 2, "‘": 1, "`": 1}
 _CLOSING = {"”": 2, "''": 2, "»": 2, "’": 1}
 _STRAIGHT = {'"': 2, "'": 1}
 _STROKES = _OPENING | _CLOSING | _STRAIGHT
+# A mark that touches one of these may still open a quotation.
+_BEFORE_MARK = frozenset({":", "(", "[", "—", "–", "--", *_OPENING})
 
 
 class Mark(NamedTuple):
@@ -31,11 +33,14 @@ def marks_in(sentence: DocSentence) -> Iterator[Mark]:
         tag = sentence.tree.tags[at]
         if strokes == 1 and tag not in ("``", "''"):
             continue  # an apostrophe
-        # Spacing tells a straight mark's direction more surely than its tag does.
-        after_word = at > 0 and sentence.ends[at - 1] == sentence.starts[at]
-        before_word = at + 1 < len(sentence) and sentence.ends[at] == sentence.starts[at + 1]
-        leans = before_word if after_word != before_word else tag == "``"
-        yield Mark(at, strokes, leans if word in _STRAIGHT else word in _OPENING)
+        # Spacing tells the direction best, since “ opens in English and closes in German.
+        words, starts, ends = sentence.words, sentence.starts, sentence.ends
+        after_word = at > 0 and ends[at - 1] == starts[at] and words[at - 1] not in _BEFORE_MARK
+        before_word = (
+            at + 1 < len(words) and ends[at] == starts[at + 1] and words[at + 1][0].isalnum()
+        )
+        by_shape = tag == "``" if word in _STRAIGHT else word in _OPENING
+        yield Mark(at, strokes, by_shape if after_word == before_word else before_word)
 
 
 def quoted_words(marks: Sequence[Mark], open_strokes: int, length: int) -> tuple[Extent, ...]:

@@ -126,7 +126,10 @@ class Reading:
     def speaker(self) -> tuple["Reading", Extent] | None:
         """Return who speaks in this sentence's quotation, from the nearest sentence that says."""
         earlier = [self]
-        while earlier[-1]._open_strokes and (previous := earlier[-1].previous):
+        for reading, previous in islice(self._earlier_pairs(), _LONGEST_QUOTATION):
+            # A quotation of several paragraphs opens each one, and closes only the last.
+            if not (reading._open_strokes or previous._ends_in_quotation):
+                break
             earlier.append(previous)
         later = [self]
         while (following := later[-1].following) and following._open_strokes:
@@ -160,11 +163,13 @@ class Reading:
             if longer is None:
                 break
             whole, stems = longer, [stem, *stems]
+        after = self.following if syntax.words[-1] == ":" else None
+        following = after.sentence.words if after else ()
         if not (whole and whole.tree):
-            return syntax, find_events(syntax, frames, self._quoted), stems
+            return syntax, find_events(syntax, frames, self._quoted, 0, following), stems
         syntax, offset = Syntax(whole.words, whole.tree), len(whole) - len(self.sentence)
         moved = [(start + offset, end + offset) for start, end in self._quoted]
-        return syntax, find_events(syntax, whole.frames or (), moved, offset), stems
+        return syntax, find_events(syntax, whole.frames or (), moved, offset, following), stems
 
     def _analysed(self) -> Sentence:
         return Sentence(self.sentence.intended, self.sentence.tree, self.sentence.frames)
@@ -210,6 +215,10 @@ class Reading:
     @cached_property
     def _quoted(self) -> tuple[Extent, ...]:
         return quoted_words(self._marks, self._open_strokes, len(self.sentence))
+
+    @property
+    def _ends_in_quotation(self) -> bool:
+        return bool(self._quoted) and self._quoted[-1][1] == len(self.sentence)
 
     @cached_property
     def _marks(self) -> list[Mark]:

@@ -9,15 +9,17 @@ from typing import NamedTuple
 from ...structures.frames import Frame
 from ...structures.nodes import Node
 from ...structures.trees import Extent
-from ..phrases.heads import COPULAS
-from ..phrases.syntax import VERBS, Syntax
+from ..phrases.heads import COPULAS, head_of
+from ..phrases.syntax import VERBS, Syntax, word_set
 from .attitudes import Attitude, attitude
 from .predication import Predication
 from .stance import Stances
-from .words import base_label, role_name
+from .words import base_label, lemma, role_name
 
 _RELATIVE_TAGS = frozenset({"WDT", "WP"})
 _SHARING = (Attitude.IMPLIES, Attitude.EXCLUDES)
+# The subject of these verbs does what their object names, although no frame calls them light.
+_PERFORMING = word_set("conduct perform undertake carry complete finish begin start resume launch")
 # The score of a role that only the tree shows.
 GUESSED_SCORE = 0.5
 
@@ -78,6 +80,11 @@ def with_shared_roles(
     if predication.is_participle:
         roles = [role for role in roles if role.label != "ARG0" or role.start > verb.start]
     sharers = [verb] if verb.start != frame.predicate else []
+    if performing := _performing_verb(syntax, verb):
+        sharers.append(performing)
+        agent = stances.predications[performing].subject
+        if agent and role_name(frame.roleset, "ARG0") and all(r.label != "ARG0" for r in roles):
+            roles.append(Role("ARG0", (agent.extent,), GUESSED_SCORE))
     below = predication
     while below.first_verb.label in ("TO", "VBG", "VBN") and below.word.label in VERBS:
         governor = stances.of(below.word).governor
@@ -103,6 +110,19 @@ def with_shared_roles(
             _subject_role(syntax, frame, roles, subject, passive) if verb.label in VERBS else []
         )
     return sorted(roles, key=lambda role: role.start)
+
+
+def _performing_verb(syntax: Syntax, noun: Node) -> Node | None:
+    """Return the verb of "carried out a search" or "completed the sale", given its noun."""
+    if noun.label not in ("NN", "NNS"):
+        return None
+    phrase = noun
+    while phrase.parent and phrase.parent.label == "NP":
+        phrase = phrase.parent
+    for verb in phrase.before()[:2]:
+        if verb.label in VERBS and lemma(verb.word, verb.label) in _PERFORMING:
+            return verb if head_of(syntax, phrase) == noun.start else None
+    return None
 
 
 def _subject_role(

@@ -21,7 +21,7 @@ from .hearsay import modified
 from .moods import asks_for_reason, is_imperative, is_question
 from .negation import NEGATIVE_WORDS, is_negated
 from .noun_phrases import noun_stance
-from .predication import Predication, Predications
+from .predication import OR, Predication, Predications
 from .subordination import attached_stance
 
 
@@ -76,7 +76,7 @@ class Stances:
                 break
             if joins:
                 modifiers = [*modifiers, *node.before()]
-                is_alternative |= any(each.word == "or" for each in parent.children[1:-1])
+                is_alternative |= any(each.word in OR for each in parent.children[1:-1])
             node = parent
         else:
             stance = self._of_main_clause(predication)

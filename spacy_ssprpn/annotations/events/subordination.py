@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from ...structures.nodes import Node
 from ..phrases.heads import COPULAS, head_of
-from ..phrases.syntax import CLAUSES, FINITE, NOMINALS, VERBS, word_set
-from .attitudes import attitude, suspends
+from ..phrases.syntax import CLAUSES, FINITE, NOMINALS, VERBS, Syntax, word_set
+from .attitudes import Attitude, attitude, suspends
 from .conditions import asks, follows_condition, is_condition
 from .doubts import GENERIC, LIKELY, OPEN, UNLIKELY, Stance
 from .governors import governor_of, verb_above
@@ -38,6 +38,8 @@ def attached_stance(
     if parent.label == "PP":
         return _after_preposition(stances, predication, parent)
     form = predication.first_verb.label
+    if form in FINITE and (noun := _announcing_noun(stances.syntax, node)):
+        return stances.under(noun)
     governor = governor_of(stances.syntax, parent)
     if governor is None or governor is predication.word:
         return Stance(UNLIKELY if form in ("TO", "VB") else LIKELY)
@@ -97,7 +99,9 @@ def _subordinate(stances: "Stances", predication: Predication, clause: Node) -> 
         is_general = words[0] in _GENERAL and predication.first_verb.label in ("VBP", "VBZ")
         return stances.alongside(governor).plus(UNLIKELY if is_general else 0)
     elif not _BACKGROUND.isdisjoint(words):
-        return stances.granted(governor, 0 if predication.first_verb.label in FINITE else LIKELY)
+        if predication.first_verb.label in FINITE:
+            return stances.granted(governor, 0)
+        return stances.granted(governor, LIKELY)._replace(governor=governor)
     elif has_wh:
         is_open = is_infinitive or asks(governor) or words[0].endswith("ever")
         return stances.granted(governor, UNLIKELY if is_open else LIKELY)
@@ -126,6 +130,15 @@ def _after_preposition(stances: "Stances", predication: Predication, phrase: Nod
     if governor.label in VERBS and (is_cause or preposition in _ACCOMPANYING):
         return stances.alongside(governor)
     return stances.under(governor)
+
+
+def _announcing_noun(syntax: Syntax, clause: Node) -> Node | None:
+    """Return a noun that makes the clause after its colon a claim or a plan: "three rumours:"."""
+    if clause.start < 2 or syntax.words[clause.start - 1] != ":":
+        return None
+    noun = syntax.leaves[clause.start - 2]
+    is_unsure = attitude(noun) in (Attitude.REPORTS, Attitude.SUSPENDS)
+    return noun if noun.label in ("NN", "NNS") and is_unsure else None
 
 
 def _is_complement(stances: "Stances", clause: Node, governor: Node) -> bool:

@@ -61,7 +61,8 @@ def complements(
 ) -> tuple[list[Node], list[Node]]:
     """Return the verb's other arguments and its modifiers. In each, those after it come first."""
     predication, verb = event.predication, event.predication.word.start
-    taken = [subject.pieces[0]]
+    # The group in "three of which" belongs to the subject too.
+    taken = [piece for piece in subject.pieces if piece[0] < verb] or [subject.pieces[0]]
     cores: list[Node] = []
     modifiers: list[Node] = []
     if verb != event.frame.predicate:

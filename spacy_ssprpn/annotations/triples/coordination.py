@@ -1,11 +1,12 @@
 """These rules split a list into its members, where what is said of it is true of each alone."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import groupby
 
-from ...structures.lexicon.places import COUNTRIES
+from ...structures.lexicon.places import COUNTRIES, STATES
 from ...structures.nodes import Node
+from ...structures.trees import Extent
 from ..events.words import class_members, is_common_noun, lemma
 from ..phrases.syntax import CONJUNCTIONS, Syntax, word_set
 
@@ -17,7 +18,8 @@ _COLLECTIVE = word_set(
 # These are collective too, but only as a subject's verb or complement.
 _RECIPROCAL = word_set(
     """form constitute meet share agree disagree equal alike same similar different identical
-    related other another jointly partner friend rival couple team apart average account"""
+    related other another jointly partner friend rival couple team apart average account
+    outnumber outweigh"""
 )
 _RECIPROCAL_CLASSES = ("amalgamate-22.2", "marry-36.2", "differ-23.4", "battle-36.4")
 # These given names are common nouns too.
@@ -57,18 +59,38 @@ def members(syntax: Syntax, phrase: Node, is_negated: bool = False) -> list[Node
     ]
     if not joiners and not _is_bare_list(syntax, parts):
         return [phrase]
-    if is_pair_of_names(syntax, phrase) and _is_one_name(syntax, phrase):
+    if _is_pair_of_names(syntax, phrase) and _is_one_name(syntax, phrase):
         return [phrase]
     if phrase.label == "NP" and _lacks_verb(syntax, phrase, parts):
         parts.pop()
     return [member for part in parts for member in members(syntax, part, is_negated)]
 
 
-def is_pair_of_names(syntax: Syntax, phrase: Node) -> bool:
+def _is_pair_of_names(syntax: Syntax, phrase: Node) -> bool:
     """Tell whether a phrase is two capitalised words that a conjunction joins."""
     words = syntax.cased[phrase.start : min(phrase.end, phrase.start + 4)]
     is_flat = len(words) == 3 and not any(child.children for child in phrase.children)
     return is_flat and words[0].istitle() and words[2].istitle()
+
+
+def may_be_title(syntax: Syntax, phrase: Node) -> bool:
+    """Tell whether a list has the capitals of one title, as "Beauty and the Beast" does."""
+    words = syntax.cased[phrase.start : phrase.end]
+    return all(word.istitle() or word in ("and", "the", "a", "of") for word in words)
+
+
+def is_joint(syntax: Syntax, subject: Node, relation: Sequence[int], object_: Extent) -> bool:
+    """Tell whether a fact may hold only of a subject's members together.
+
+    That is so of an amount, as in "Acme and Borex paid $5 million", and of "each other".
+    """
+    words = syntax.words[slice(*object_)]
+    if words[-2:] in (["each", "other"], ["one", "another"]):
+        return True
+    is_amount = not {"CD", "$"}.isdisjoint(syntax.tags[object_[0] : object_[1]][:2])
+    is_direct = syntax.tags[relation[-1]] not in ("IN", "TO")
+    around = syntax.words[subject.start : object_[1] + 1]
+    return is_amount and is_direct and "each" not in around and "both" not in around
 
 
 def is_collective(syntax: Syntax, words: Iterable[int], is_subject: bool = False) -> bool:
@@ -97,7 +119,13 @@ def _are_nouns(groups: list[list[Node]]) -> bool:
 
 def _is_bare_list(syntax: Syntax, parts: list[Node]) -> bool:
     """Tell "soup, pie, tart" from a name with its description or its address."""
-    return all(part.label == "NP" and syntax.tags[part.end - 1] in ("NN", "NNS") for part in parts)
+    if all(part.label == "NP" and syntax.tags[part.end - 1] in ("NN", "NNS") for part in parts):
+        return True
+    # The places of an address differ in rank, and those of a list do not.
+    names = [syntax.text(part) for part in parts]
+    return len(names) > 2 and any(
+        all(name in places for name in names) for places in (COUNTRIES, STATES)
+    )
 
 
 def _is_one_name(syntax: Syntax, phrase: Node) -> bool:

@@ -8,11 +8,12 @@ from ...structures.trees import Extent
 from ..events.doubts import OPEN, UNLIKELY
 from ..events.finding import Event
 from ..events.negation import NEGATIVE_WORDS
+from ..events.predication import NOT
 from ..events.roles import GUESSED_SCORE, Role
 from ..phrases.heads import COPULAS
 from ..phrases.syntax import CONJUNCTIONS, VERBS, Syntax, word_set
 from .clauses import EMPTY_TAGS, complements, completes, subject_of, verb_group
-from .coordination import is_collective, is_pair_of_names, members
+from .coordination import is_collective, is_joint, may_be_title, members
 from .parts import Part, Triple, phrase_at, short_subject, shortened
 
 # After these, "of" gives an amount and not a relation.
@@ -66,10 +67,16 @@ class VerbTriples:
             event = self._events[index]
             if event.doubts & (OPEN | UNLIKELY) or index in self._absorbed:
                 continue
+            if _is_mistaken_name(syntax, event.predication.word):
+                continue
             subject = subject_of(syntax, event)
             if subject is None or event.predication.first_verb.label == "TO":
                 continue
-            facts = list(self._facts(index, _Lead(subject)))
+            facts = [
+                (lead, _without_list_marks(syntax, object_))
+                for lead, object_ in self._facts(index, _Lead(subject))
+                if not _breaks_off(syntax, object_)
+            ]
             scores = (role.score for role in event.roles if role.is_core)
             score = (1 + min(scores, default=GUESSED_SCORE)) / 2
             for part in self._subjects(event, subject, facts) if facts else ():
@@ -132,7 +139,7 @@ class VerbTriples:
         if parts[0] is phrase or is_collective(self._syntax, lead.words):
             return [phrase]
         is_title = self._events[lead.events[-1]].lemma in _OF_WORKS
-        return [phrase] if is_title and is_pair_of_names(self._syntax, phrase) else parts
+        return [phrase] if is_title and may_be_title(self._syntax, phrase) else parts
 
     def _nominal(self, lead: _Lead, phrase: Node) -> _Facts:
         """Yield a noun phrase's core, and what its prepositional phrases add to that."""
@@ -201,6 +208,9 @@ class VerbTriples:
             is_shared = is_collective(syntax, [*lead.words, start, end - 1], is_subject=True)
             # "Salt and water make brine", but "Ann and Bob make wine".
             is_shared |= {"NN", "JJ", "CC", ","}.issuperset(syntax.tags[phrase.start : phrase.end])
+            is_shared |= any(
+                is_joint(syntax, phrase, each.words, object_) for each, object_ in facts
+            )
             if is_one or is_pairing or is_shared or len(parts) * len(facts) > _MOST_COPIES:
                 parts = [phrase]
         return [(short_subject(syntax, part),) for part in parts]
@@ -221,7 +231,8 @@ class VerbTriples:
 
     def _relation(self, subject: Part, lead: _Lead, object_: Extent) -> Part | None:
         """Return the relation as runs of words, with a "not" if its negation lies elsewhere."""
-        runs, first = _runs(lead.words), self._events[lead.events[0]]
+        words = [at for at in lead.words if self._syntax.words[at] != ":"]
+        runs, first = _runs(words), self._events[lead.events[0]]
         if not lead.is_negated or self._has_negation([*subject, *runs, object_]):
             return runs
         later = [role.pieces[0] for role in first.roles if role.start > lead.words[0]]
@@ -241,6 +252,36 @@ def _governed(phrase: Node) -> Node | None:
     if phrase.child(CONJUNCTIONS) or phrase.children[0].label == "PP":
         return None
     return next((n for n in phrase.children[1:] if n.label in labels), None)
+
+
+def _is_mistaken_name(syntax: Syntax, verb: Node) -> bool:
+    """Tell whether a verb is the subject of a verbless clause: "won gold and Park the silver"."""
+    at = verb.start
+    is_capital = at > 1 and syntax.cased[at].istitle() and syntax.cased[at - 2].islower()
+    return is_capital and syntax.words[at - 1] == "and"
+
+
+def _breaks_off(syntax: Syntax, extent: Extent) -> bool:
+    """Tell whether an object is only the start of a list's stem, as "that it has not:" is."""
+    last, *following = syntax.words[extent[1] - 1 : extent[1] + 1]
+    is_open = last in NOT or syntax.tags[extent[1] - 1] in ("IN", "MD", "WDT", "WRB")
+    return is_open and following == [":"]
+
+
+def _without_list_marks(syntax: Syntax, extent: Extent) -> Extent:
+    """Return an object without the marker before a list's item and the "; or" after it."""
+    start, end = extent
+    marker = syntax.leaves[start].parent
+    if (
+        marker
+        and marker.label == "LST"
+        and marker.end < end
+        and "LS" not in syntax.tags[marker.end : end]
+    ):
+        start = marker.end
+    if syntax.tags[end - 1] == "CC" and end - start > 1:
+        end -= 1
+    return extent if (start, end) == extent else syntax.trimmed(start, end)
 
 
 def _short(syntax: Syntax, phrase: Node, is_negated: bool) -> Extent:
