@@ -11,12 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from .device import is_accelerator
-from .products import Multiply, choose_product
+from .products import choose_product
 from .quantised import KeepsProduct, quantise_rows
 from .shapes import bucket_padding
 
 IGNORED = -100  # the target that torch's cross-entropy skips
-_LARGE_INPUT = 1 << 15
 
 Arrays = TypeVar("Arrays")
 # A numpy array, which a worker process can make, until `to_device` turns it into a tensor.
@@ -63,30 +62,14 @@ def with_previous(states: Tensor) -> Tensor:
 
 
 class Linear(nn.Linear):
-    """Acts as `nn.Linear`, but gives oneDNN its large products, in few shapes; see `shapes`."""
+    """Acts as `nn.Linear`, and rounds its number of rows under bfloat16; see `shapes`."""
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if torch.is_autocast_enabled("cpu"):
-            rows = inputs.flatten(0, -2).bfloat16()
-            return self._in_buckets(super().forward, rows).unflatten(0, inputs.shape[:-1])
-        # On AMD's processors, oneDNN multiplies floats twice as fast as torch's default.
-        if inputs.numel() > _LARGE_INPUT and inputs.is_cpu and _is_onednn_inference():
-            return self._in_buckets(self._onednn, inputs.flatten(0, -2)).unflatten(
-                0, inputs.shape[:-1]
-            )
-        return super().forward(inputs)
-
-    def _onednn(self, rows: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(rows, self.weight, self.bias, "none", [], "")
-
-    @staticmethod
-    def _in_buckets(multiply: Multiply, rows: Tensor) -> Tensor:
+        if not torch.is_autocast_enabled("cpu"):
+            return super().forward(inputs)
+        rows = inputs.flatten(0, -2).bfloat16()
         filled = nn.functional.pad(rows, (0, 0, 0, bucket_padding(len(rows))))
-        return multiply(filled)[: len(rows)]
-
-
-def _is_onednn_inference() -> bool:
-    return torch.is_inference_mode_enabled() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+        return super().forward(filled)[: len(rows)].view(*inputs.shape[:-1], self.out_features)
 
 
 class StateLinear(Linear, KeepsProduct):
