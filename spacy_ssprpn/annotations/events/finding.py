@@ -8,6 +8,7 @@ from ...structures.frames import Frame
 from ...structures.trees import Extent
 from ..phrases.syntax import VERBS, Syntax
 from . import factuality
+from .clauses import find_stance
 from .doubts import GENERIC, LIKELY, OPEN, REPORTED, UNLIKELY, Stance
 from .layouts import words_answered_no, words_listed_in_a_rule
 from .negation import is_negative_phrase
@@ -69,7 +70,10 @@ def find_events(
     `quoted` are its quotations. If it is a list's item joined to its stem, the item begins at
     `item_start`. If it ends in a colon, `following` has the words of the next sentence.
     """
-    stances, answered_no = Stances(syntax, frames), words_answered_no(syntax, following)
+    stances, answered_no = (
+        Stances(syntax, frames, find_stance),
+        words_answered_no(syntax, following),
+    )
     cases, events = words_listed_in_a_rule(syntax), []
     for frame in sorted(frames, key=lambda frame: frame.predicate):
         word = syntax.leaves[frame.predicate]

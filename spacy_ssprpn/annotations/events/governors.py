@@ -1,14 +1,10 @@
 """These rules find the word that a phrase or clause hangs from."""
 
-from typing import TYPE_CHECKING
-
 from ...structures.nodes import Node
 from ..phrases.heads import head_of
 from ..phrases.syntax import CLAUSES, CONJUNCTIONS, VERBS, Syntax
 from .attitudes import suspends
-
-if TYPE_CHECKING:
-    from .stance import Stances
+from .stance import Stances
 
 TRANSPARENT = frozenset({"ROOT", "PRN", "FRAG", "UCP", "X"})
 
@@ -25,7 +21,7 @@ def governor_of(syntax: Syntax, node: Node) -> Node | None:
     return syntax.leaves[head_of(syntax, node)]
 
 
-def verb_above(stances: "Stances", word: Node) -> Node | None:
+def verb_above(stances: Stances, word: Node) -> Node | None:
     """Return the nearest verb above a node, or a word that suspends it: "plans for a sale"."""
     for node in word.ancestors():
         is_verbal = node.label == "VP" or node.label in CLAUSES

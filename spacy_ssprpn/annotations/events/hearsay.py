@@ -1,7 +1,5 @@
 """These rules read the modifiers that cast doubt on a clause: hearsay, hedges and conditions."""
 
-from typing import TYPE_CHECKING
-
 from ...structures.nodes import Node
 from ...structures.trees import Extent
 from ..phrases.heads import head_of
@@ -11,10 +9,8 @@ from .conditions import is_condition
 from .doubts import CONDITIONAL, OPEN, REPORTED, Stance
 from .governors import governor_of
 from .predication import Predication
+from .stance import Stances
 from .words import lemma
-
-if TYPE_CHECKING:
-    from .stance import Stances
 
 _HEARSAY = word_set("allegedly reportedly supposedly purportedly apparently")
 _HEDGES = word_set("perhaps maybe possibly probably hopefully almost nearly either")
@@ -27,9 +23,7 @@ _STANDARDS = word_set(
 _VIEWS = word_set("view opinion version telling words estimation")
 
 
-def modified(
-    stances: "Stances", stance: Stance, modifier: Node, predication: Predication
-) -> Stance:
+def modified(stances: Stances, stance: Stance, modifier: Node, predication: Predication) -> Stance:
     """Apply a dependent that is a condition, a hedge, hearsay, or an aside like "he said"."""
     syntax, first = stances.syntax, stances.syntax.words[modifier.start]
     if modifier.label == "NP" or modifier.label == "VP":

@@ -25,14 +25,14 @@ def words_answered_no(syntax: Syntax, following: Sequence[str] = ()) -> set[int]
     for at, mark in enumerate(syntax.words):
         if mark in _BEFORE_ANSWER and words[at + 1] in _NEGATIVE_ANSWERS:
             # "Not seen" and "None found" have a second word, and "No one came" is no answer.
-            ends = words[at + 2 : at + 3 + (words[at + 1] in ("not", "none"))]
-            is_short = not all(word[0].isalnum() or word == "-" for word in ends)
+            is_longer = mark == ":" and words[at + 1] in ("not", "none")
+            is_short = not all(word[0].isalnum() for word in words[at + 2 : at + 3 + is_longer])
             is_answer = is_short or syntax.tags[at + 1 : at + 2] == ("UH",)
             # After a dash or bracket, only a sentence without a determiner reads as a field.
             is_field = mark == ":" or {"DT", "PRP", "PRP$"}.isdisjoint(syntax.tags[start:at])
             if is_answer and is_field and not _is_speech(syntax, start, at):
                 found.update(range(start, at))
-        if mark == ":":
+        if mark == ":" and words[at + 1] not in _BEFORE_ANSWER:
             start = at
     return found
 

@@ -65,7 +65,11 @@ def joined(stem: Sentence, length: int, item: Sentence) -> Sentence | None:
         return None
     spine = {host, *host.ancestors()}
     brackets = [
-        Bracket(node.start, size if node in spine else node.end, node.label)
+        Bracket(
+            node.start,
+            size if node in spine else node.end,
+            "S" if node is host and node.label == "FRAG" and label == "VP" else node.label,
+        )
         for node in outer.phrases
     ]
     if host.parent is outer.root and label == "VP" and host.label not in CLAUSES:
@@ -104,6 +108,11 @@ def _place(last: Node, item: Syntax) -> tuple[Node | None, str]:
         return None, ""
     if last.label == "IN":
         return spine[0], "S" if is_verb else top.label
+    if is_verb and first.label in FINITE:
+        # "if the tenant:" lacks only its verb.
+        for node in spine[: spine.index(verbal[0])] if verbal else ():
+            if node.label != "NP" and node.parent and "SBAR" in (node.label, node.parent.label):
+                return node, "VP"
     if (
         is_verb
         and verbal

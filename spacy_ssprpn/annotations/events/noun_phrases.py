@@ -1,7 +1,5 @@
 """These rules find the stance of a noun, and of a clause that describes one."""
 
-from typing import TYPE_CHECKING
-
 from ...structures.nodes import Node
 from ..phrases.syntax import DEFINITE
 from .attitudes import suspends
@@ -9,15 +7,13 @@ from .doubts import CONDITIONAL, GENERIC, LIKELY, OPEN, UNLIKELY, Stance
 from .governors import verb_above
 from .negation import is_negative_phrase
 from .predication import Predication
-
-if TYPE_CHECKING:
-    from .stance import Stances
+from .stance import Stances
 
 _DEFINITE = DEFINITE | {"those", "such"}
 _DEFINING = ("means", "refers")
 
 
-def noun_stance(stances: "Stances", word: Node) -> Stance:
+def noun_stance(stances: Stances, word: Node) -> Stance:
     """Return the stance of a noun, which is as real as its clause unless it is definite."""
     earlier = [stances.syntax.leaves[sister.end - 1] for sister in word.before()]
     if any(each.word == "any" or suspends(each) for each in earlier):
@@ -42,7 +38,7 @@ def noun_stance(stances: "Stances", word: Node) -> Stance:
     return stances.alongside(governor)
 
 
-def relative_stance(stances: "Stances", phrase: Node, predication: Predication) -> Stance:
+def relative_stance(stances: Stances, phrase: Node, predication: Predication) -> Stance:
     """Return the stance of a clause that describes a noun.
 
     It is taken for granted, unless it only says which things a rule or a wish is about.
@@ -65,7 +61,7 @@ def relative_stance(stances: "Stances", phrase: Node, predication: Predication) 
     return stances.granted(verb, UNLIKELY if stances.is_negated(verb) else LIKELY)
 
 
-def _is_unreal(stances: "Stances", verb: Node) -> bool:
+def _is_unreal(stances: Stances, verb: Node) -> bool:
     """Tell whether a verb states a rule, a wish or a definition, and not what happens."""
     doubts = stances.alongside(verb).doubts
     return bool(doubts & (OPEN | CONDITIONAL | GENERIC)) or verb.word in _DEFINING

@@ -119,6 +119,24 @@ class Reading:
         reading, start, end = self.place(start, end)
         return reading.sentence.text(start, end)
 
+    def with_items(self, start: int, end: int) -> list[tuple["Reading", int, int]]:
+        """Return the place of some words, and then each item of the list that they introduce.
+
+        A condition such as "if:" or "if the tenant:" is whole only with its items.
+        """
+        places = [self.place(start, end)]
+        stem, start, end = places[0]
+        words = stem.sentence.words
+        is_last = all(word in (":", ";", ",", ".", "and", "or") for word in words[end:])
+        if not (is_last and start < stem_length(words)):
+            return places
+        known, item = {stem.sentence.start_char}, stem.following
+        while item and item._stem and item._stem[0].sentence.start_char in known:
+            known.add(item.sentence.start_char)
+            places.append((item, 0, len(item.sentence) - (item.sentence.words[-1] == ".")))
+            item = item.following
+        return places
+
     def is_quoted(self, at: int) -> bool:
         """Tell whether one of the sentence's own words of `syntax` is in a quotation."""
         return any(start <= at - self.offset < end for start, end in self._quoted)

@@ -1,34 +1,31 @@
-"""These rules find a predicate's stance: the doubts that its sentence casts on it, and why.
+"""A sentence's stances are kept here, and handed down from a word to what depends on it.
 
-The stance follows from how a clause hangs in the tree, and from the predicate that it hangs from.
-It covers a predicate together with its own negation and modal, so "she did not sign" and "she may
-sign" have no doubts, and "if she signs" is open.
+A stance covers a predicate together with its own negation and modal, so "she did not sign" and "she
+may sign" have no doubts, and "if she signs" is open.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from ...structures.frames import Frame
 from ...structures.nodes import Node
 from ...structures.trees import Extent
 from ..phrases.heads import content_of
-from ..phrases.syntax import CLAUSES, FINITE, VERBS, Syntax
+from ..phrases.syntax import VERBS, Syntax
 from .attitudes import Attitude, attitude
-from .conditions import is_condition, loose_condition
-from .doubts import CONDITIONAL, LIKELY, OPEN, REPORTED, UNLIKELY, Stance
-from .governors import TRANSPARENT
-from .hearsay import modified
-from .moods import asks_for_reason, is_imperative, is_question
+from .conditions import loose_condition
+from .doubts import LIKELY, OPEN, REPORTED, UNLIKELY, Stance
 from .negation import NEGATIVE_WORDS, is_negated
-from .noun_phrases import noun_stance
-from .predication import OR, Predication, Predications
-from .subordination import attached_stance
+from .predication import Predications
 
 
 class Stances:
-    """This finds the stance of any word of a sentence, and remembers it for the words below."""
+    """This table finds any word's stance by `rule`, and remembers it for the words below."""
 
-    def __init__(self, syntax: Syntax, frames: Sequence[Frame]) -> None:
+    def __init__(
+        self, syntax: Syntax, frames: Sequence[Frame], rule: Callable[["Stances", Node], Stance]
+    ) -> None:
+        self._rule = rule
         self.predications = Predications(syntax)
         self.frames = {frame.predicate: frame for frame in frames}
         self.syntax = syntax
@@ -39,10 +36,7 @@ class Stances:
         """Return the stance of a verb, noun or adjective."""
         if word not in self._stances:
             self._stances[word] = Stance()  # ends the search if two words govern each other
-            predication = self.predications[word]
-            self._stances[word] = (
-                self._of_clause(predication) if predication.is_clausal else noun_stance(self, word)
-            )
+            self._stances[word] = self._rule(self, word)
         return self._stances[word]
 
     def is_negated(self, word: Node) -> bool:
@@ -58,44 +52,8 @@ class Stances:
         is_active = word.label in VERBS and word.label != "VBN"
         return predication.subject.extent if predication.subject and is_active else None
 
-    def _of_clause(self, predication: Predication) -> Stance:
-        """Climb past coordination to where the clause is attached, and apply its modifiers."""
-        syntax, node = self.syntax, predication.top
-        modifiers, is_alternative = predication.dependents, predication.is_alternative
-        while parent := node.parent:
-            if is_condition(syntax, node) or is_question(syntax, node, predication):
-                return (
-                    Stance(UNLIKELY) if asks_for_reason(syntax, node, predication) else Stance(OPEN)
-                )
-            if parent.label == "PRN" and predication.first_verb.label in FINITE:
-                stance = Stance()
-                break
-            joins = parent.label in CLAUSES and not parent.child(("VP",))
-            if not (joins or parent.label in TRANSPARENT):
-                stance = attached_stance(self, predication, node, parent)
-                break
-            if joins:
-                modifiers = [*modifiers, *node.before()]
-                is_alternative |= any(each.word in OR for each in parent.children[1:-1])
-            node = parent
-        else:
-            stance = self._of_main_clause(predication)
-        if is_alternative and not (predication.modal or self.is_negated(predication.word)):
-            stance = stance.plus(OPEN)
-        for modifier in modifiers:
-            stance = modified(self, stance, modifier, predication)
-        return stance
-
-    def _of_main_clause(self, predication: Predication) -> Stance:
-        if is_imperative(predication):
-            return Stance(OPEN)
-        if self._loose_condition:
-            return Stance(CONDITIONAL, None, self.syntax.trimmed(*self._loose_condition.extent))
-        is_whole = predication.subject and predication.first_verb.label in FINITE
-        return Stance() if is_whole else Stance(LIKELY)
-
     @cached_property
-    def _loose_condition(self) -> Node | None:
+    def loose_condition(self) -> Node | None:
         return loose_condition(self.syntax)
 
     def under(self, governor: Node, to_infinitive: bool = False) -> Stance:

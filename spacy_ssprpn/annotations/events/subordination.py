@@ -1,7 +1,5 @@
 """These rules find the stance of a clause that is part of a larger phrase."""
 
-from typing import TYPE_CHECKING
-
 from ...structures.nodes import Node
 from ..phrases.heads import COPULAS, head_of
 from ..phrases.syntax import CLAUSES, FINITE, NOMINALS, VERBS, Syntax, word_set
@@ -11,9 +9,7 @@ from .doubts import GENERIC, LIKELY, OPEN, UNLIKELY, Stance
 from .governors import governor_of, verb_above
 from .noun_phrases import relative_stance
 from .predication import Predication
-
-if TYPE_CHECKING:
-    from .stance import Stances
+from .stance import Stances
 
 # What opens a subordinate clause.
 _HYPOTHESES = word_set("if unless whether lest as_if as_though in_order for")
@@ -27,9 +23,7 @@ _ACCOMPANYING = word_set(
 )
 
 
-def attached_stance(
-    stances: "Stances", predication: Predication, node: Node, parent: Node
-) -> Stance:
+def attached_stance(stances: Stances, predication: Predication, node: Node, parent: Node) -> Stance:
     """Return the stance of a clause that is part of a larger phrase."""
     if parent.label == "SBARQ":
         return Stance(OPEN)
@@ -60,7 +54,7 @@ def attached_stance(
     return stances.alongside(governor) if is_adjunct else stances.under(governor)
 
 
-def _subordinate(stances: "Stances", predication: Predication, clause: Node) -> Stance:
+def _subordinate(stances: Stances, predication: Predication, clause: Node) -> Stance:
     """Return the stance of a clause from the word that opens it."""
     syntax = stances.syntax
     words = syntax.words[clause.start], " ".join(syntax.words[clause.start : clause.start + 2])
@@ -108,7 +102,7 @@ def _subordinate(stances: "Stances", predication: Predication, clause: Node) -> 
     return stances.under(_behind_copula(stances, governor), is_infinitive)
 
 
-def _after_preposition(stances: "Stances", predication: Predication, phrase: Node) -> Stance:
+def _after_preposition(stances: Stances, predication: Predication, phrase: Node) -> Stance:
     """Return the stance of a gerund from its preposition."""
     preposition = stances.syntax.words[phrase.start]
     while phrase.parent and phrase.parent.label == "PP":
@@ -141,7 +135,7 @@ def _announcing_noun(syntax: Syntax, clause: Node) -> Node | None:
     return noun if noun.label in ("NN", "NNS") and is_unsure else None
 
 
-def _is_complement(stances: "Stances", clause: Node, governor: Node) -> bool:
+def _is_complement(stances: Stances, clause: Node, governor: Node) -> bool:
     frame = stances.frames.get(governor.start)
     if frame is None:
         return clause.start == governor.end
@@ -149,13 +143,13 @@ def _is_complement(stances: "Stances", clause: Node, governor: Node) -> bool:
     return any(core.start <= clause.start < core.end for core in cores)
 
 
-def _is_purpose(stances: "Stances", clause: Node, governor: Node) -> bool:
+def _is_purpose(stances: Stances, clause: Node, governor: Node) -> bool:
     frame = stances.frames.get(governor.start)
     purposes = [a for a in frame.arguments if a.label == "ARGM-PRP"] if frame else []
     return any(each.start <= clause.start < each.end for each in purposes)
 
 
-def _behind_copula(stances: "Stances", governor: Node) -> Node:
+def _behind_copula(stances: Stances, governor: Node) -> Node:
     """Return the adjective of "it is likely that", or the noun of "the fear is that"."""
     if governor.word not in COPULAS or governor.parent is None:
         return governor

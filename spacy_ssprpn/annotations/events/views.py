@@ -9,7 +9,7 @@ from spacy.tokens import Span
 
 from ...structures.trees import Extent
 from ..participants.parts import AGENT, PATIENT, RECIPIENT
-from ..views import DocArgument, DocFrame, JsonDict, view_argument
+from ..views import DocArgument, DocFrame, JsonDict, located, view_argument
 from .reading import Reading
 from .words import labels_named
 
@@ -48,7 +48,10 @@ class DocEvent(DocFrame):
     def condition(self) -> Span | None:
         """Return the "if", "unless" or "provided that" clause that the event depends on."""
         extent = self._event.stance.condition
-        return extent and self._reading.span(*extent)
+        if extent is None:
+            return None
+        spans = [each.sentence.span(*words) for each, *words in self._reading.with_items(*extent)]
+        return spans[0].doc[spans[0].start : spans[-1].end]
 
     @property
     def source(self) -> Span | None:
@@ -60,7 +63,10 @@ class DocEvent(DocFrame):
     def condition_text(self) -> str | None:
         """Return the words of `condition`, without markup and whatever tokens were merged."""
         extent = self._event.stance.condition
-        return extent and self._reading.text(*extent)
+        if extent is None:
+            return None
+        places = self._reading.with_items(*extent)
+        return " ".join(each.sentence.text(*words) for each, *words in places)
 
     @property
     def source_text(self) -> str | None:
@@ -119,11 +125,17 @@ class DocEvent(DocFrame):
             "particles": particles,
             **{name: getattr(self, name) for name in _PLAIN_FIELDS},
             "factuality": None if self.factuality is None else round(self.factuality, 4),
-            "condition": located_words(self._reading, self._event.stance.condition),
+            "condition": self._located_condition(),
             "source": located_words(*self._source()),
             "parent": None if parent is None else parent._located_words()[0],
             "roles": [role.to_dict() for role in self.roles],
         }
+
+    def _located_condition(self) -> JsonDict | None:
+        extent = self._event.stance.condition
+        if extent and len(self._reading.with_items(*extent)) > 1 and (span := self.condition):
+            return located(span)
+        return located_words(self._reading, extent)
 
     def _source(self) -> tuple[Reading, Extent | None]:
         reading, stance = self._reading, self._event.stance

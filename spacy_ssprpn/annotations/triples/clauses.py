@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...structures.nodes import Node
 from ..events.finding import Event, whole_word
 from ..events.negation import NEGATIVE_WORDS
-from ..events.roles import GUESSED_SCORE, Role
+from ..events.roles import GUESSED_SCORE, Role, antecedent
 from ..events.words import class_members
 from ..phrases.syntax import CONJUNCTIONS, Syntax, word_set
 from .parts import phrase_at
@@ -36,7 +36,13 @@ def subject_of(syntax: Syntax, event: Event) -> Role | None:
         subject = min(earlier or later or agents, key=lambda role: role.label, default=None)
     if subject is None or syntax.tags[subject.start] == "WP$":
         return None
-    return None if syntax.tags[subject.pieces[0][1] - 1] in EMPTY_TAGS else subject
+    start, end = subject.pieces[0]
+    is_amount = syntax.tags[end - 1] in ("CD", "DT", "JJ") or syntax.words[end - 1] == "%"
+    is_part = is_amount and syntax.words[start - 2 : start] in (["of", "which"], ["of", "whom"])
+    if is_part and (group := antecedent(syntax, start - 1)):
+        # "Of which two" is "two of" the group.
+        return subject._replace(pieces=((start, end), (start - 2, start - 1), group))
+    return None if syntax.tags[end - 1] in EMPTY_TAGS else subject
 
 
 def verb_group(syntax: Syntax, event: Event) -> list[int]:

@@ -191,10 +191,10 @@ class VerbTriples:
         self, event: Event, subject: Role, facts: Sequence[tuple[_Lead, Extent]]
     ) -> list[Part]:
         """Return the subject, or each of its members if the facts hold of each."""
-        syntax, (first, *rest) = self._syntax, subject.pieces
-        if rest and syntax.words[first[1] - 1] == "of":
-            return [(first, short_subject(syntax, phrase_at(syntax, rest[0])))]
-        phrase = phrase_at(syntax, first)
+        syntax, (*amount, group) = self._syntax, subject.pieces
+        if amount and syntax.words[amount[-1][1] - 1] == "of":
+            return [(*amount, short_subject(syntax, phrase_at(syntax, group)))]
+        phrase = phrase_at(syntax, subject.pieces[0])
         if phrase.label == "PP" and syntax.words[phrase.start] == "by":
             phrase = phrase.children[-1]
         phrase = self._identified(phrase) or phrase

@@ -37,7 +37,10 @@ class DocTriple(Value):
         """Return the text of the fact's time, place, manner, condition and so on, by name."""
         reading = self._reading
         found = qualifiers_of(reading.syntax, reading.events, self._triple)
-        return {name: _text(reading, tuple(extents)) for name, extents in found.items()}
+        texts = {name: _text(reading, tuple(extents)) for name, extents in found.items()}
+        if "condition" in texts and (event := self.event) is not None:
+            texts["condition"] = event.condition_text or ""  # with the items of its list
+        return texts
 
     @property
     def resolved_subject(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 
 from spacy import registry
+from spacy.attrs import ORTH
 from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
@@ -103,12 +104,22 @@ def _own_tokeniser(lang: str) -> ProseTokeniser:
     return _tokeniser(language, create_vocab(language.lang, language.Defaults))
 
 
+def _negations_in_capitals(rules: dict[str, list[dict]]) -> dict[str, list[dict]]:
+    """Return rules that split "DIDNT" as spaCy's own split "didnt"."""
+    return {
+        word.upper(): [piece | {ORTH: piece[ORTH].upper()} for piece in pieces]
+        for word, pieces in rules.items()
+        if pieces[-1][ORTH] == "nt"
+    }
+
+
 def _tokeniser(language: type[Language], vocab: Vocab) -> ProseTokeniser:
     defaults = language.Defaults
     suffixes, infixes = list(defaults.suffixes or ()), list(defaults.infixes or ())
-    token_match = defaults.token_match
+    token_match, rules = defaults.token_match, defaults.tokenizer_exceptions
     if language.lang == "en":
         infixes += MISSING_SPACE
+        rules = rules | _negations_in_capitals(rules)
         # Two shortcuts past spaCy's long patterns, which change no token: a run of letters has no
         # affix, and no suffix opens with two small letters unless it is a unit after a number.
         token_match = re.compile(r"[A-Za-z]+\Z").match
@@ -116,7 +127,7 @@ def _tokeniser(language: type[Language], vocab: Vocab) -> ProseTokeniser:
         suffixes = [rf"(?:(?<=\d)|(?![a-z][a-z]))(?:{any_suffix})"]
     return ProseTokeniser(
         vocab,
-        rules=defaults.tokenizer_exceptions,
+        rules=rules,
         prefix_search=compile_prefix_regex(defaults.prefixes or ()).search,
         suffix_search=compile_suffix_regex(suffixes).search,
         infix_finditer=compile_infix_regex(infixes).finditer,

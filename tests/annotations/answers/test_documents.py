@@ -174,3 +174,72 @@ def test_what_is_remembered_follows_the_doc(nlp):
 def test_numbered_cases_of_a_rule_are_no_facts(nlp):
     doc = nlp("This won't apply to data that: (i) was public; (ii) you knew; (iii) you developed.")
     assert doc._.events and not any(each.factual for each in doc._.events)
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "factual"),
+    [
+        ("Contract signed - No", "signed", False),
+        ("Suspect arrested:\nNo", "arrested", False),
+        ("Injury reported: No", "reported", False),
+        ("Documents attached: [no]", "attached", False),
+        ("Samples collected: Yes", "collected", True),
+        ("The senator said: No.", "said", True),
+        ("Cover is void where:\n- the owner raced the car\n- the driver lied", "raced", False),
+        ("Either of these counts as fraud:\n- A member forges a receipt.", "forges", False),
+        ("The suit makes two allegations:\n- Reed forged the will.\n- He lied.", "forged", False),
+        ("The inquiry made two findings:\n- The crew ignored the alarm.", "ignored", True),
+        ("”We sold the mill. We paid the debt,” Berg said.", "sold", False),
+        ("„We won the vote,“ said Novak. The court met on Friday.", "met", True),
+        ("The firm hid and/or destroyed the records.", "destroyed", False),
+        ("Per the agreement, Acme paid the fee.", "paid", True),
+    ],
+)
+def test_layout_and_marks_decide_what_is_factual(nlp, text, word, factual):
+    assert event(nlp(text), word).factual is factual
+
+
+@pytest.mark.parametrize(
+    ("text", "source"),
+    [
+        ("Per the complaint, Ross forged the deed.", "the complaint"),
+        ("In the bank's version, Ross forged the deed.", "the bank"),
+        ("Diaz said: “We met Ross.\n\n“He forged the deed.”", "Diaz"),
+    ],
+)
+def test_a_source_is_found_without_a_verb_of_its_own(nlp, text, source):
+    found = event(nlp(text), "forged")
+    assert not found.factual and found.source.text == source
+
+
+def test_a_condition_runs_on_through_its_list(nlp):
+    condition = "if the tenant:\n(a) misses two payments; or\n(b) damages the flat"
+    doc = nlp(f"We may end the lease {condition}.\n\nThe rent is low.")
+    found = event(doc, "end")
+    assert found.condition.text == found.to_dict()["condition"]["text"] == condition
+    assert doc._.triples[0].qualifiers["condition"].endswith("damages the flat")
+    assert not event(doc, "damages").asserted and event(doc, "damages").condition is None
+
+
+def test_a_noun_takes_the_roles_of_the_verb_that_performs_it(nlp):
+    found = event(nlp("The police carried out a search of the house on Sunday."), "search")
+    assert (found["ARG0"].text, found["time"].text) == ("The police", "on Sunday")
+    assert event(nlp("While crossing the road, Al fell."), "crossing")["ARG0"].text == "Al"
+
+
+def test_a_negation_in_capitals_needs_no_apostrophe(nlp):
+    assert event(nlp("THEY DONT ACCEPT CASH."), "ACCEPT").negated
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("Acme and Borex paid $5 million.", "Acme and Borex; paid; $5 million"),
+        ("He directed Beauty and the Beast.", "He; directed; Beauty and the Beast"),
+        ("He wrote ten books, of which two won prizes.", "two of ten books; won; prizes"),
+        ("The band toured Spain, Italy, Greece.", "The band; toured; Greece"),
+        ("We sell to:\n(i) schools; or\n(ii) dealers.", "We; sell to; dealers"),
+    ],
+)
+def test_a_triple_names_the_right_members_of_a_group(nlp, text, wanted):
+    assert wanted in triples(nlp(text))
