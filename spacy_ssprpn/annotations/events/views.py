@@ -50,7 +50,8 @@ class DocEvent(DocFrame):
         extent = self._event.stance.condition
         if extent is None:
             return None
-        spans = [each.sentence.span(*words) for each, *words in self._reading.with_items(*extent)]
+        places = self._reading.with_items(*extent)
+        spans = [each.sentence.span(start, end) for each, start, end in places]
         return spans[0].doc[spans[0].start : spans[-1].end]
 
     @property

@@ -68,7 +68,7 @@ def complements(
     """Return the verb's other arguments and its modifiers. In each, those after it come first."""
     predication, verb = event.predication, event.predication.word.start
     # The group in "three of which" belongs to the subject too.
-    taken = [piece for piece in subject.pieces if piece[0] < verb] or [subject.pieces[0]]
+    taken = [piece for piece in subject.pieces if piece[0] <= subject.start]
     cores: list[Node] = []
     modifiers: list[Node] = []
     if verb != event.frame.predicate:

@@ -87,7 +87,7 @@ def is_joint(syntax: Syntax, subject: Node, relation: Sequence[int], object_: Ex
     words = syntax.words[slice(*object_)]
     if words[-2:] in (["each", "other"], ["one", "another"]):
         return True
-    is_amount = not {"CD", "$"}.isdisjoint(syntax.tags[object_[0] : object_[1]][:2])
+    is_amount = not {"CD", "$"}.isdisjoint(syntax.tags[slice(*object_)][:2]) and words[0] != "one"
     is_direct = syntax.tags[relation[-1]] not in ("IN", "TO")
     around = syntax.words[subject.start : object_[1] + 1]
     return is_amount and is_direct and "each" not in around and "both" not in around

@@ -237,9 +237,10 @@ def test_a_negation_in_capitals_needs_no_apostrophe(nlp):
         ("Acme and Borex paid $5 million.", "Acme and Borex; paid; $5 million"),
         ("He directed Beauty and the Beast.", "He; directed; Beauty and the Beast"),
         ("He wrote ten books, of which two won prizes.", "two of ten books; won; prizes"),
+        ("The firm is expected to open a mine.", "The firm; is expected to open; a mine"),
         ("The band toured Spain, Italy, Greece.", "The band; toured; Greece"),
         ("We sell to:\n(i) schools; or\n(ii) dealers.", "We; sell to; dealers"),
     ],
 )
-def test_a_triple_names_the_right_members_of_a_group(nlp, text, wanted):
+def test_a_triple_has_the_right_subject_and_object(nlp, text, wanted):
     assert wanted in triples(nlp(text))
