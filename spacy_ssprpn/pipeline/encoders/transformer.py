@@ -25,7 +25,7 @@ from .base import CASES, Encoder, Words
 from .pieces import PieceSplitter
 
 # The pieces in a block. Fewer would spend their time on reading the weights; more only take memory.
-_FEWEST_ROWS, _MOST_ROWS = 128, 1400
+_FEWEST_ROWS, _MOST_ROWS = 128, 768
 
 
 @dataclass(frozen=True)
