@@ -16,9 +16,9 @@ _HOMES = {
     "annotations.events.views": ("DocEvent",),
     "annotations.triples.views": ("DocTriple",),
     "annotations.extensions": ("register_extensions",),
-    "annotations.nltk_trees": ("ParseTree",),
-    "annotations.views": ("DocArgument", "DocFrame"),
-    "annotations.store": ("make_doc", "read_sentences"),
+    "annotations.printing.nltk_trees": ("ParseTree",),
+    "annotations.frames": ("DocArgument", "DocFrame"),
+    "annotations.plain_data": ("make_doc", "read_sentences"),
     "pipeline.components.examples": ("make_example",),
     "errors": (
         "AnnotationError",

@@ -7,8 +7,8 @@ from pathlib import Path
 from spacy.language import Language
 
 import spacy_ssprpn
+from spacy_ssprpn.annotations.plain_data import make_doc, read_sentences
 from spacy_ssprpn.annotations.readers.lines import numbered_lines
-from spacy_ssprpn.annotations.store import make_doc, read_sentences
 from spacy_ssprpn.scoring.bootstrap import paired_gain
 from spacy_ssprpn.scoring.brackets import evalb
 from spacy_ssprpn.scoring.counts import Counts

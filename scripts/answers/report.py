@@ -10,8 +10,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_ssprpn.annotations.extensions import get_events, get_triples
+from spacy_ssprpn.annotations.plain_data import make_doc, read_sentences
 from spacy_ssprpn.annotations.readers.lines import numbered_lines
-from spacy_ssprpn.annotations.store import make_doc, read_sentences
 from spacy_ssprpn.pipeline.loading import keep_only_trees, load_pipeline
 from spacy_ssprpn.pipeline.sentences.finding import mark_one_sentence
 from spacy_ssprpn.scoring.calibration import calibration_error

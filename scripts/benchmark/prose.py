@@ -8,8 +8,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_ssprpn.annotations.corpus import read_corpus, read_documents
-from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import make_doc, read_sentences
+from spacy_ssprpn.annotations.plain_data import make_doc, read_sentences
+from spacy_ssprpn.annotations.sentences import marked_sentences
 from spacy_ssprpn.scoring.counts import Counts
 from spacy_ssprpn.scoring.roles import score_frame
 from spacy_ssprpn.structures.frames import Frame

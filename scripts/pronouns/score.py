@@ -9,7 +9,7 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
-from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.annotations.sentences import marked_sentences
 from spacy_ssprpn.pipeline.pronouns import mentions as kinds
 from spacy_ssprpn.pipeline.pronouns.mentions import FORMS, PRONOUNS, Mentions
 

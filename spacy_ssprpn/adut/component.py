@@ -11,10 +11,10 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..annotations.segmentation import DocSentence, marked_sentences
+from ..annotations.frames import DocFrame
+from ..annotations.plain_data import write_frames, write_spelling
+from ..annotations.sentences import DocSentence, marked_sentences
 from ..annotations.storage.layers import FRAMES
-from ..annotations.store import write_frames, write_spelling
-from ..annotations.views import DocFrame
 from ..errors import ModelError, SettingError
 from ..pipeline.components.base import Component
 from ..pipeline.components.devices import working_device

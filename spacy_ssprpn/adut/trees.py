@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from spacy.tokens import Token
 
-from ..annotations.segmentation import DocSentence
+from ..annotations.sentences import DocSentence
 from ..errors import SettingError
 from ..pipeline.components.weights import Weights
 from ..pipeline.parser.model import Parser

@@ -10,7 +10,7 @@ from spacy.vocab import Vocab
 from ..errors import AnnotationError, InputError
 from ..files import atomic_path
 from ..structures.sentences import Sentence
-from .store import make_doc, read_sentences
+from .plain_data import make_doc, read_sentences
 
 _REMEDY = "Convert the corpus again, or check the path."
 

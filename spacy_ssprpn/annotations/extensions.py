@@ -9,23 +9,23 @@ from spacy.tokens import Doc, Span, Token
 
 from ..errors import AnnotationError, SettingError
 from ..structures.trees import Bracket
-from .constituents import locate
 from .events.reading import readings_of
 from .events.views import DocEvent, view_events
+from .frames import DocFrame
 from .json_form import get_json, set_json
 from .participants.referents import get_referent
 from .participants.rows import Participant, participants_of
 from .phrases.clauses import find_clauses
+from .phrases.constituents import locate
 from .phrases.heads import head_of_words
 from .phrases.pieces import cut_into_pieces
 from .phrases.syntax import Syntax
-from .segmentation import DocSentence, marked_sentences
+from .sentences import DocSentence, marked_sentences
 from .storage.excerpts import trim_excerpts
 from .triples.views import DocTriple, view_triples
-from .views import DocFrame
 
 if TYPE_CHECKING:
-    from .nltk_trees import ParseTree
+    from .printing.nltk_trees import ParseTree
 
 Getters = Mapping[str, Callable[[Any], Any]]
 _LONG_SENTENCE = 100  # words
@@ -172,14 +172,14 @@ def get_confidence(span: Span) -> float | None:
 
 def get_trees(doc: Doc) -> list["ParseTree"]:
     """Return the NLTK tree of each sentence."""
-    from .nltk_trees import to_nltk
+    from .printing.nltk_trees import to_nltk
 
     return [to_nltk(each.words, each.tree) for each in _sentences_by_token(doc[:])]
 
 
 def get_tree(span: Span) -> "ParseTree | None":
     """Return the tree of a sentence, a constituent or a word, or None for any other span."""
-    from .nltk_trees import to_nltk
+    from .printing.nltk_trees import to_nltk
 
     found = locate(span)
     return None if found is None else to_nltk(found.words(), found.subtree())

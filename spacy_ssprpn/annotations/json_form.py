@@ -9,9 +9,9 @@ from ..structures.frames import Argument, Frame
 from ..structures.sentences import Sentence
 from ..structures.trees import Bracket, Tree
 from ..structures.words import Words
-from .segmentation import DocSentence, TokenTable
+from .plain_data import as_data, write_analyses
+from .sentences import DocSentence, TokenTable
 from .storage.layers import FRAMES, TREE, WORDS
-from .store import as_data, write_analyses
 
 FORMAT_VERSION = 2
 

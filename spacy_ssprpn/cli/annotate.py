@@ -68,7 +68,7 @@ def annotate(
     with collector_paused():
         from tqdm import tqdm
 
-        from ..annotations.notation import TreeStyle
+        from ..annotations.printing.brackets import TreeStyle
         from ..output.destination import checked_output
         from ..pipeline.inputs.sources import STANDARD_STREAM, Inputs
         from .runs.annotation import Analysing, Writing

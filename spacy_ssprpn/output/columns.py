@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 
-from ..annotations.notation import escape, word_edges
+from ..annotations.printing.brackets import escape, word_edges
 from ..annotations.readers.columns import UNKNOWN_SENSE
 from ..structures.frames import PARTICLE, Argument, Frame
 from ..structures.sentences import Sentence

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from spacy.tokens import Doc, Span, Token
 
-from ..annotations.drawing import draw_tree, markup_text, without_controls
-from ..annotations.segmentation import DocSentence, marked_sentences
-from ..annotations.views import DocFrame
+from ..annotations.frames import DocFrame
+from ..annotations.printing.drawing import draw_tree, markup_text, without_controls
+from ..annotations.sentences import DocSentence, marked_sentences
 from ..files import atomic_path
 from .formats import format_for
 from .svg import drawings, stack_drawings

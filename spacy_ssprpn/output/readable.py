@@ -3,10 +3,10 @@
 import textwrap
 from collections.abc import Iterator
 
-from ..annotations.drawing import one_line, without_controls
-from ..annotations.notation import TreeStyle, escape, escape_leaf, word_edges
-from ..annotations.segmentation import DocSentence
-from ..annotations.views import DocFrame
+from ..annotations.frames import DocFrame
+from ..annotations.printing.brackets import TreeStyle, escape, escape_leaf, word_edges
+from ..annotations.printing.drawing import one_line, without_controls
+from ..annotations.sentences import DocSentence
 from ..structures.trees import Tree
 from .pictures import Explain
 

@@ -7,13 +7,13 @@ from spacy.tokens import Doc
 from ..annotations.events.reading import Reading, readings_of
 from ..annotations.events.views import view_events
 from ..annotations.events.words import role_name
-from ..annotations.notation import bracket_string
+from ..annotations.frames import located
 from ..annotations.participants.referents import referent_of
 from ..annotations.phrases.heads import head_of_words
+from ..annotations.plain_data import as_data
+from ..annotations.printing.brackets import bracket_string
 from ..annotations.readers.records import FORMAT_VERSION
 from ..annotations.storage.layers import LANGUAGE, PLAIN_TEXT, REFERENTS
-from ..annotations.store import as_data
-from ..annotations.views import located
 from ..structures.frames import Frame
 from ..structures.sentences import Sentence
 from ..structures.words import normalised

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-from ..annotations.drawing import markup_text, one_line
+from ..annotations.printing.drawing import markup_text, one_line
 from ..errors import SettingError
 from .pictures import PAGE_END, PAGE_START
 

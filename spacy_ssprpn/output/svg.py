@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 
 from spacy.tokens import Span
 
-from ..annotations.drawing import draw_tree, markup_text, text_width
-from ..annotations.segmentation import DocSentence, marked_sentences
-from ..annotations.views import DocFrame
+from ..annotations.frames import DocFrame
+from ..annotations.printing.drawing import draw_tree, markup_text, text_width
+from ..annotations.sentences import DocSentence, marked_sentences
 
 _NAMESPACE = 'xmlns="http://www.w3.org/2000/svg"'
 _LINE_HEIGHT = 20

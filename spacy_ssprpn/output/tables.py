@@ -10,9 +10,9 @@ from spacy.tokens import Doc, Span, Token
 
 from ..annotations.events.views import DocEvent
 from ..annotations.extensions import get_events, get_frames, get_participants, get_triples
-from ..annotations.segmentation import DocSentence, marked_sentences
+from ..annotations.frames import DocFrame
+from ..annotations.sentences import DocSentence, marked_sentences
 from ..annotations.triples.views import DocTriple
-from ..annotations.views import DocFrame
 from ..pipeline.inputs.passages import Passage
 from .sheets import Row
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from spacy.tokens import Doc, DocBin
 
 from ..annotations.extensions import get_frames
-from ..annotations.notation import TreeStyle, bracket_string
+from ..annotations.plain_data import as_data, read_sentences
+from ..annotations.printing.brackets import TreeStyle, bracket_string
 from ..annotations.readers import marked
-from ..annotations.segmentation import marked_sentences
-from ..annotations.store import as_data, read_sentences
+from ..annotations.sentences import marked_sentences
 from ..pipeline.inputs.passages import ORIGIN, Passage
 from .columns import blocks, format_columns
 from .docbin import join_docbins

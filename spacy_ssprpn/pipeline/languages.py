@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Iterable, Sequence
 
-from ..annotations.segmentation import DocSentence
+from ..annotations.sentences import DocSentence
 from .models.bundled import MULTILINGUAL, is_bundled, language_of_model
 
 # Unless their weights are multilingual, pipelines of these languages get the English parts.

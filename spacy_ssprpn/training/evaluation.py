@@ -7,7 +7,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ..annotations.store import make_doc, read_sentences
+from ..annotations.plain_data import make_doc, read_sentences
 from ..errors import InputError
 from ..scoring.brackets import evalb, score_functions, sentence_f1, tag_accuracy
 from ..scoring.calibration import calibration_error, outcomes

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from spacy.language import Language
 
-from ..annotations.store import make_doc, read_sentences
+from ..annotations.plain_data import make_doc, read_sentences
 from ..errors import InputError, SettingError
 from ..files import atomic_folder, check_output, pipeline_entries
 from ..pipeline.components.base import Component

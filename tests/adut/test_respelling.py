@@ -14,8 +14,8 @@ from spacy_ssprpn.adut.engine import Adut
 from spacy_ssprpn.adut.fitting.samples import Sample
 from spacy_ssprpn.adut.profile import bundled_profile
 from spacy_ssprpn.adut.respelling.speller import Speller
-from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import make_doc, read_sentences
+from spacy_ssprpn.annotations.plain_data import make_doc, read_sentences
+from spacy_ssprpn.annotations.sentences import marked_sentences
 from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.scoring.brackets import evalb
 from spacy_ssprpn.scoring.counts import Counts

@@ -2,7 +2,7 @@ import pytest
 import spacy
 
 from spacy_ssprpn.annotations.extensions import register_extensions
-from spacy_ssprpn.annotations.store import write_frames, write_tree
+from spacy_ssprpn.annotations.plain_data import write_frames, write_tree
 from spacy_ssprpn.pipeline.sentences.finding import find_sentences
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.trees import Bracket, Tree

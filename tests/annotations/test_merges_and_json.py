@@ -8,8 +8,8 @@ from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
 from spacy_ssprpn import register_extensions
-from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import make_doc, read_sentences, write_spelling
+from spacy_ssprpn.annotations.plain_data import make_doc, read_sentences, write_spelling
+from spacy_ssprpn.annotations.sentences import marked_sentences
 from spacy_ssprpn.errors import AnnotationError
 from spacy_ssprpn.structures.frames import Argument, Frame
 

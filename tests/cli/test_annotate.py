@@ -10,7 +10,7 @@ import spacy
 from typer.testing import CliRunner
 
 from spacy_ssprpn.annotations.corpus import read_corpus
-from spacy_ssprpn.annotations.notation import TreeStyle
+from spacy_ssprpn.annotations.printing.brackets import TreeStyle
 from spacy_ssprpn.annotations.readers.convert import convert
 from spacy_ssprpn.cli import evaluate
 from spacy_ssprpn.cli._options import InputFormat

@@ -1,7 +1,7 @@
 import pytest
 import spacy
 
-from spacy_ssprpn.annotations.store import write_tree
+from spacy_ssprpn.annotations.plain_data import write_tree
 from spacy_ssprpn.compat.benepar import NonConstituentException, register_benepar_extensions
 from spacy_ssprpn.pipeline.sentences.finding import find_sentences
 from spacy_ssprpn.structures.trees import Bracket, Tree

@@ -8,10 +8,10 @@ from spacy.vocab import Vocab
 
 from spacy_ssprpn.annotations.corpus import read_corpus
 from spacy_ssprpn.annotations.events.words import role_name
-from spacy_ssprpn.annotations.notation import TreeStyle
+from spacy_ssprpn.annotations.plain_data import make_doc
+from spacy_ssprpn.annotations.printing.brackets import TreeStyle
 from spacy_ssprpn.annotations.readers.brackets import read_trees
 from spacy_ssprpn.annotations.readers.columns import read_columns
-from spacy_ssprpn.annotations.store import make_doc
 from spacy_ssprpn.errors import AnnotationError, SettingError
 from spacy_ssprpn.output.pictures import render
 from spacy_ssprpn.output.writers import Result, choose_writer

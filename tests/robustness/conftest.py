@@ -7,8 +7,8 @@ import nltk
 import pytest
 import spacy
 
-from spacy_ssprpn.annotations.notation import escape
-from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.annotations.printing.brackets import escape
+from spacy_ssprpn.annotations.sentences import marked_sentences
 from spacy_ssprpn.pipeline.sentences.markup import find_markup
 
 

@@ -5,8 +5,8 @@ from spacy.pipeline import merge_entities
 from spacy.tokens import Doc, DocBin, Span
 from spacy.vocab import Vocab
 
-from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import as_data, read_sentences
+from spacy_ssprpn.annotations.plain_data import as_data, read_sentences
+from spacy_ssprpn.annotations.sentences import marked_sentences
 from spacy_ssprpn.errors import AnnotationError
 from spacy_ssprpn.output.tables import EVENTS, TRIPLES
 

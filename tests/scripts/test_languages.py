@@ -1,5 +1,5 @@
 from scripts.corpora import languages
-from spacy_ssprpn.annotations.notation import bracket_string
+from spacy_ssprpn.annotations.printing.brackets import bracket_string
 
 
 def test_greynir_s_leaves_with_spaces_become_words(tmp_path, write):

@@ -8,7 +8,7 @@ import pytest
 from scripts.languages.corpus import rewrite, with_verbs_only
 from scripts.languages.gold import read_ancora, read_propositions
 from scripts.languages.grammars import GRAMMARS, Grammar
-from spacy_ssprpn.annotations.notation import bracket_string
+from spacy_ssprpn.annotations.printing.brackets import bracket_string
 from spacy_ssprpn.structures.frames import Argument, Frame
 
 

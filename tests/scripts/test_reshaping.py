@@ -7,7 +7,7 @@ from scripts.corpora.reshaping.drafts import Draft
 from scripts.corpora.reshaping.foreign import foreign_sentences
 from scripts.corpora.reshaping.verbs import VerbStock
 from scripts.corpora.treebanks import read_craft, read_masc_trees
-from spacy_ssprpn.annotations.notation import bracket_string
+from spacy_ssprpn.annotations.printing.brackets import bracket_string
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.lexicon.frame_files import Alias, Role, Roleset, VerbNetLink

@@ -7,7 +7,7 @@ import spacy
 from spacy.tokens import Doc, DocBin
 
 from spacy_ssprpn import AnnotationError, read_sentences, register_extensions
-from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.annotations.sentences import marked_sentences
 
 HERE = Path(__file__).parent
 VOCAB = spacy.blank("en").vocab

@@ -6,9 +6,9 @@ import spacy
 from spacy.tokens import DocBin
 
 from spacy_ssprpn import register_extensions
+from spacy_ssprpn.annotations.plain_data import make_doc
 from spacy_ssprpn.annotations.readers.convert import read_any
-from spacy_ssprpn.annotations.segmentation import TokenTable
-from spacy_ssprpn.annotations.store import make_doc
+from spacy_ssprpn.annotations.sentences import TokenTable
 from spacy_ssprpn.pipeline.models.storage import Folder
 from spacy_ssprpn.pipeline.sentences.splitters import read_splitter
 

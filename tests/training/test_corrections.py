@@ -5,8 +5,8 @@ import spacy
 
 from spacy_ssprpn import register_extensions
 from spacy_ssprpn.annotations.corpus import write_corpus
+from spacy_ssprpn.annotations.plain_data import make_doc, read_sentences
 from spacy_ssprpn.annotations.readers.labels import ROLE, ROLESET, TAG, Label
-from spacy_ssprpn.annotations.store import make_doc, read_sentences
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.training.finetuning.corrections import (
     count_new_labels,

@@ -7,7 +7,7 @@ import pytest
 import spacy
 from typer.testing import CliRunner
 
-from spacy_ssprpn.annotations.notation import bracket_string
+from spacy_ssprpn.annotations.printing.brackets import bracket_string
 from spacy_ssprpn.annotations.readers.brackets import read_trees
 from spacy_ssprpn.cli.unsupervised import app
 from spacy_ssprpn.errors import InputError, SettingError

@@ -7,7 +7,7 @@ import spacy
 import torch
 from safetensors.torch import load_file
 
-from spacy_ssprpn.annotations.notation import bracket_string
+from spacy_ssprpn.annotations.printing.brackets import bracket_string
 from spacy_ssprpn.errors import InputError, SettingError
 from spacy_ssprpn.training import loop
 from spacy_ssprpn.unsupervised.run.config import RunConfig

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ...structures.trees import Extent
-from ..segmentation import DocSentence
+from ..sentences import DocSentence
 
 _OPENING = {"“": 2, "``": 2, "„": 2, "«": 2, "‘": 1, "`": 1}
 _CLOSING = {"”": 2, "''": 2, "»": 2, "’": 1}

@@ -12,7 +12,7 @@ from spacy.tokens import Span
 from ...structures.sentences import Sentence
 from ...structures.trees import Extent
 from ..phrases.syntax import Syntax
-from ..segmentation import DocSentence, marked_sentences
+from ..sentences import DocSentence, marked_sentences
 from .attitudes import Attitude, attitude
 from .finding import Event, find_events, find_parents
 from .lists import joined, lacks_subject, marker_style, stem_length

@@ -8,8 +8,8 @@ from typing import Any
 from spacy.tokens import Span
 
 from ...structures.trees import Extent
+from ..frames import DocArgument, DocFrame, JsonDict, located, view_argument
 from ..participants.parts import AGENT, PATIENT, RECIPIENT
-from ..views import DocArgument, DocFrame, JsonDict, located, view_argument
 from .reading import Reading
 from .words import labels_named
 

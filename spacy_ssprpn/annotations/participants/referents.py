@@ -6,7 +6,7 @@ from spacy.tokens import Span, Token
 
 from ..events.quotations import marks_in
 from ..events.reading import Reading
-from ..segmentation import DocSentence, marked_sentences
+from ..sentences import DocSentence, marked_sentences
 from ..storage.layers import REFERENTS
 from ..triples.parts import phrase_at, short_subject
 

@@ -8,7 +8,7 @@ from spacy.tokens import Span
 from ..events.views import DocEvent
 from ..phrases.heads import content_of, head_of_words
 from ..phrases.syntax import NOMINALS
-from ..segmentation import DocSentence
+from ..sentences import DocSentence
 from ..triples.coordination import members
 from ..triples.parts import phrase_at, short_subject
 from .referents import Place, referent_of, resolved_text

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...structures.nodes import ROOT, LinkedTree, Node
 from ...structures.trees import Tree
-from ..notation import escape
+from ..printing.brackets import escape
 
 
 class SearchTree:

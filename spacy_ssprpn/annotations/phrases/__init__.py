@@ -1,1 +1,1 @@
-"""Rules find the heads and clauses of a tree, and cut it into pieces."""
+"""Finds the phrases of a tree, their heads and clauses, and cuts a sentence into pieces."""

@@ -10,7 +10,7 @@ from ...errors import InputError
 from ...structures.frames import Argument, Frame
 from ...structures.sentences import Sentence
 from ...structures.trees import Bracket, Extent, Tree
-from ..notation import bracket_string, escape, rooted
+from ..printing.brackets import bracket_string, escape, rooted
 from .brackets import build_sentence
 from .json_values import MAX_JSON_CHARACTERS, json_objects
 from .labels import did_you_mean

@@ -9,8 +9,8 @@ from spacy.tokens import Span
 
 from ..events.reading import Reading
 from ..events.views import DocEvent
+from ..frames import JsonDict, Value
 from ..participants.referents import resolved_text
-from ..views import JsonDict, Value
 from .nouns import noun_triples
 from .parts import Part, Triple
 from .qualifiers import qualifiers_of

@@ -7,7 +7,7 @@ from spacy.language import Language
 from spacy.util import minibatch
 from torch import Tensor, nn
 
-from ...annotations.store import make_doc, read_sentences
+from ...annotations.plain_data import make_doc, read_sentences
 from ...pipeline.components.weights import Weights
 from ...pipeline.encoders.base import Words
 from ...pipeline.labeller.model import Labeller

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...annotations.notation import TreeStyle
+from ...annotations.printing.brackets import TreeStyle
 from ...errors import AnnotationError, InputError, SettingError
 from ...output.formats import FORMATS
 from ...output.pictures import Explain

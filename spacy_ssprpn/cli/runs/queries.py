@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from spacy.tokens import Doc, Span
 
-from ...annotations.drawing import one_line
 from ...annotations.events.views import DocEvent
 from ...annotations.events.words import is_in_class, is_verbnet_class
 from ...annotations.extensions import get_events, get_head, search
+from ...annotations.frames import DocArgument
 from ...annotations.patterns.patterns import compile_pattern
+from ...annotations.printing.drawing import one_line
 from ...annotations.readers.labels import did_you_mean
-from ...annotations.views import DocArgument
 from ...errors import AnnotationError, SettingError
 from ...output.tables import EVENTS, MATCHES, plain_text
 from ...structures.lexicon.lemmas import lemma_of

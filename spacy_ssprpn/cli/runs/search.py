@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...annotations.segmentation import marked_sentences
+from ...annotations.sentences import marked_sentences
 from ...errors import AnnotationError, SettingError
 from ...output.sheets import Row
 from ...output.writers import Result

@@ -13,7 +13,7 @@ from ...annotations.patterns.patterns import compile_pattern
 from ...annotations.readers.labels import ROLE, ROLESET, Label, did_you_mean, meant_label
 from ...annotations.readers.penn import FUNCTIONS, PHRASES, TAGS
 from ...annotations.readers.propositions import ROLES
-from ...annotations.segmentation import marked_sentences
+from ...annotations.sentences import marked_sentences
 from ...errors import PatternError, SettingError
 from ...structures.lexicon.lemmas import lemma_of
 from ...structures.lexicon.lookups import bundled_lexicon

@@ -9,8 +9,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from ...annotations.extensions import get_events, get_frames
-from ...annotations.segmentation import DocSentence, marked_sentences
-from ...annotations.views import DocFrame, JsonDict
+from ...annotations.frames import DocFrame, JsonDict
+from ...annotations.sentences import DocSentence, marked_sentences
 from ...errors import InputError, SettingError
 from ...pipeline.loading import ADUT, PARSER, load_pipeline, pipes_made_by
 from ...pipeline.sentences.finding import mark_one_sentence, tokenise_sentence

@@ -1,6 +1,6 @@
 """Offers benepar's attributes for spaCy and its parser for NLTK, on our models."""
 
-from ...annotations.benepar import NonConstituentException, register_benepar_extensions
+from ...annotations.phrases.benepar import NonConstituentException, register_benepar_extensions
 from .parser import InputSentence, Parser, download
 
 __all__ = [

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 from spacy.tokens import Doc
 from spacy.util import minibatch
 
-from ...annotations.notation import escape
-from ...annotations.store import read_sentences
+from ...annotations.plain_data import read_sentences
+from ...annotations.printing.brackets import escape
 from ...errors import InputError, SettingError
 from ...pipeline.loading import keep_only_trees, load_pipeline
 from ...pipeline.sentences.finding import mark_one_sentence, tokenise_sentence
 from ...structures.trees import Tree
 
 if TYPE_CHECKING:
-    from ...annotations.nltk_trees import ParseTree
+    from ...annotations.printing.nltk_trees import ParseTree
 
 _ENGLISH_MODELS = frozenset(
     f"benepar_en{version}" for version in ("", "_small", "2", "2_large", "3", "3_large", "3_wsj")
@@ -99,7 +99,7 @@ def download(name: str, *args: Any, **kwargs: Any) -> bool:
 
 
 def _tree(sentence: InputSentence, tree: Tree | None) -> "ParseTree":
-    from ...annotations.nltk_trees import ParseTree, to_nltk
+    from ...annotations.printing.nltk_trees import ParseTree, to_nltk
 
     leaves = sentence.escaped_words or [escape(word) for word in sentence.words or ()]
     if tree is None or len(tree) != len(leaves):

@@ -12,7 +12,7 @@ from spacy.training import Example
 from spacy.training.batchers import minibatch_by_words
 
 from ...annotations.corpus import read_corpus
-from ...annotations.store import make_doc, read_sentences
+from ...annotations.plain_data import make_doc, read_sentences
 from ...errors import AnnotationError, InputError
 from ...scoring.brackets import evalb, sentence_f1
 from ...scoring.roles import score_roles

@@ -10,7 +10,7 @@ import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...annotations.segmentation import DocSentence, layout_of
+from ...annotations.sentences import DocSentence, layout_of
 from ...structures.spelling import Spelling
 from ..languages import ForeignNotice
 from ..models.batching import batch_sizes

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Optimizer
 
-from ...annotations.store import read_sentences
+from ...annotations.plain_data import read_sentences
 from ...errors import SettingError
 from ...structures.sentences import Sentence
 from ..encoders.base import Encoder

@@ -12,11 +12,11 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from ...annotations.corpus import read_docs
+from ...annotations.plain_data import make_doc
 from ...annotations.readers.json_values import json_objects
 from ...annotations.readers.lines import Lines
 from ...annotations.readers.text import conllu_words
-from ...annotations.segmentation import marked_sentences
-from ...annotations.store import make_doc
+from ...annotations.sentences import marked_sentences
 from ...errors import InputError
 from ...structures.sentences import Sentence
 from ..sentences.edits import compose_accents, tokenise_edited

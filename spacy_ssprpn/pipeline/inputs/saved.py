@@ -9,10 +9,10 @@ from spacy.util import filter_spans
 from spacy.vocab import Vocab
 
 from ...annotations.participants.referents import Place, write_referents
+from ...annotations.plain_data import write_analyses, write_spelling
 from ...annotations.readers.records import Record, RecordSentence, record_sentences
-from ...annotations.segmentation import DocSentence, marked_sentences
+from ...annotations.sentences import DocSentence, marked_sentences
 from ...annotations.storage.layers import LANGUAGE, PLAIN_TEXT
-from ...annotations.store import write_analyses, write_spelling
 from ...errors import InputError
 from ...structures.words import Words
 

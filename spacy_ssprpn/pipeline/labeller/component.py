@@ -9,8 +9,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ...annotations.segmentation import DocSentence
-from ...annotations.store import write_frames
+from ...annotations.plain_data import write_frames
+from ...annotations.sentences import DocSentence
 from ...errors import InputError
 from ...structures.frames import Frame, Query
 from ...structures.lexicon.frame_files import read_rolesets

@@ -7,8 +7,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ...annotations.benepar import register_benepar_extensions
-from ...annotations.store import write_tree
+from ...annotations.phrases.benepar import register_benepar_extensions
+from ...annotations.plain_data import write_tree
 from ...structures.spelling import Spelling
 from ...structures.trees import Tree
 from ..components.examples import score_trees

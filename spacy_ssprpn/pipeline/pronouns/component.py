@@ -9,7 +9,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 
 from ...annotations.participants.referents import Place, write_referents
-from ...annotations.segmentation import DocSentence
+from ...annotations.sentences import DocSentence
 from ...errors import ModelError
 from ...structures.trees import Tree
 from ..components.base import Component

@@ -7,7 +7,7 @@ from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from ...annotations.segmentation import DocSentence, TokenTable
+from ...annotations.sentences import DocSentence, TokenTable
 from ...structures.memo import Memo
 from ...structures.words import normalised
 from .splitters import RULES, Splitter

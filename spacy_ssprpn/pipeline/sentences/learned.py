@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, pairwise
 from math import inf
 
-from ...annotations.segmentation import TokenTable
+from ...annotations.sentences import TokenTable
 from ...structures.memo import Memo
 from .conventions import BULLETS, IN_PROSE, apply_conventions
 from .features import is_stop

@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 import safetensors.numpy
 
-from ...annotations.segmentation import TokenTable
+from ...annotations.sentences import TokenTable
 from ...errors import ModelError
 from .learned import learned_starts
 from .network import Network

@@ -8,7 +8,7 @@ from itertools import filterfalse, pairwise
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
-from ...annotations.segmentation import DocSentence, TokenTable
+from ...annotations.sentences import DocSentence, TokenTable
 from ...annotations.storage.layers import PLAIN_TEXT
 from ...structures.words import Words
 from .edits import Edit, EditedText

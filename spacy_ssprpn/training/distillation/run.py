@@ -11,7 +11,7 @@ from pathlib import Path
 from spacy.language import Language
 
 from ...annotations.corpus import read_corpus, write_corpus
-from ...annotations.store import read_sentences
+from ...annotations.plain_data import read_sentences
 from ...errors import InputError, SettingError
 from ...files import digest, file_digest
 from ...pipeline.components.weights import Weights

@@ -7,6 +7,7 @@ from pathlib import Path
 from spacy.language import Language
 
 from ...annotations.corpus import read_corpus
+from ...annotations.plain_data import ROLE_NAMES
 from ...annotations.readers.formats import (
     CorpusFile,
     Entry,
@@ -24,7 +25,6 @@ from ...annotations.readers.labels import (
     Label,
     labels_in,
 )
-from ...annotations.store import ROLE_NAMES
 from ...pipeline.labeller.model import Labeller
 from ...pipeline.models.base import Model
 from ...pipeline.parser.model import Parser

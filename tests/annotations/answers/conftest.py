@@ -4,9 +4,9 @@ import spacy
 from spacy.tokens import Doc
 
 from spacy_ssprpn import register_extensions
-from spacy_ssprpn.annotations.nltk_trees import _flatten
-from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import write_frames, write_tree
+from spacy_ssprpn.annotations.plain_data import write_frames, write_tree
+from spacy_ssprpn.annotations.printing.nltk_trees import _flatten
+from spacy_ssprpn.annotations.sentences import marked_sentences
 from spacy_ssprpn.pipeline.sentences.finding import mark_one_sentence
 from spacy_ssprpn.structures.frames import Argument, Frame
 from spacy_ssprpn.structures.trees import Tree

@@ -4,8 +4,8 @@ import pytest
 from spacy.tokens import Doc
 
 import spacy_ssprpn
-from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import write_frames, write_tree
+from spacy_ssprpn.annotations.plain_data import write_frames, write_tree
+from spacy_ssprpn.annotations.sentences import marked_sentences
 from spacy_ssprpn.errors import AnnotationError
 from spacy_ssprpn.structures.trees import Tree
 

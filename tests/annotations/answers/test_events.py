@@ -3,8 +3,8 @@ import json
 import pytest
 from spacy.tokens import Doc, Span
 
-from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import write_spelling
+from spacy_ssprpn.annotations.plain_data import write_spelling
+from spacy_ssprpn.annotations.sentences import marked_sentences
 
 HE, IT = "(NP he/PRP)", "(NP it/PRP)"
 SOLD = f"(S {HE} (VP sold/VBD {IT}))"

@@ -3,7 +3,7 @@
 import pytest
 
 from spacy_ssprpn.annotations.participants.referents import write_referents
-from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.annotations.sentences import marked_sentences
 
 
 def parts(doc):

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, Span
 
 from spacy_ssprpn import register_extensions
-from spacy_ssprpn.annotations.segmentation import marked_sentences
-from spacy_ssprpn.annotations.store import make_doc, read_sentences, write_tree
+from spacy_ssprpn.annotations.plain_data import make_doc, read_sentences, write_tree
+from spacy_ssprpn.annotations.sentences import marked_sentences
 from spacy_ssprpn.errors import AnnotationError, SettingError
 
 LONG = """(S (SBAR-TMP When/WRB (S (NP-SBJ the/DT storm/NN) (VP ended/VBD))) ,/,

@@ -3,7 +3,7 @@ import itertools
 import pytest
 from spacy.tokens import Doc
 
-from spacy_ssprpn.annotations.store import make_doc
+from spacy_ssprpn.annotations.plain_data import make_doc
 from spacy_ssprpn.errors import AnnotationError, PatternError
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import Tree

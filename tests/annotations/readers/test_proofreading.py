@@ -4,8 +4,8 @@ import re
 import pytest
 from spacy.vocab import Vocab
 
+from spacy_ssprpn.annotations.plain_data import make_doc
 from spacy_ssprpn.annotations.readers.convert import convert
-from spacy_ssprpn.annotations.store import make_doc
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.output.records import to_record
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 from spacy.vocab import Vocab
 
+from spacy_ssprpn.annotations.plain_data import make_doc
 from spacy_ssprpn.annotations.readers.records import numbered_records
-from spacy_ssprpn.annotations.store import make_doc
 from spacy_ssprpn.errors import InputError
 from spacy_ssprpn.output.records import to_record
 

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 import spacy_ssprpn
-from spacy_ssprpn.annotations.store import read_sentences
+from spacy_ssprpn.annotations.plain_data import read_sentences
 from spacy_ssprpn.pipeline.layers.device import as_if_accelerator
 from spacy_ssprpn.pipeline.models import batching
 from spacy_ssprpn.pipeline.models.states import encode, padded_states

@@ -2,7 +2,7 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
-from spacy_ssprpn.annotations.store import read_sentences
+from spacy_ssprpn.annotations.plain_data import read_sentences
 from spacy_ssprpn.errors import InputError, ModelError, SettingError
 from spacy_ssprpn.pipeline.components.examples import make_example
 from spacy_ssprpn.structures.frames import Argument, Frame

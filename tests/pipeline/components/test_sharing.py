@@ -4,7 +4,7 @@ import pytest
 import spacy
 import torch
 
-from spacy_ssprpn.annotations.store import read_sentences
+from spacy_ssprpn.annotations.plain_data import read_sentences
 from spacy_ssprpn.pipeline.encoders.pieces import PieceSplitter
 from spacy_ssprpn.pipeline.models import batching
 

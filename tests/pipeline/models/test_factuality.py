@@ -5,7 +5,7 @@ import torch
 from spacy.training import Example
 
 import spacy_ssprpn
-from spacy_ssprpn.annotations.store import read_sentences
+from spacy_ssprpn.annotations.plain_data import read_sentences
 from spacy_ssprpn.pipeline.labeller.factuality import FactualityHead
 from spacy_ssprpn.training.models import thawed, weights_in
 

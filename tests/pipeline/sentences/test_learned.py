@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import Doc
 
-from spacy_ssprpn.annotations.segmentation import TokenTable, marked_sentences
+from spacy_ssprpn.annotations.sentences import TokenTable, marked_sentences
 from spacy_ssprpn.pipeline.sentences.finding import find_all_sentences, find_sentences
 from spacy_ssprpn.pipeline.sentences.learned import LONGEST_RUN, learned_starts
 from spacy_ssprpn.pipeline.sentences.splitters import LearnedSplitter

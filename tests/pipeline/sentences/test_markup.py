@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 import spacy_ssprpn
-from spacy_ssprpn.annotations.segmentation import marked_sentences
+from spacy_ssprpn.annotations.sentences import marked_sentences
 from spacy_ssprpn.pipeline.inputs.passages import Passage
 from spacy_ssprpn.pipeline.sentences.finding import find_sentences
 from spacy_ssprpn.pipeline.sentences.splitters import LearnedSplitter

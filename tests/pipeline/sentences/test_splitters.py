@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 import spacy
 
-from spacy_ssprpn.annotations.segmentation import TokenTable
+from spacy_ssprpn.annotations.sentences import TokenTable
 from spacy_ssprpn.errors import ModelError
 from spacy_ssprpn.pipeline.sentences.splitters import RULES, LearnedSplitter, read_splitter
 

@@ -12,7 +12,7 @@ from ..errors import AnnotationError
 from ..structures.frames import Frame
 from ..structures.sentences import Sentence
 from ..structures.trees import Tree
-from .segmentation import DocSentence, marked_sentences
+from .sentences import DocSentence, marked_sentences
 from .storage.layers import FRAMES, SPELLING, TREE, FrameSet
 from .storage.records import coverage
 

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 from spacy.tokens import Span, Token
 
-from ..errors import AnnotationError
-from ..structures.trees import Extent, Tree
+from ...errors import AnnotationError
+from ...structures.trees import Extent, Tree
+from ..extensions import Getters, register_getters
+from ..printing.brackets import bracket_string
+from ..sentences import DocSentence, marked_sentences
 from .constituents import Constituent, locate, words_of
-from .extensions import Getters, register_getters
-from .notation import bracket_string
-from .segmentation import DocSentence, marked_sentences
 
 
 class NonConstituentException(AnnotationError):

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from spacy.tokens import Span
 
-from ..structures.trees import Bracket, Tree
-from .segmentation import DocSentence, marked_sentences
+from ...structures.trees import Bracket, Tree
+from ..sentences import DocSentence, marked_sentences
 
 
 @dataclass(frozen=True)

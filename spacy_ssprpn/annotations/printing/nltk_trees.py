@@ -5,9 +5,9 @@ from typing import Any
 
 import nltk
 
-from ..structures.trees import Bracket, Tree
+from ...structures.trees import Bracket, Tree
+from .brackets import TreeStyle, escape, escape_leaf, rooted, word_edges
 from .drawing import draw_tree
-from .notation import TreeStyle, escape, escape_leaf, rooted, word_edges
 
 
 class ParseTree(nltk.Tree):

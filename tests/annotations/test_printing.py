@@ -4,9 +4,9 @@ import nltk
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spacy_ssprpn.annotations.drawing import draw_tree
-from spacy_ssprpn.annotations.nltk_trees import to_nltk
-from spacy_ssprpn.annotations.notation import bracket_string, escape
+from spacy_ssprpn.annotations.printing.brackets import bracket_string, escape
+from spacy_ssprpn.annotations.printing.drawing import draw_tree
+from spacy_ssprpn.annotations.printing.nltk_trees import to_nltk
 from spacy_ssprpn.structures.trees import Bracket, Tree
 
 CHARACTERS = "a()[]{}\\ \n\u00a0\u200b\x1b\0<>&😀語"

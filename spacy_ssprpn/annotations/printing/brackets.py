@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..structures.trees import UNLABELLED, Bracket, Tree, pre_order, right_binarise
+from ...structures.trees import UNLABELLED, Bracket, Tree, pre_order, right_binarise
 
 _BRACKETS = str.maketrans(
     {"(": "-LRB-", ")": "-RRB-", "[": "-LSB-", "]": "-RSB-", "{": "-LCB-", "}": "-RCB-"}

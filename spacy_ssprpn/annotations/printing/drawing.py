@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from ..structures.trees import Tree
-from .notation import word_edges
+from ...structures.trees import Tree
+from .brackets import word_edges
 
 # The picture is laid out without a font at hand, so it asks for a fixed-width one.
 _FONT = "13px ui-monospace,Menlo,Consolas,'DejaVu Sans Mono',monospace"

@@ -13,7 +13,7 @@ from .events.words import role_name
 from .participants.parts import part_of
 from .participants.referents import Place, as_span, find_referent
 from .phrases.heads import content_of, head_of_words
-from .segmentation import DocSentence
+from .sentences import DocSentence
 
 JsonDict = dict[str, Any]
 

@@ -4,7 +4,7 @@ import pytest
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from spacy_ssprpn.annotations import store
+from spacy_ssprpn.annotations import plain_data
 from spacy_ssprpn.annotations.corpus import read_corpus, write_corpus
 from spacy_ssprpn.annotations.extensions import register_extensions
 from spacy_ssprpn.errors import AnnotationError, InputError, SettingError
@@ -68,7 +68,7 @@ def test_a_doc_without_words_has_empty_results(blank, text):
     ],
 )
 def test_results_survive_copying(doc, copy):
-    assert store.read_sentences(copy(doc)) == store.read_sentences(doc)
+    assert plain_data.read_sentences(copy(doc)) == plain_data.read_sentences(doc)
     assert subjects(copy(doc)) == subjects(doc)
 
 
@@ -90,8 +90,8 @@ def test_an_excerpt_holds_only_its_own_record(annotate):
 
 def test_an_excerpt_joins_a_doc_that_has_no_analyses(annotate, blank):
     excerpt = next(annotate("A dog ran. A cat sat.").sents).as_doc(copy_user_data=True)
-    plain = store.make_doc(blank.vocab, [Sentence(("Not", "parsed"))])
-    first, second = store.read_sentences(Doc.from_docs([excerpt, plain]))
+    plain = plain_data.make_doc(blank.vocab, [Sentence(("Not", "parsed"))])
+    first, second = plain_data.read_sentences(Doc.from_docs([excerpt, plain]))
     assert first.tree and second.tree is None
 
 
@@ -127,7 +127,7 @@ def test_a_changed_sentence_is_an_error(doc, change, name):
     with pytest.raises(AnnotationError, match="tokens or boundaries changed"):
         doc._.get(name)
     with pytest.raises(AnnotationError, match="tokens or boundaries changed"):
-        store.read_sentences(doc)
+        plain_data.read_sentences(doc)
 
 
 def test_merging_elsewhere_leaves_a_sentence_right(doc):
@@ -144,7 +144,7 @@ def test_a_missing_layer_names_its_component(blank):
 
 
 def test_writing_again_replaces(doc):
-    store.write_frames(find_sentences(doc)[0], [])
+    plain_data.write_frames(find_sentences(doc)[0], [])
     assert subjects(doc) == [("A cat", "slept")]
 
 

@@ -1,0 +1,1 @@
+"""Presents trees as bracket strings, as NLTK trees and as pictures."""
