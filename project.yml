@@ -161,6 +161,14 @@ commands:
       - 'python -m scripts train-pronouns "--mirror=${vars.mirror}"'
       - 'python -m scripts train-pronouns --large "--mirror=${vars.mirror}"'
 
+  - name: train-multilingual
+    help: "Rewrite English data in other word orders, and train and bundle the multilingual model"
+    script:
+      - "python -m scripts reorder --labels training/taught --overwrite"
+      - "python -m spacy_ssprpn train configs/bundled/multilingual.cfg --output training/multilingual"
+      - "python -m scripts bundle training/multilingual/adapters spacy_ssprpn/bundled/multilingual --overwrite"
+    deps: [configs/bundled/multilingual.cfg, training/taught]
+
   - name: label-unseen
     help: "Label the text that no bundled model trains on, for fitting ADUT"
     script:
@@ -230,6 +238,11 @@ commands:
     help: "Count the words and word pairs that respelling uses"
     script:
       - "python -m scripts adut spelling spacy_ssprpn/bundled/adut --overwrite"
+
+  - name: build-parts
+    help: "Compile the table of participants' parts from PropBank's frame files"
+    script:
+      - "python -m scripts build-parts"
 
   - name: train-bio-tagger
     help: "Train a plain BIO tagger, as a black-box base for ADUT"

@@ -21,6 +21,7 @@ from ..pipeline.models.bundled import ADAPTERS, META
 from ..pipeline.models.storage import pack, write_folder
 from ..scoring.calibration import fit_calibration, outcomes
 from ..structures.sentences import Sentence
+from .sources import bundled_sentences
 
 CHECKPOINT = "checkpoint.safetensors"
 # The files of a saved model. `adut_srl` puts a name such as "base0" in front of each.
@@ -30,6 +31,7 @@ _MODEL_FILE = re.compile(
 )
 # A factuality head is refitted to a trained encoder on this many sentences.
 _REFIT_SENTENCES = 600
+_GENERAL_STEP = 25
 
 
 def components_in(nlp: Language) -> list[Component]:
@@ -71,6 +73,8 @@ def thawed(
     ]
     copies = {encoder: encoder.trainable_copy() for encoder in {m.encoder for m in models}}
     sample = [each.words for each in sentences[:: 1 + len(sentences) // _REFIT_SENTENCES]]
+    # A tiny corpus alone would fit any encoder, and hide that the head no longer suits it.
+    sample += bundled_sentences()[::_GENERAL_STEP]
     heads = [
         (model, model.factuality, _vectors(model, sample))
         for model in models

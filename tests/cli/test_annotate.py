@@ -87,7 +87,7 @@ def test_a_bad_line_leaves_no_file(run, tmp_path):
         (["-", "-"], SettingError, "only once"),
         (["--explain", "-f", "conll"], SettingError, "--explain"),
         (["--model", "no_such_pipeline"], ModelError, "no_such_pipeline"),
-        (["--model", "blank:de"], ModelError, "English"),
+        (["--model", "large", "--lang", "de"], ModelError, "English"),
         (["--device", "cuda:99"], SettingError, "CUDA"),
     ],
 )

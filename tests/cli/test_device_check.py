@@ -8,7 +8,7 @@ from spacy_ssprpn.cli.device_check.trial import CPU, Difference, Trial
 from spacy_ssprpn.errors import SettingError
 from spacy_ssprpn.pipeline.encoders.transformer import TransformerEncoder
 from spacy_ssprpn.pipeline.layers.device import has_fast_bfloat16, is_accelerator, resolve_device
-from spacy_ssprpn.training.finetuning.run import bundled_sentences
+from spacy_ssprpn.training.sources import bundled_sentences
 from spacy_ssprpn.unsupervised.teachers.prpn import reading
 
 

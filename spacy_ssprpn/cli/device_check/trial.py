@@ -10,7 +10,7 @@ import torch
 
 from ...pipeline.encoders.base import Words
 from ...pipeline.layers.device import as_if_accelerator
-from ...training.finetuning.run import bundled_sentences
+from ...training.sources import bundled_sentences
 
 CPU = torch.device("cpu")
 

@@ -1,6 +1,5 @@
 """Adapts a pipeline to a few corrected sentences, while it rehearses what it knew."""
 
-import gzip
 import random
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
@@ -23,7 +22,7 @@ from ...structures.sentences import Sentence
 from ..loop import Schedule
 from ..models import CHECKPOINT, check_model_output, extend_models, save_trained, thawed, weights_in
 from ..reporting import describe_scores
-from ..sources import cycled
+from ..sources import bundled_sentences, cycled
 from ..supervised import fitting_batch_words, train_models
 from .anchoring import InitialWeights, fix_lower_layers, raise_rate_of_new_labels
 from .corrections import (
@@ -36,8 +35,6 @@ from .corrections import (
 from .novelty import Novelty
 from .rehearsal import Rehearsed, RehearsingLabeller
 
-# General English, which the model labels for itself before it changes.
-REHEARSAL = Path(__file__).parents[2] / "bundled" / "rehearsal" / "sentences.txt.gz"
 REHEARSED_PER_SENTENCE = 4
 EPOCHS = 8
 RATE = 2.5e-4
@@ -147,12 +144,6 @@ def _new_rows(before: Sequence[Model], after: Sequence[Model]) -> dict[nn.Linear
             if isinstance(layer, nn.Linear) and layer.out_features > had:
                 found[layer] = had
     return found
-
-
-def bundled_sentences() -> list[tuple[str, ...]]:
-    """Return the bundled sentences for rehearsal, about 65,000 words of general English."""
-    lines = gzip.decompress(REHEARSAL.read_bytes()).decode().splitlines()
-    return [tuple(line.split()) for line in lines]
 
 
 def _general_text(nlp: Language, count: int) -> list[Sentence]:
