@@ -1,14 +1,12 @@
 """The `bundle` command."""
 
 from pathlib import Path
-from typing import Annotated
 
 import typer
 
-from spacy_ssprpn.cli._options import Overwrite
+from spacy_ssprpn.cli._options import Overwrite, Pipeline
 
 app = typer.Typer()
-Pipeline = Annotated[str, typer.Argument(help="A trained pipeline's folder or package name.")]
 
 
 @app.command()

@@ -16,6 +16,7 @@ from spacy_ssprpn.scoring.roles import score_roles
 from spacy_ssprpn.structures.frames import Frame, Query
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.training.models import weights_in
+from spacy_ssprpn.training.reporting import relabelled
 
 from .gold import HeadRoles, read_ancora, read_propositions
 
@@ -63,9 +64,9 @@ def score_spans(labeller: Labeller, gold: Sequence[Sentence]) -> Counts:
         kept = (each for each in frame.arguments if not each.label.startswith(_NOT_IN_ANCORA))
         return replace(frame, arguments=tuple(kept))
 
-    queries = [Query(s.words, tuple(frame.predicate for frame in s.frames or ())) for s in gold]
-    answers = zip(gold, labeller.frames(queries), strict=True)
-    return score_roles(gold, [replace(s, frames=tuple(map(comparable, f))) for s, f in answers])
+    answers = relabelled(labeller, gold)
+    kept = [replace(s, frames=tuple(map(comparable, s.frames or ()))) for s in answers]
+    return score_roles(gold, kept)
 
 
 def score_trees(parser: Parser, gold: Sequence[Sentence]) -> float:

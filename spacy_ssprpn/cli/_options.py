@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+Pipeline = Annotated[str, typer.Argument(help="A trained pipeline's folder or package name.")]
+PipelineOutput = Annotated[Path, typer.Option("--output", "-o", help="Folder for the pipeline.")]
 # Commands pass it to `files.check_output`.
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace an earlier result. Inputs are never replaced.")

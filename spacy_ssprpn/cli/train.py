@@ -5,19 +5,17 @@ from typing import Annotated
 
 import typer
 
-from ._options import GivenFormat, Lang, Overwrite, TextColumn
+from ._options import GivenFormat, Lang, Overwrite, Pipeline, PipelineOutput, TextColumn
 from .convert import NewLabels
 
 app = typer.Typer()
-Pipeline = Annotated[str, typer.Argument(help="A trained pipeline's folder or package name.")]
-Output = Annotated[Path, typer.Option("--output", "-o", help="Folder for the pipeline.")]
 
 
 @app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
 def train(
     context: typer.Context,
     config: Annotated[Path, typer.Argument(help="A config such as configs/parser.cfg.")],
-    output: Output,
+    output: PipelineOutput,
     code: Annotated[
         Path | None, typer.Option(help="A Python file that registers encoders.")
     ] = None,
@@ -35,7 +33,7 @@ def train(
 @app.command()
 def finetune(
     corpus: Annotated[Path, typer.Argument(help="A .marked or .spacy file, or as for convert.")],
-    output: Output,
+    output: PipelineOutput,
     model: Annotated[str | None, typer.Option(help="A pipeline; default: the bundled one.")] = None,
     dev: Annotated[Path | None, typer.Option(help="Other sentences, to score on.")] = None,
     device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or mps.")] = None,

@@ -9,7 +9,7 @@ import typer
 from ..errors import SettingError
 from ..files import atomic_path, check_output_file
 from ..output.formats import format_for
-from ._options import Overwrite, file_name
+from ._options import Overwrite, PipelineOutput, file_name
 
 if TYPE_CHECKING:
     from ..unsupervised.run.config import RunConfig
@@ -19,7 +19,6 @@ Preset = Annotated[
     Path,
     typer.Argument(help="A config such as configs/unsupervised/two-cores.cfg, or a run's folder."),
 ]
-Output = Annotated[Path, typer.Option("--output", "-o", help="Folder for the pipeline.")]
 Text = Annotated[str, typer.Option(help="A file, or a folder of .txt files.")]
 TextFormat = Annotated[
     str, typer.Option(help="Of --text: text, lines (a sentence each) or tokens.")
@@ -54,7 +53,7 @@ def _own_text(text: str, lang: str, text_format: str) -> dict[str, Any]:
 @app.command()
 def learn(
     config: Preset,
-    output: Output,
+    output: PipelineOutput,
     text: Text = "",
     trees: Annotated[str, typer.Option(help="A bracket file or a .spacy file, of any size.")] = "",
     lang: Annotated[str, typer.Option(help="spaCy's code. Without it, the config's text.")] = "",
@@ -148,7 +147,7 @@ def vote(config: Preset, overrides: Overrides = None) -> None:
 @app.command()
 def self_train(
     config: Preset,
-    output: Output,
+    output: PipelineOutput,
     seed: Seed = 0,
     overrides: Overrides = None,
     overwrite: Overwrite = False,
@@ -167,7 +166,7 @@ def self_train(
 def few_shot(
     config: Preset,
     trees: Annotated[Path, typer.Option(help="A Penn bracket file or a .spacy file.")],
-    output: Output,
+    output: PipelineOutput,
     seed: Seed = 0,
     overrides: Overrides = None,
     overwrite: Overwrite = False,

@@ -18,9 +18,13 @@ def model_score(model: Model, gold: Sequence[Sentence]) -> float:
         trees = model.parse([sentence.words for sentence in gold])
         return 100 * evalb(gold, [replace(s, tree=t) for s, t in zip(gold, trees, strict=True)]).f1
     assert isinstance(model, Labeller)
+    return 100 * score_roles(gold, relabelled(model, gold)).f1
+
+
+def relabelled(labeller: Labeller, gold: Sequence[Sentence]) -> list[Sentence]:
+    """Return the sentences with the labeller's frames for their gold predicates."""
     queries = [Query(s.words, tuple(frame.predicate for frame in s.frames or ())) for s in gold]
-    labelled = [replace(s, frames=f) for s, f in zip(gold, model.frames(queries), strict=True)]
-    return 100 * score_roles(gold, labelled).f1
+    return [replace(s, frames=f) for s, f in zip(gold, labeller.frames(queries), strict=True)]
 
 
 def describe_scores(models: Sequence[Model], sentences: Sequence[Sentence]) -> str:

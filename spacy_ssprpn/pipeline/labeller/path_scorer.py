@@ -14,8 +14,8 @@ from ..layers.basic import (
     DISTANCE_BUCKETS,
     Linear,
     StateLinear,
-    distance_bucket,
     gelu,
+    offset_bucket,
     pick,
     running_sums,
 )
@@ -111,7 +111,7 @@ class PathScorer(ArgumentScorer):
         # A difference of two running sums tells what lies between a word and the predicate.
         sums = running_sums(step.tanh())[:, 1:].contiguous()
         between = sums.index_select(0, rows).sub_(pick(sums, rows, predicates)[:, None])
-        inputs = self.offset(distance_bucket(offsets.abs()) + DISTANCE_BUCKETS * (offsets < 0))
+        inputs = self.offset(offset_bucket(offsets))
         inputs += between.mul_(offsets.sign()[..., None] / 4).tanh_()
         inputs += self.path(_path_features(paths.up, paths.down))
         inputs += plain.index_select(0, rows).add_(shift)

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from ..layers.basic import DISTANCE_BUCKETS, BiLstm, Linear, StateLinear, distance_bucket, pick
+from ..layers.basic import DISTANCE_BUCKETS, BiLstm, Linear, StateLinear, offset_bucket, pick
 from ..layers.spans import span_mask
 from .arguments import IMPOSSIBLE, ROLESET_WIDTH, ArgumentScorer, ArgumentScores
 
@@ -46,7 +46,7 @@ class RecurrentScorer(ArgumentScorer):
         shift, gate, summary = predicate[:, None].tensor_split([self.width, 2 * self.width], -1)
         plain, gated = self.word(states).index_select(0, rows).chunk(2, dim=-1)
         offsets = words - predicates[:, None]  # [frames, words]
-        offset = self.offset(distance_bucket(offsets.abs()) + DISTANCE_BUCKETS * (offsets < 0))
+        offset = self.offset(offset_bucket(offsets))
         inputs = (plain + shift).add_(gated * gate.tanh()).add_(offset.to(plain.dtype))
         context = self.dropout(self.context(inputs, lengths[rows]))  # [frames, words, 2 width]
 

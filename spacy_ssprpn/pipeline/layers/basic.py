@@ -193,6 +193,11 @@ def distance_bucket(distances: Tensor) -> Tensor:
     return torch.bucketize(distances, _bucket_edges(distances.device), right=True)
 
 
+def offset_bucket(offsets: Tensor) -> Tensor:
+    """Sort signed distances into twice as many buckets, with the negative ones last."""
+    return distance_bucket(offsets.abs()) + DISTANCE_BUCKETS * (offsets < 0)
+
+
 @cache
 def _bucket_edges(device: torch.device) -> Tensor:
     return pad_ids([[1, 2, 3, 4, 5, 6, 7, 8, 11, 16, 23, 32, 45, 64, 90]], device)[0]
