@@ -47,6 +47,9 @@ _IMPLY_INFINITIVE = """manage happen bother dare get continue begin start procee
     able force compel cause lead help drive prompt persuade convince induce remember regret serve
     first last second only lucky fortunate surprised shocked make turn prove"""
 _EXCLUDE_INFINITIVE = "fail neglect omit hesitate forget unable"
+# The subject of these does not come about, as in "the sale fell through" and "never happened".
+_FAIL = word_set("fail collapse founder stall lapse unravel fall_through fall_apart break_down")
+_HAPPEN = word_set("happen occur materialize materialise proceed close come take go")
 
 
 def attitude(word: Node, to_infinitive: bool = False) -> Attitude | None:
@@ -60,6 +63,15 @@ def suspends(word: Node) -> bool:
     if word.word in ("rule", "rules", "ruled", "ruling"):
         return any(sister.label == "PRT" for sister in word.after())
     return Attitude.SUSPENDS in (table.get(lemma(word.word, word.label)), table.get(word.word))
+
+
+def undoes_subject(verb: Node, is_negated: bool) -> bool:
+    """Tell whether a verb says that the event which its subject names did not come about."""
+    name = lemma(verb.word, verb.label)
+    if is_negated:
+        return name in _HAPPEN
+    particles = (each.children[0].word for each in verb.after()[:1] if each.children)
+    return name in _FAIL or f"{name} {next(particles, '')}" in _FAIL
 
 
 @cache

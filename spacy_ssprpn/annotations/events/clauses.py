@@ -38,6 +38,8 @@ def _of_clause(stances: Stances, predication: Predication) -> Stance:
         if joins:
             modifiers = [*modifiers, *node.before()]
             is_alternative |= any(each.word in OR for each in parent.children[1:-1])
+        elif parent.label == "FRAG":
+            modifiers = [*modifiers, *(each for each in node.before() if each.label == "NP")]
         node = parent
     else:
         stance = _of_main_clause(stances, predication)

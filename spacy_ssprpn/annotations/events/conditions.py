@@ -7,7 +7,7 @@ from .words import lemma
 _OPENERS = word_set(
     """if unless provided providing assuming supposing in_case as_long so_long only_if except_if
     even_if on_condition subject_to conditional_on conditional_upon contingent_on contingent_upon
-    in_the_event on_the_condition"""
+    in_the_event on_the_condition pending barring depending_on depending_upon"""
 )
 _INVERTED = word_set("had were should")
 _FIRST_WORDS = _INVERTED | {opener.split()[0] for opener in _OPENERS}

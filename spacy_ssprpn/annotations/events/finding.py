@@ -130,7 +130,8 @@ def _says_something(syntax: Syntax, frame: Frame, item_start: int) -> bool:
     if not (frame.arguments or (0 < item_start <= word.start and word.label == "VB")):
         return False
     is_empty = frame.roleset in _AUXILIARY_SENSES or frame.roleset.endswith(".LV")
-    return not (is_empty or is_auxiliary(word))
+    is_preposition = word.label == "VBG" and word.parent is not None and word.parent.label == "PP"
+    return not (is_empty or is_preposition or is_auxiliary(word))
 
 
 def _is_quoted(predication: Predication, quoted: Sequence[Extent]) -> bool:

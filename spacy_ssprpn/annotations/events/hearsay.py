@@ -1,5 +1,6 @@
 """These rules read the modifiers that cast doubt on a clause: hearsay, hedges and conditions."""
 
+from ...structures.lexicon.places import COUNTRIES, STATES
 from ...structures.nodes import Node
 from ...structures.trees import Extent
 from ..phrases.heads import head_of
@@ -8,9 +9,9 @@ from .attitudes import Attitude, attitude
 from .conditions import is_condition
 from .doubts import CONDITIONAL, OPEN, REPORTED, Stance
 from .governors import governor_of
-from .predication import Predication
+from .predication import HAVE, Predication
 from .stance import Stances
-from .words import lemma
+from .words import is_common_noun, lemma
 
 _HEARSAY = word_set("allegedly reportedly supposedly purportedly apparently")
 _HEDGES = word_set("perhaps maybe possibly probably hopefully almost nearly either")
@@ -21,11 +22,21 @@ _STANDARDS = word_set(
     agreement contract request policy"""
 )
 _VIEWS = word_set("view opinion version telling words estimation")
+# Before the colon of a headline, these name who says it.
+_SOURCES = word_set(
+    """police official minister president governor mayor senator judge prosecutor lawyer doctor
+    expert analyst scientist researcher witness spokesman spokeswoman source government army union
+    report study poll survey lawsuit"""
+)
+_FIRST_PERSON = word_set("i we")
+_WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
 
 
 def modified(stances: Stances, stance: Stance, modifier: Node, predication: Predication) -> Stance:
     """Apply a dependent that is a condition, a hedge, hearsay, or an aside like "he said"."""
     syntax, first = stances.syntax, stances.syntax.words[modifier.start]
+    if modifier.label == "NP" and syntax.words[modifier.end : modifier.end + 1] == [":"]:
+        return _after_heading(syntax, stance, modifier, predication)
     if modifier.label == "NP" or modifier.label == "VP":
         return stance
     if first in _HEARSAY:
@@ -34,26 +45,57 @@ def modified(stances: Stances, stance: Stance, modifier: Node, predication: Pred
         return stance.plus(OPEN)
     if modifier.word:
         return stance
-    if is_condition(syntax, modifier):
+    # "He was suspended pending an inquiry" tells of something that is done already.
+    is_done = predication.first_verb.label == "VBD" or predication.first_verb.word in HAVE
+    if is_condition(syntax, modifier) and not (first == "pending" and is_done):
         return stance.plus(CONDITIONAL)._replace(condition=syntax.trimmed(*modifier.extent))
     if source := _cited(syntax, modifier, predication.word):
         return stance.plus(REPORTED)._replace(source=source)
     aside: Node | None = modifier
-    while aside and aside.label == "PRN":
+    while aside and (aside.label == "PRN" or (aside.label == "SBAR" and first == "as")):
         aside = aside.child(("PRN", *CLAUSES))
     verb = aside and aside.label in CLAUSES and governor_of(stances.syntax, aside)
     # "Prices, he said, will rise", where "said" has no complement of its own.
-    if not verb or verb.label not in FINITE or attitude(verb) is not Attitude.REPORTS:
+    if not verb or verb.label not in FINITE or verb is predication.word:
         return stance
-    if verb is predication.word or any(each.label in ("S", "SBAR") for each in verb.after()):
+    complements = ("S", "SBAR", "NP") if first == "as" else ("S", "SBAR")
+    reports = attitude(verb) is Attitude.REPORTS and not any(
+        each.label in complements for each in verb.after()
+    )
+    if not (reports or syntax.words[verb.start : modifier.end] in (["put", "it"], ["puts", "it"])):
         return stance
+    if first == "as" and syntax.words[modifier.start + 1] in _FIRST_PERSON:
+        return stance  # "As I said" is the writer's own word.
     return stance.plus(REPORTED)._replace(source=stances.speaker(verb))
+
+
+def _after_heading(
+    syntax: Syntax, stance: Stance, heading: Node, predication: Predication
+) -> Stance:
+    """Tell a speaker, as in "Police: Driver fled", from a label such as "Note:" or "Monday:"."""
+    subject, last = predication.subject, syntax.leaves[heading.end - 1]
+    if heading.start or subject is None or subject.start < heading.end:
+        return stance
+    if lemma(last.word, "NNS") in _SOURCES:
+        return stance.plus(REPORTED)._replace(source=heading.extent)
+    if last.label != "NNP" or last.word in _WEEKDAYS or syntax.text(heading) in COUNTRIES | STATES:
+        return stance
+    if syntax.text(subject) in _FIRST_PERSON:
+        return stance.plus(REPORTED)._replace(source=heading.extent)
+    # Another name may be a speaker or a topic, so the event is no fact and has no source.
+    return stance if is_common_noun(last.word) else stance.plus(REPORTED)
 
 
 def _cited(syntax: Syntax, modifier: Node, predicate: Node) -> Extent | None:
     """Return whom a phrase cites: "according to Ann", "per the report" or "in Ann's view"."""
     (start, end), first = modifier.extent, syntax.words[modifier.start]
     is_apart = start < predicate.start or syntax.tags[start - 1] == ","
+    if (
+        is_apart
+        and syntax.words[start : start + 4] == ["in", "the", "words", "of"]
+        and start + 4 < end
+    ):
+        return start + 4, end
     if first == "in" and is_apart and syntax.words[end - 1] in _VIEWS:
         if syntax.tags[end - 2] == "POS":
             return start + 1, end - 2

@@ -1,8 +1,9 @@
 """These rules find the stance of a noun, and of a clause that describes one."""
 
 from ...structures.nodes import Node
+from ..phrases.heads import head_of
 from ..phrases.syntax import DEFINITE
-from .attitudes import suspends
+from .attitudes import suspends, undoes_subject
 from .doubts import CONDITIONAL, GENERIC, LIKELY, OPEN, UNLIKELY, Stance
 from .governors import verb_above
 from .negation import is_negative_phrase
@@ -28,6 +29,13 @@ def noun_stance(stances: Stances, word: Node) -> Stance:
     if governor is None:
         return Stance(LIKELY if is_definite else UNLIKELY)
     if suspends(governor) and (governor.start < word.start or governor.label == "VBN"):
+        return Stance(OPEN)
+    subject = stances.predications[governor].subject
+    if (
+        subject
+        and head_of(syntax, subject) == at
+        and undoes_subject(governor, stances.is_negated(governor))
+    ):
         return Stance(OPEN)
     if is_definite or word.label == "VBN":
         return Stance(GENERIC) if _is_unreal(stances, governor) else Stance(LIKELY)

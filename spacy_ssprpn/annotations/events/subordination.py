@@ -94,7 +94,9 @@ def _subordinate(stances: Stances, predication: Predication, clause: Node) -> St
         return stances.alongside(governor).plus(UNLIKELY if is_general else 0)
     elif not _BACKGROUND.isdisjoint(words):
         if predication.first_verb.label in FINITE:
-            return stances.granted(governor, 0)
+            stance = stances.granted(governor, 0)
+            # "As Ann said" makes the rest her claim, and is no part of that claim.
+            return Stance() if stance.source and stance.source[0] in clause.positions else stance
         return stances.granted(governor, LIKELY)._replace(governor=governor)
     elif has_wh:
         is_open = is_infinitive or asks(governor) or words[0].endswith("ever")
