@@ -8,11 +8,11 @@ from itertools import chain, cycle
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
+from spacy.util import minibatch
 from tokenizers import Tokenizer
 
 from spacy_ssprpn.annotations.corpus import read_corpus, write_corpus
-from spacy_ssprpn.pipeline.encoders.pretrained import pretrained_folder
+from spacy_ssprpn.pipeline.encoders.pretrained import load_pretrained
 from spacy_ssprpn.pipeline.labeller.light_verbs import POINTER
 from spacy_ssprpn.structures.frames import UNKNOWN_ROLESET
 from spacy_ssprpn.structures.sentences import Sentence
@@ -23,10 +23,11 @@ from .grammars import GRAMMARS, Grammar
 from .reordering import reorder
 from .wording import reword
 
-ENCODER = "FacebookAI/xlm-roberta-base"
-REWRITTEN_SHARE = 0.55
+DICTIONARY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+REWRITTEN_SHARE = 0.65
 _SIMILAR_WORDS = 3
-_LONGEST = 50
+_CHUNK = 1000
+_LONGEST = 60
 _DOCUMENT_SENTENCES = 50
 
 Similar = dict[str, list[str]]
@@ -34,22 +35,22 @@ Similar = dict[str, list[str]]
 
 def sources_in(corpus: Path, labels: Path) -> list[tuple[Path, int]]:
     """List the English corpora, gold and model-labelled, with the words to take from each."""
-    shards = {"masc": 280_000, "text": 700_000, "craft": 50_000, "everyday": 20_000}
-    return [(corpus / "ewt-train.spacy", 400_000), *((labels / k, n) for k, n in shards.items())]
+    shards = {"masc": 300_000, "text": 2_800_000, "craft": 80_000, "everyday": 20_000}
+    return [(corpus / "ewt-train.spacy", 800_000), *((labels / k, n) for k, n in shards.items())]
 
 
 def make_corpus(sources: Sequence[tuple[Path, int]], output: Path, seed: int = 0) -> None:
     """Write about the given number of words from each source, with a share of them rewritten."""
     english = [each for path, words in sources for each in _sample(path, words, seed)]
     vocabulary = sorted({w.lower() for each in english for w in each.words if w.isalpha()})
-    scripts = {grammar.script for _, grammar in GRAMMARS.values() if grammar.script}
-    similar = similar_words(vocabulary, scripts, pretrained_folder(ENCODER, None))
+    scripts = {grammar.script for _, grammar in GRAMMARS.values()}
+    similar = similar_words(vocabulary, scripts, DICTIONARY)
     shares, grammars = zip(*GRAMMARS.values(), strict=True)
     chance, sentences = random.Random(seed), []
     for sentence in map(with_verbs_only, english):
         grammar, rewritten = chance.choices(grammars, shares)[0], None
         if chance.random() < REWRITTEN_SHARE:
-            rewritten = rewrite(sentence, grammar, similar.get(grammar.script, {}), chance)
+            rewritten = rewrite(sentence, grammar, similar[grammar.script], chance)
         sentences.append(rewritten or sentence)
     starts = range(0, len(sentences), _DOCUMENT_SENTENCES)
     write_corpus(output, (sentences[k : k + _DOCUMENT_SENTENCES] for k in starts))
@@ -65,8 +66,7 @@ def rewrite(
     if was_capital and not first.label.startswith("NNP") and first.word != "I":
         first.word = first.word.lower()
     reorder(draft, grammar, chance)
-    if grammar.forms:
-        reword(draft, grammar, similar, chance)
+    reword(draft, grammar, similar, chance)
     if (result := draft.finish()) and was_capital:
         opening, *rest = result.words
         return replace(result, words=(opening[0].upper() + opening[1:], *rest))
@@ -86,22 +86,25 @@ def with_verbs_only(sentence: Sentence) -> Sentence:
     return replace(sentence, frames=frames, all_predicates=is_whole)
 
 
-def similar_words(words: Sequence[str], scripts: Iterable[str], folder: Path) -> dict[str, Similar]:
-    """Find, in each script, the encoder's pieces whose embeddings are nearest to each word's.
+def similar_words(words: Sequence[str], scripts: Iterable[str], model: str) -> dict[str, Similar]:
+    """Find, in each script, the word pieces that a multilingual sentence encoder puts nearest.
 
-    These are often translations, so the encoder stands in for a dictionary.
+    These are mostly translations, so the encoder stands in for a dictionary.
     """
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    with safe_open(folder / "model.safetensors", "pt") as file:
-        table = file.get_tensor("roberta.embeddings.word_embeddings.weight")
-    split = tokenizer.encode_batch(list(words), add_special_tokens=False)
-    vectors = _centred(torch.stack([table[each.ids].mean(0) for each in split]))
-    pieces = sorted((id_, piece.lstrip("▁")) for piece, id_ in tokenizer.get_vocab().items())
-    found = {}
+    encoder = load_pretrained(model).frozen_copy()
+    pieces = Tokenizer.from_str(encoder.splitter.definition).get_vocab()
+
+    @torch.inference_mode()
+    def embedded(texts: Sequence[str]) -> torch.Tensor:
+        parts = (encoder([(text,) for text in part])[:, 0] for part in minibatch(texts, _CHUNK))
+        return _centred(torch.cat(list(parts)))
+
+    vectors, found = embedded(words), {}
     for script in scripts:
-        ids, texts = zip(*(each for each in pieces if re.fullmatch(script, each[1])), strict=True)
-        targets = _centred(table[list(ids)]).T
-        nearest = ((part @ targets).topk(_SIMILAR_WORDS).indices for part in vectors.split(2000))
+        matching = {piece.lstrip("▁") for piece in pieces if re.fullmatch(script, piece)}
+        texts = sorted({text for text in matching if text == text.lower()}.difference(words))
+        targets = embedded(texts).T
+        nearest = ((part @ targets).topk(_SIMILAR_WORDS).indices for part in vectors.split(_CHUNK))
         rows = chain.from_iterable(part.tolist() for part in nearest)
         found[script] = {w: [texts[k] for k in row] for w, row in zip(words, rows, strict=True)}
     return found

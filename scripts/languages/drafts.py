@@ -8,6 +8,8 @@ from spacy_ssprpn.structures.nodes import LinkedTree, Node
 from spacy_ssprpn.structures.sentences import Sentence
 from spacy_ssprpn.structures.trees import Bracket, Tree
 
+COPULAS = {"is", "are", "am", "be", "was", "were", "been", "'m", "'re", "'s"}
+
 
 class Draft:
     """Keeps function tags and roles with their nodes. Edits need only keep `children` true."""

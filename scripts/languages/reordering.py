@@ -4,7 +4,7 @@ import random
 
 from spacy_ssprpn.structures.nodes import Node
 
-from .drafts import Draft, is_verb
+from .drafts import COPULAS, Draft, is_verb
 from .grammars import Grammar
 
 _ARTICLES = {"a", "an", "the"}
@@ -12,6 +12,7 @@ _PAIRED = {"``", "''", "-LRB-", "-RRB-"}
 _ADJUNCTS = {"PP", "ADVP", "SBAR"}
 _NOUN_MODIFIERS = {"JJ", "ADJP", "NN", "NML", "VBN"}
 _FINITE = {"VBD", "VBZ", "VBP", "MD"}
+_REFLEXIVE_SHARE = 0.3  # of the finite verbs that have no object
 
 
 def reorder(draft: Draft, grammar: Grammar, chance: random.Random) -> None:
@@ -28,6 +29,9 @@ def reorder(draft: Draft, grammar: Grammar, chance: random.Random) -> None:
     for node in draft.tree.phrases:
         if node.label == "S":
             _clause(node, grammar, chance)
+    for node in draft.tree.phrases if grammar.reflexives else ():
+        if node.label == "VP" and chance.random() < _REFLEXIVE_SHARE:
+            _add_reflexive(node, chance.choice(grammar.reflexives), before=not grammar.verb_second)
 
 
 def subject_of(clause: Node) -> Node | None:
@@ -123,6 +127,14 @@ def _invert(clause: Node, subject: Node, verbs: Node, finite: Node, after_finite
     else:
         clause.children.remove(subject)
         clause.children.insert(clause.children.index(verbs) + 1, subject)
+
+
+def _add_reflexive(phrase: Node, word: str, before: bool) -> None:
+    verb = phrase.child(_FINITE)
+    if verb and verb.word.lower() not in COPULAS and not phrase.child({"NP", "VP", "S", "SBAR"}):
+        phrase.children.insert(
+            phrase.children.index(verb) + (not before), Node(0, 0, "PRP", word=word)
+        )
 
 
 def _move_to_front(node: Node, labels: set[str]) -> None:

@@ -8,6 +8,7 @@ import pytest
 from scripts.languages.corpus import rewrite, with_verbs_only
 from scripts.languages.gold import read_ancora, read_propositions
 from scripts.languages.grammars import GRAMMARS, Grammar
+from scripts.languages.wording import with_suffix
 from spacy_ssprpn.annotations.printing.brackets import bracket_string
 from spacy_ssprpn.structures.frames import Argument, Frame
 
@@ -34,7 +35,10 @@ def test_a_verb_final_sentence_keeps_its_tree_and_roles(toy_treebank):
     ("forms", "wanted"),
     [
         ({"SUBJECT": ["は"], "OBJECT": ["を"], "PAST": ["し+た"]}, "Ann は|old cat を|fed し た"),
-        ({"SUBJECT": ["-은"], "OBJECT": ["-을"], "PAST": ["-했다"]}, "Ann은|old cat을|fed했다"),
+        (
+            {"SUBJECT": ["-은"], "OBJECT": ["-을"], "PAST": ["-었다/\u11bb다"]},
+            "Ann은|old cat을|fed했다",
+        ),
     ],
 )
 def test_a_case_marker_belongs_to_its_argument(toy_treebank, forms, wanted):
@@ -43,6 +47,29 @@ def test_a_case_marker_belongs_to_its_argument(toy_treebank, forms, wanted):
     subject, eater, verb = wanted.split("|")
     assert " ".join(found.words) == f"{subject} {eater} {verb} ."
     assert roles(found) == [(verb.split()[0], {"ARG0": subject, "ARG2": eater})]
+
+
+@pytest.mark.parametrize(
+    ("stem", "form", "wanted"),
+    [
+        ("책", "을/를", "책을"),
+        ("학교", "을/를+위해", "학교를+위해"),
+        ("가", "는다/\u11ab다", "간다"),
+        ("먹", "는다/\u11ab다", "먹는다"),
+        ("시작하", "었다/\u11bb다", "시작했다"),
+        ("Ann", "은/\u11ab", "Ann은"),
+    ],
+)
+def test_a_korean_suffix_suits_its_stem(stem, form, wanted):
+    assert with_suffix(stem, form) == wanted
+
+
+def test_words_of_other_languages_replace_content_words_but_not_names(toy_treebank):
+    grammar = Grammar(replaced=1)
+    similar = {"ann": ["anna"], "the": ["das"], "give": ["geben"]}
+    first, second = (rewrite(s, grammar, similar, random.Random(0)) for s in toy_treebank[:2])
+    assert first.words == toy_treebank[0].words
+    assert roles(second)[1][0] == "geben"
 
 
 def test_a_dropped_subject_takes_its_roles_with_it(toy_treebank):
