@@ -9,8 +9,12 @@ from spacy_ssprpn.pipeline.encoders.convolution import ConvolutionEncoder
 from spacy_ssprpn.pipeline.encoders.vocabulary import END, PADDING, START, Vocabulary
 from spacy_ssprpn.pipeline.layers.basic import padded
 from spacy_ssprpn.pipeline.parser.distance_head import DistanceHead
+from spacy_ssprpn.unsupervised.sections import Training
+from spacy_ssprpn.unsupervised.teachers import PrpnTeacher, TeacherContext
 from spacy_ssprpn.unsupervised.teachers.prpn import reading
 from spacy_ssprpn.unsupervised.teachers.prpn.network import Prpn, PrpnSettings, attention_gates
+from spacy_ssprpn.unsupervised.text.corpus import TextSettings, write_text
+from spacy_ssprpn.unsupervised.text.lines import Line
 
 WORDS = [a + b for a in "abcdefghij" for b in "abcdefghij"]
 SENTENCES = [WORDS[3:12], WORDS[5:8], ["unknown"], WORDS[7:1:-1]]
@@ -159,3 +163,21 @@ def test_kernels_that_cannot_be_built_give_way_to_the_plain_steps(monkeypatch, c
     monkeypatch.setitem(sys.modules, f"{reading.__package__}.fused", None)
     assert model(IDS) == model(IDS) == wanted
     assert capsys.readouterr().err.count("takes the plain, slower path") == 1
+
+
+def test_a_teacher_can_split_at_punctuation_first(tmp_path, toy_language):
+    text = write_text(tmp_path, (s.words for s in toy_language[:20]), TextSettings(min_words=1))
+    context = TeacherContext("one", text, tmp_path, 0, torch.device("cpu"))
+    words = "one two three four five six".split()
+    lines = [Line.of([*words[:at], ",", *words[at:]]) for at in (2, 3, 4)] + [Line.of(["?"])]
+
+    def trees(punctuation):
+        teacher = PrpnTeacher(
+            training=Training(epochs=1, rate=1e-3), width=8, punctuation=punctuation
+        )
+        return list(map(set, teacher.train(context)(lines)))
+
+    plain, split = trees(0), trees(100)
+    assert plain[0] == plain[1] == plain[2]
+    assert all({(0, at), (at, 6)} <= tree for at, tree in zip((2, 3, 4), split, strict=False))
+    assert split[3] == set()

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveInt
 from spacy import registry
 from torch import Tensor
 
@@ -72,6 +72,7 @@ class PrpnTeacher(Section, Teacher):
     momentum: Annotated[float, Field(ge=0, lt=1)] = 0.0
     max_length: PositiveInt = 80
     decoder: Literal["latent", "latent_unbiased"] = "latent"
+    punctuation: NonNegativeFloat = 0.0  # is added to a distance's logit where a mark stood
     language_model: PrpnSettings = PrpnSettings()
     retries: Count = 3
 
@@ -79,7 +80,9 @@ class PrpnTeacher(Section, Teacher):
         network = self.train_network(context)
 
         def parse(lines: Sequence[Line]) -> list[list[Extent]]:
-            return [list(split_latent(row, self.decoder)) for row in _distances(network, lines)]
+            pauses = (self.punctuation * np.array([0, *line.breaks[1:-1]]) for line in lines)
+            rows = map(np.add, _distances(network, lines), pauses)
+            return [list(split_latent(row.tolist(), self.decoder)) for row in rows]
 
         return parse
 
