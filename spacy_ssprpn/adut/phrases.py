@@ -2,13 +2,12 @@
 
 from itertools import repeat
 
+from ..annotations.phrases.syntax import CONJUNCTIONS, PUNCTUATION
 from ..structures.nodes import LinkedTree, Node
 from ..structures.trees import Tree
 
-PUNCTUATION_TAGS = frozenset({",", ".", ":", "``", "''", "-LRB-", "-RRB-", "HYPH", "NFP"})
 CLAUSES = frozenset({"S", "SINV", "SQ", "SBAR", "SBARQ"})
 NOUN_PHRASES = frozenset({"NP", "NML", "WHNP"})
-_CONJUNCTIONS = frozenset({"CC", "CONJP"})
 _OPENINGS = {"TO": "infinitive", "VBG": "participle", "VBN": "participle"}
 
 
@@ -42,7 +41,7 @@ def phrase_list(path: list[Node]) -> list[Node]:
 
 
 def is_coordination(node: Node) -> bool:
-    return not _CONJUNCTIONS.isdisjoint([child.label for child in node.children[1:]])
+    return not CONJUNCTIONS.isdisjoint([child.label for child in node.children[1:]])
 
 
 def other_conjuncts(path: list[Node]) -> list[Node]:
@@ -64,7 +63,7 @@ def head_of(node: Node) -> int:
 
 
 def _head_child(node: Node) -> Node:
-    children = [child for child in node.children if child.label not in PUNCTUATION_TAGS]
+    children = [child for child in node.children if child.label not in PUNCTUATION]
     children = children or node.children
     if node.label in NOUN_PHRASES:
         nouns = [child for child in children if child.label.startswith("NN")]

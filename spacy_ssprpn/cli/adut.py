@@ -71,6 +71,8 @@ def fit(
     overwrite: Overwrite = False,
 ) -> None:
     """Learn which rewrites help a base on which frames, and how to pool their answers."""
+    from spacy.cli._util import import_code
+
     from ..adut.fitting.setup import fit_profile, label_text, read_labels, set_up
     from ..adut.profile import Profile
     from ..adut.transformations import BUILT_IN, RESPELL, find_transformation
@@ -86,7 +88,7 @@ def fit(
         raise SettingError("--teacher has nothing to label. Give --text.")
     # Tuning again in place is what a call with --dev alone asks for.
     check_outputs_in(output, Profile.file_names(), (), overwrite or not (train or text or labels))
-    _import_code(code)
+    import_code(code)
     candidates = list(dict.fromkeys([*BUILT_IN, *(transformation or ())]))
     candidates = [name for name in candidates if name != RESPELL]  # It needs no fitting.
     for name in candidates:
@@ -135,6 +137,8 @@ def ablate(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure the base alone, each transformation, all together and the defaults."""
+    from spacy.cli._util import import_code
+
     from ..adut import ablation
     from ..adut.bases import TagsOnly
     from ..adut.fitting.setup import set_up
@@ -142,7 +146,7 @@ def ablate(
 
     check_output(output, [*corpora, code, *(profile.glob("*.gz") if profile else ())], overwrite)
     format_for(output, ["json"], "json")
-    _import_code(code)
+    import_code(code)
     setup = set_up(_base_named(base), parser)
     name = Path(base).name
     if tags_only:
@@ -165,10 +169,3 @@ def ablate(
 
 def _base_named(name: str) -> str | None:
     return None if name == _BUNDLED else name
-
-
-def _import_code(path: Path | None) -> None:
-    from spacy.util import import_file
-
-    if path is not None:
-        import_file("python_code", path)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ._options import GivenFormat, Lang, Overwrite, Pipeline, PipelineOutput, TextColumn
+from ._options import Device, GivenFormat, Lang, Overwrite, Pipeline, PipelineOutput, TextColumn
 from .convert import NewLabels
 
 app = typer.Typer()
@@ -36,7 +36,7 @@ def finetune(
     output: PipelineOutput,
     model: Annotated[str | None, typer.Option(help="A pipeline; default: the bundled one.")] = None,
     dev: Annotated[Path | None, typer.Option(help="Other sentences, to score on.")] = None,
-    device: Annotated[str | None, typer.Option(help="auto, cpu, cuda or mps.")] = None,
+    device: Device = None,
     lang: Lang = None,
     new_label: NewLabels = None,
     overwrite: Overwrite = False,

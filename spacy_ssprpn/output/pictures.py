@@ -7,6 +7,7 @@ from pathlib import Path
 
 from spacy.tokens import Doc, Span, Token
 
+from ..annotations.events.words import base_label
 from ..annotations.frames import DocFrame
 from ..annotations.printing.drawing import draw_tree, markup_text, without_controls
 from ..annotations.sentences import DocSentence, marked_sentences
@@ -101,8 +102,7 @@ def _frame_row(sentence: DocSentence, frame: DocFrame, explain: Explain | None) 
     """Return the words from the frame's first piece to its last, with each role marked."""
     pieces = [_verb_piece(token) for token in (frame.predicate, *frame.particles)]
     for argument in frame.arguments:
-        role = argument.label.removeprefix("C-").removeprefix("R-")
-        meaning = argument.name
+        role, meaning = base_label(argument.label), argument.name
         caption = f"{argument.label}: {meaning}" if meaning else argument.label
         mark = (
             f'<mark class="{markup_text(role)}" title="score {argument.score:.2f}">'

@@ -95,7 +95,7 @@ def test_even_batches_hold_each_short_enough_sentence_in_one_shape_a_length(step
 
 
 def test_the_text_and_the_vote_are_streamed(tmp_path, monkeypatch):
-    monkeypatch.setattr("spacy_ssprpn.unsupervised.fitting.batches._CHUNK", 50)
+    monkeypatch.setattr("spacy_ssprpn.unsupervised.vote.election._CHUNK", 50)
 
     def peak(sentences):
         folder = tmp_path / str(sentences)

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from ...annotations.phrases.syntax import PUNCTUATION
 from ...structures.trees import Extent
-from ..phrases import PUNCTUATION_TAGS
 from ..variants import Target, Variant
 
 # Each opening mark, and the marks that close it.
@@ -94,7 +94,7 @@ def normalise(target: Target) -> Iterator[Variant]:
     ]
     words[0] = words[0][:1].upper() + words[0][1:]
     variant = target.replaced(dict(enumerate(words)))
-    if target.tree.tags[-1] not in PUNCTUATION_TAGS:
+    if target.tree.tags[-1] not in PUNCTUATION:
         variant = Variant((*variant.words, "."), (*variant.origins, None))
     if variant.words != target.words:
         yield variant
@@ -125,7 +125,7 @@ def _enclosed(target: Target, pairs: Mapping[str, str]) -> list[Extent]:
 def _trimmed(target: Target, positions: Sequence[int]) -> Sequence[int]:
     """Return `positions` without the punctuation at both ends."""
     tags = target.tree.tags
-    inner = [index for index, at in enumerate(positions) if tags[at] not in PUNCTUATION_TAGS]
+    inner = [index for index, at in enumerate(positions) if tags[at] not in PUNCTUATION]
     return positions[inner[0] : inner[-1] + 1] if inner else positions
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from ...annotations.phrases.syntax import PUNCTUATION
 from ...structures.nodes import Node
-from ..phrases import NOUN_PHRASES, PUNCTUATION_TAGS, head_of, is_coordination, other_conjuncts
+from ..phrases import NOUN_PHRASES, head_of, is_coordination, other_conjuncts
 from ..variants import Target, Variant
 
 DELETED = frozenset({"ADVP", "PP", "PRN"})
@@ -48,7 +49,7 @@ def shortened(phrase: Node) -> list[int]:
             possessed = children[0].children[-1].label == "POS"
             pending += [children[-1], children[0]] if possessed and children[1:] else children[:1]
         elif node.label in NOUN_PHRASES:
-            words = [child for child in children if child.label not in PUNCTUATION_TAGS]
+            words = [child for child in children if child.label not in PUNCTUATION]
             ends = (words[0].start, head_of(node), words[-1].end - 1) if words else node.positions
             kept += sorted(set(ends))
         else:

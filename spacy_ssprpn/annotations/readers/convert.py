@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
+
+from spacy.util import minibatch
 
 from ...errors import SettingError
 from ...files import check_output_file
@@ -92,6 +94,4 @@ def read_any(path: Path) -> Iterator[Sentence]:
 
 def in_documents(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
     """Yield the sentences in lists that are small enough to be one Doc each."""
-    remaining = iter(sentences)
-    while document := list(islice(remaining, DOCUMENT_SENTENCES)):
-        yield document
+    return minibatch(sentences, DOCUMENT_SENTENCES)

@@ -1,8 +1,7 @@
 """Make batches of sentence numbers, so that the sentences themselves can stay on disk."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -11,9 +10,7 @@ import torch
 from ...errors import SettingError
 from ...pipeline.layers.basic import Array
 
-T = TypeVar("T")
 R = TypeVar("R")
-_CHUNK = 2000
 _CHART_CELLS, _GPU_CHART_CELLS = 20_000, 400_000
 
 
@@ -55,12 +52,6 @@ def even_batches(
         filled = np.resize(group, (count, math.ceil(len(group) / count)))
         batches += [Rows(length, numbers) for numbers in filled]
     return [batches[k] for k in chance.permutation(len(batches))]
-
-
-def chunks(items: Iterable[T], size: int | None = None) -> Iterator[list[T]]:
-    remaining = iter(items)
-    while chunk := list(islice(remaining, size or _CHUNK)):
-        yield chunk
 
 
 def chart_cells(device: torch.device) -> int:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import torch
 from joblib import cpu_count
+from spacy.util import minibatch
 
 from ...errors import SettingError
 from ...pipeline.layers.device import resolve_device
@@ -17,7 +18,6 @@ from ...pipeline.workers.cluster import connect
 from ...pipeline.workers.processes import map_in_processes
 from ...structures.trees import Extent
 from ..fingerprints import import_code
-from ..fitting.batches import chunks
 from ..fitting.streams import side_by_side
 from ..records import write_records
 from ..sections import Block, resolve
@@ -88,7 +88,7 @@ def write_trees(path: Path, parse: Parse, lines: Iterable[Line], chunk_size: int
     """Parse the lines, and store the multi-word phrases below the root of each."""
 
     def records() -> Iterator[list[Extent]]:
-        for chunk in chunks(lines, chunk_size):
+        for chunk in minibatch(lines, chunk_size):
             for line, tree in zip(chunk, parse(chunk), strict=True):
                 if not all(0 <= start < end <= len(line) for start, end in tree):
                     raise SettingError(f"{path}: the phrases {tree} do not fit {line.words}")

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import NonNegativeFloat
+from spacy.util import minibatch
 
 from ...errors import InputError, SettingError
 from ...structures.sentences import Sentence
 from ...structures.trees import Extent, Tree
 from ..fingerprints import fingerprint
-from ..fitting.batches import chunks
 from ..records import Records, read_records, write_records
 from ..sections import Section, Share
 from ..text.corpus import Text
@@ -24,6 +24,8 @@ from .methods import (
     vote_on_spans,
     vote_on_trees,
 )
+
+_CHUNK = 2000  # sentences
 
 
 class VoteSettings(Section):
@@ -84,7 +86,8 @@ class Election:
 
     def _kept(self) -> Iterator[tuple[Sequence[str], list[Extent]]]:
         threshold, best = self.settings.threshold, -1.0
-        for chunk in chunks(zip(self.text, read_ballots(self.voters.values()), strict=True)):
+        voted = zip(self.text, read_ballots(self.voters.values()), strict=True)
+        for chunk in minibatch(voted, _CHUNK):
             lines, ballots = zip(*chunk, strict=True)
             verdicts = self.decide([len(line) for line in lines], ballots)
             for line, (extents, agreement) in zip(lines, verdicts, strict=True):

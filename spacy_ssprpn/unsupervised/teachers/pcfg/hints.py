@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from safetensors.torch import load_file, save_file
+from spacy.util import minibatch
 from torch import Tensor
 from torch.nn.functional import normalize
 
@@ -16,7 +17,7 @@ from ....files import atomic_path, file_digest
 from ....pipeline.encoders.pretrained import load_pretrained
 from ....pipeline.encoders.transformer import TransformerEncoder
 from ...fingerprints import fingerprint
-from ...fitting.batches import chart_cells, chunks, map_by_length
+from ...fitting.batches import chart_cells, map_by_length
 from ...sections import Section
 from ...text.lines import Line
 from ..base import TeacherContext
@@ -53,7 +54,7 @@ class HintStore:
         self.folder = context.folder.parent / f"encoder-{key}"
 
     def hints(self, lines: Iterable[Line]) -> Hints:
-        parts = [self._stored(chunk) for chunk in chunks(lines, 1000)]
+        parts = [self._stored(chunk) for chunk in minibatch(lines, 1000)]
         spans, classes = (torch.cat([part[name] for part in parts], -1) for name in Hints._fields)
         return Hints(spans.numpy(), classes.numpy())
 
