@@ -4,7 +4,7 @@ from pathlib import Path
 
 
 class SsprpnError(Exception):
-    """Is the base of all our errors, which the command line prints without a traceback."""
+    """All our errors derive from this one. The command line prints them without a traceback."""
 
 
 class InputError(SsprpnError, ValueError):

@@ -1,4 +1,4 @@
-"""Lists input files, and writes results so that they appear whole and destroy nothing unasked."""
+"""Lists input files, and writes outputs atomically, without overwriting anything unasked."""
 
 import hashlib
 import json

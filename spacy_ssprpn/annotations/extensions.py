@@ -87,7 +87,7 @@ def search(text: Doc | Span, pattern: str) -> list[Span]:
 
 
 def get_pieces(text: Doc | Span, max_chars: int) -> list[Span]:
-    """Return all the words of `text`, with each sentence cut at its best phrase boundaries."""
+    """Split `text` into Spans of at most `max_chars`, at each sentence's best phrase boundaries."""
     if not max_chars >= 1:
         raise SettingError(f"A piece needs room for at least 1 character, not {max_chars}.")
     span, pieces = text[:], []
@@ -126,7 +126,7 @@ def get_participants(text: Doc | Span) -> list[Participant]:
 
 
 def get_triples(text: Doc | Span) -> list[DocTriple]:
-    """Return the triples whose words all lie inside `text`, apart from those of a list's stem."""
+    """Return the triples whose words lie inside `text`, apart from a list's introduction."""
     span = text[:]
     if isinstance(text, Doc):
         return [triple for reading in readings_of(span) for triple in view_triples(reading)]
@@ -196,7 +196,7 @@ def _register_where_free(owner: type[Doc] | type[Span] | type[Token], getters: G
 
 
 class _LongSentence:
-    """This remembers the last very long sentence, so that it is not read again for each phrase."""
+    """Caches the last very long sentence, so that it is not read again for each phrase."""
 
     def __init__(self) -> None:
         self._last: tuple[DocSentence, tuple[Any, ...]] | None = None

@@ -19,7 +19,7 @@ JsonDict = dict[str, Any]
 
 
 class Value:
-    """Compares results by their text, offsets and labels, in whichever Doc, and not by scores."""
+    """Makes results equal by their text, offsets and labels, ignoring their Doc and scores."""
 
     def _key(self) -> Hashable:
         raise NotImplementedError
@@ -37,7 +37,7 @@ class Value:
 class DocArgument(Value):
     """Represents an argument of a frame, or a role of an event.
 
-    A role can have several `pieces`. `span`, `head` and `content` are those of the first.
+    A discontinuous role has several `pieces`. `span`, `head` and `content` are those of the first.
     """
 
     label: str

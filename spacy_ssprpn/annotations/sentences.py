@@ -142,7 +142,7 @@ class DocSentence(Sequence[Token]):
         return self._known["syntax"]
 
     def obstacle_to_rules(self) -> str | None:
-        """Return what the English rules need and this parsed sentence lacks, if anything."""
+        """Return why the English rules cannot run on this parsed sentence, or None."""
         if not has_labels(self.tree):
             return (
                 "labels, and this tree has only X: its parser learned from raw text. Use a parser "
@@ -256,7 +256,7 @@ class DocSentence(Sequence[Token]):
 
 
 class TokenTable(NamedTuple):
-    """Holds a stretch of a Doc's tokens as plain lists, which are far quicker than Token objects.
+    """Holds a range of a Doc's tokens as plain lists, which are far quicker than Token objects.
 
     `marks` has 1 where a sentence starts, -1 where none does, and 0 where that is undecided.
     """

@@ -1,4 +1,4 @@
-"""Adds `spacy-ssprpn adut`, whose commands fit ADUT to a base and measure what it gains."""
+"""Defines the `adut` commands, which fit ADUT to a role labeller and measure what it gains."""
 
 from pathlib import Path
 from typing import Annotated
@@ -70,7 +70,7 @@ def fit(
     code: Code = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Learn which rewrites help a base on which frames, and how to pool their answers."""
+    """Learn which sentence rewrites help a role labeller on which frames, and how to pool them."""
     from spacy.cli._util import import_code
 
     from ..adut.fitting.setup import fit_profile, label_text, read_labels, set_up
@@ -136,7 +136,7 @@ def ablate(
     code: Code = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Measure the base alone, each transformation, all together and the defaults."""
+    """Score a role labeller alone, with each transformation, with all, and with the defaults."""
     from spacy.cli._util import import_code
 
     from ..adut import ablation

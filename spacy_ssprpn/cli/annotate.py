@@ -64,7 +64,7 @@ def annotate(
     overwrite: Overwrite = False,
 ) -> None:
     """Print the constituency trees, semantic roles, events or triples of text."""
-    # What the imports make is there to stay, so collecting would only delay them.
+    # Imports create only long-lived objects, so garbage collection would just slow them down.
     with collector_paused():
         from tqdm import tqdm
 

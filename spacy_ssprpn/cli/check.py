@@ -1,4 +1,4 @@
-"""Define the `check-device` command."""
+"""Defines the `check-device` command."""
 
 from typing import Annotated
 

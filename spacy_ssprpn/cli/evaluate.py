@@ -27,7 +27,7 @@ def evaluate(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Score trees and roles against a corpus, with its tokens and sentences."""
+    """Score a pipeline's trees and roles against a corpus, using its gold tokens and sentences."""
     from ..annotations.corpus import read_documents
     from ..output.destination import checked_output, write_chunks
     from ..output.sheets import table_writer

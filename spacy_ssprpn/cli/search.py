@@ -62,7 +62,7 @@ def search(
         raise SettingError("give either --tree, or options for events such as --lemma")
     words, entities = _pairs("--role", role), _pairs("--entity", entity)
     kind = format_for(output, TABLE_FILES, "tsv")
-    # What the imports make is there to stay, so collecting would only delay them.
+    # Imports create only long-lived objects, so garbage collection would just slow them down.
     with collector_paused():
         from ..output.destination import checked_output, write_chunks
         from ..output.sheets import table_writer

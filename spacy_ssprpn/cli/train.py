@@ -21,7 +21,7 @@ def train(
     ] = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Train a pipeline, or resume after a kill. Override settings as in --paths.train FILE."""
+    """Train a pipeline, or resume a stopped run. Override settings as in --paths.train FILE."""
     from spacy.cli._util import import_code, parse_config_overrides
 
     from ..training.recipe import train_pipeline
@@ -61,7 +61,7 @@ def label(
     text_column: TextColumn = None,
     overwrite: Overwrite = False,
 ) -> None:
-    """Give sentences a teacher's trees and frames, for a student to train on. Resumes."""
+    """Label text with a teacher's trees and frames, to train a student. A stopped run resumes."""
     from ..pipeline.inputs.sources import Inputs
     from ..training.distillation.run import label_corpus
 

@@ -1,4 +1,4 @@
-"""Define the commands that learn a parser from raw text."""
+"""Defines the commands that learn a parser from raw text."""
 
 import json
 from pathlib import Path

@@ -16,7 +16,7 @@ from spacy.tokens import DocBin
 
 from ..errors import SettingError
 
-# spaCy reads no larger field than this. The tokens' is the largest, at 104 bytes each.
+# spaCy reads no larger field than this. The token array is the largest, at 104 bytes a token.
 MAX_FIELD_BYTES = 2**31 - 1
 _REMEMBERED_STRINGS = 200_000
 _SAME_IN_ALL = ("version", "attrs")

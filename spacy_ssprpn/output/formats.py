@@ -44,9 +44,9 @@ _NOT_WRITTEN = """.7z .bmp .bz2 .conllu .db .doc .docx .eps .epub .feather .gif 
 
 
 def format_for(output: Path | None, able: Collection[str], default: str) -> str:
-    """Return the format that the output's ending stands for, which must be one of `able`.
+    """Return the format for the output's file extension, which must be one of those in `able`.
 
-    An ending that promises nothing, such as .txt or .out, gets the `default`.
+    An extension that implies no format, such as .txt or .out, gets the `default`.
     """
     ending = output.suffix.lower() if output else ""
     said = _format_of_ending(ending)

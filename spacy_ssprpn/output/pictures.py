@@ -99,7 +99,7 @@ def sections(span: Span, explain: Explain | None = None) -> Iterator[str]:
 
 
 def _frame_row(sentence: DocSentence, frame: DocFrame, explain: Explain | None) -> str:
-    """Return the words from the frame's first piece to its last, with each role marked."""
+    """Return HTML for the words that a frame spans, with each role highlighted."""
     pieces = [_verb_piece(token) for token in (frame.predicate, *frame.particles)]
     for argument in frame.arguments:
         role, meaning = base_label(argument.label), argument.name

@@ -20,9 +20,9 @@ _MOST_CELL_CHARACTERS = 32_767
 _MONTH = (
     "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|t?ember|o?ber)?"
 )
-# A spreadsheet would run these.
+# A spreadsheet would run these as formulas.
 _FORMULA = re.compile(r"(?![-+]\d[\d.,]*%?$)[-=+@＝＋－＠]")
-# It would also show these as something else, such as a date. The protecting mark is among them.
+# It would also change these, into a date, say. They include the apostrophe that escapes a cell.
 _CHANGED = re.compile(
     rf"[-=+@'＝＋－＠].*|true|false|#[a-z/0]+[!?]?"
     rf"|(?![1-9]\d{{0,10}}$|0$)(?=.*\d)([-+\d\s.,:/%()$€£¥]|(?<=\d)[etz]|[ap]m|{_MONTH})+",
@@ -35,7 +35,7 @@ _UNICODE_LINE_ENDS = re.compile("[\x85\u2028\u2029]")
 
 
 class TableWriter(NamedTuple):
-    """Encodes rows one by one, in any process, and joins pieces made of such rows into a file."""
+    """Encodes a table's rows as bytes, in any process, and joins those bytes into a file."""
 
     encode: Callable[[Row], bytes]
     join: Callable[[Iterable[bytes]], Iterator[bytes]]
@@ -48,7 +48,7 @@ class TableWriter(NamedTuple):
 def table_writer(kind: str, header: Sequence[str], carried: Sequence[str] = ()) -> TableWriter:
     """Return the writer for one of `formats.TABLE_FILES`.
 
-    The `carried` columns of the input follow those of `header`, under other names if they clash.
+    `carried` columns are copied from the input. They follow `header`, renamed if they clash.
     """
     names = list(header)
     for name in carried:
@@ -69,7 +69,7 @@ def table_writer(kind: str, header: Sequence[str], carried: Sequence[str] = ()) 
 
 
 def between(start: bytes, end: bytes, pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Yield the pieces between a start and an end. If the first piece fails, nothing comes."""
+    """Yield `start`, the pieces and `end`. Nothing is yielded if making the first piece fails."""
     pieces = iter(pieces)
     yield from chain([start + next(pieces, b"")], pieces, [end])
 
@@ -91,7 +91,7 @@ def json_array(pieces: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def _separated_line(separator: str, own: int, row: Row) -> bytes:
-    """Return a row of CSV or TSV. Carried cells stay as they came, unless they would run."""
+    """Return a line of CSV or TSV. Cells from the input are escaped only if they are formulas."""
     cells = []
     for index, value in enumerate(row):
         text = _text(value)
@@ -154,5 +154,5 @@ def _text(value: Any) -> str:
 
 
 def _encoded(text: str) -> bytes:
-    """Encode text, in which only a file name that is not UTF-8 can have no encoding."""
+    """Encode text as UTF-8, with "?" for the invalid characters that a file name may have."""
     return text.encode(errors="replace")

@@ -41,7 +41,7 @@ class Table(NamedTuple):
     def rows(
         self, passage: Passage, doc: Doc, items: Iterable[Any], carried: Sequence[str]
     ) -> Iterator[Row]:
-        """Yield each item's cells, followed by the `carried` cells of its passage."""
+        """Yield each item's cells, followed by the `carried` columns of its row in the input."""
         sentences: list[DocSentence] = []
         for item in items:
             sentences, start = sentences or marked_sentences(doc[:]), self.start(item)
@@ -94,7 +94,7 @@ def _role_names(event: DocEvent) -> str:
 
 
 def _triple_start(triple: DocTriple) -> int:
-    """Return where the subject starts, or the object if a list's stem holds the subject."""
+    """Return the subject's offset, or the object's if the subject is in a list's introduction."""
     subject, anchor = triple.subject_spans[0], triple.object_spans[0]
     is_apart = any(token.is_sent_start for token in subject.doc[subject.end : anchor.start + 1])
     return (anchor if is_apart else subject).start_char
@@ -159,7 +159,7 @@ TABLES: dict[str, tuple[Table, Callable[[Doc], Iterable[Any]]]] = {
 
 
 def _context(sentence: DocSentence, offset: int) -> str:
-    """Return the sentence, as far as it lies near the word at this character offset."""
+    """Return the sentence's text, cut down to the words near this character offset."""
     at = bisect_left(sentence.starts, offset)
     start, end = max(at - _CONTEXT_WORDS, 0), min(at + _CONTEXT_WORDS, len(sentence))
     return "… " * (start > 0) + sentence.text(start, end) + " …" * (end < len(sentence))

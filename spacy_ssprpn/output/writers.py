@@ -1,4 +1,4 @@
-"""Writes analysed Docs in each output format, as pieces that are then joined into a file."""
+"""Renders analysed Docs in each output format, as chunks of bytes that join into a file."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -36,7 +36,7 @@ class Result(NamedTuple):
 
 
 class Writer(NamedTuple):
-    """Renders a batch of results, in any process, and joins such pieces into a file."""
+    """Renders batches of results as bytes, in any process, and joins those bytes into a file."""
 
     render: Callable[[Iterable[Result]], Iterator[bytes]]
     join: Callable[[Iterable[bytes]], Iterator[bytes]] = iter
@@ -105,7 +105,7 @@ def write_svg(results: Iterable[Result]) -> Iterator[bytes]:
 
 
 def choose_writer(name: str, style: TreeStyle, kind: str, carried: Sequence[str] = ()) -> Writer:
-    """Return the writer of a format. A table goes into a file of this `kind`, with `carried`."""
+    """Return a format's writer. A table is a file of type `kind`, with `carried` input columns."""
     if rows := FORMATS[name].table:
         table, find = TABLES[rows]
         encode, join = table_writer(kind, table.header, carried)

@@ -1,1 +1,1 @@
-"""Scorers: pure functions over aligned sequences of gold and predicted Sentences."""
+"""Scores predicted Sentences against aligned gold ones, with pure functions."""

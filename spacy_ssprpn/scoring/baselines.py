@@ -34,7 +34,10 @@ def cut_at_punctuation(gold: Iterable[Sentence], side: Side) -> list[Sentence]:
 
 
 def _stretch_edges(gold: Sentence) -> list[int]:
-    """Counted in scored words. A currency sign or a lone hyphen parts nothing."""
+    """Return the positions, in scored words, where the sentence starts, ends or has punctuation.
+
+    A currency sign or a lone hyphen does not count as punctuation.
+    """
     positions = list(compress(range(len(gold)), scored_words(gold)))
     gaps = (gold.words[before + 1 : after] for before, after in pairwise(positions))
     inner = (

@@ -48,7 +48,7 @@ def evalb_by_sentence(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -
 
 
 def score_functions(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> Counts:
-    """Count function tags, each alone, on the brackets that both trees have."""
+    """Count matching function tags, one by one, on the brackets that both trees have."""
     total = Counts()
     for pair in pairs(gold, predicted):
         wanted, found = map(tree_of, pair)
@@ -75,7 +75,7 @@ def tag_accuracy(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> flo
 def sentence_f1(
     gold: Iterable[Sentence], predicted: Iterable[Sentence], binarised: bool = False
 ) -> SentenceF1:
-    """Score each sentence's unlabelled spans, but for punctuation, single words and the whole.
+    """Return each sentence's unlabelled F1, ignoring punctuation, single words and the root.
 
     A prediction covers either all the words or those that `without_punctuation` leaves.
     `binarised` right-binarises the gold tree, as the SS-PRPN paper does.
@@ -111,7 +111,7 @@ def tree_of(sentence: Sentence) -> Tree:
 
 
 def scored_words(gold: Sentence, deleted: frozenset[str] = PUNCTUATION) -> list[bool]:
-    """Find the words that are no punctuation: by Penn's tags, or else by their characters too."""
+    """Tell for each word if it is scored: not punctuation by a Penn tag, or else by its form."""
     return [
         tag not in deleted
         if tag in PUNCTUATION or _PENN_WORD_TAG.fullmatch(tag)

@@ -1,4 +1,4 @@
-"""Makes an argument's score the chance that it is right, and measures how near it comes."""
+"""Calibrates arguments' scores as probabilities, and measures the calibration error."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ Outcome = tuple[float, bool]
 
 
 def outcomes(gold: Iterable[Sentence], predicted: Iterable[Sentence]) -> list[Outcome]:
-    """List the score of each argument whose predicate gold has too, and whether it is right."""
+    """List the score of each predicted argument of a gold predicate, and whether it is right."""
     found = []
     for wanted, given in zip(gold, predicted, strict=True):
         right = {f.predicate: {each[:3] for each in f.arguments} for f in wanted.frames or ()}

@@ -11,7 +11,7 @@ from ..structures.sentences import Sentence
 
 @dataclass(frozen=True)
 class Counts:
-    """Counts add up. A ratio with nothing under it is 0."""
+    """Holds counts for precision, recall and F1, and supports `+`. Dividing by zero gives 0."""
 
     correct: int = 0
     predicted: int = 0

@@ -1,4 +1,4 @@
-"""Defines a predicate's frame of roles, and what a role labeller is asked and answers."""
+"""Defines a predicate's frame of roles, and the input and output of a role labeller."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ UNKNOWN_ROLESET = ""
 
 
 class Argument(NamedTuple):
-    """Holds one unbroken piece of a role. Later pieces of a split role are labelled `C-…`."""
+    """Holds one contiguous span of a role. Later spans of a split role are labelled `C-…`."""
 
     start: int
     end: int
@@ -33,7 +33,7 @@ class Frame:
     names: tuple[tuple[str, str], ...] = ()  # labels, with the names that a user gave those roles
 
     def moved(self, move: Callable[[int], int]) -> "Frame":
-        """Return the frame over other words. `move` maps each gap between words to its new one."""
+        """Return the frame with new positions. `move` maps each word boundary to its new one."""
         return Frame(
             move(self.predicate + 1) - 1,
             self.roleset,
@@ -63,7 +63,7 @@ class Query(NamedTuple):
 
 @dataclass(frozen=True)
 class ScoredFrame:
-    """Holds P(role | span) for one predicate's candidate spans. What is left of 1 is null."""
+    """Holds P(role | span) for a predicate's candidate spans. The remainder is P(no role)."""
 
     predicate: int
     roleset: str
@@ -79,5 +79,5 @@ class ScoredFrame:
 
 class RoleLabeller(Protocol):
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
-        """Return for each query one frame a predicate, in the order of its predicates."""
+        """Return for each query a scored frame for each of its predicates, in order."""
         ...

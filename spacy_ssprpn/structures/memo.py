@@ -10,7 +10,7 @@ _MOST_ENTRIES = 20_000
 
 
 class Memo(dict[K, V]):
-    """Gives `make(key)` for `memo[key]`, and keeps it. Unlike `lru_cache`, it can be pickled."""
+    """Caches `make(key)` as `memo[key]`. Unlike `lru_cache`, it can be pickled."""
 
     def __init__(self, make: Callable[[K], V]) -> None:
         self._make = make

@@ -9,7 +9,7 @@ from .trees import Bracket, Extent, Tree
 
 
 class Merge:
-    """Joins `words` into groups, each of which begins at one of the positions in `starts`."""
+    """Maps analyses onto merged words. Each group of `words` begins at a position in `starts`."""
 
     def __init__(self, words: Sequence[str], starts: Sequence[int]) -> None:
         self._words, self.groups = words, list(pairwise([*starts, len(words)]))

@@ -13,10 +13,10 @@ _WORD_PART = "GW"
 
 
 class Spelling:
-    """Holds a sentence's `written` words, what each was `intended` to be, and the new `words`.
+    """Aligns a sentence's `written` words with its corrected `words`.
 
-    Words that were run together are intended as one string with a space. A word that was split is
-    intended in its first part, and its other parts are intended as "".
+    `intended` has a correction for each written word. Words that were run together are intended as
+    one string with a space. A split word is intended in its first part, and its other parts as "".
     """
 
     def __init__(self, written: tuple[str, ...], intended: Sequence[str] = ()) -> None:

@@ -17,7 +17,7 @@ class Bracket(NamedTuple):
 
 @dataclass(frozen=True)
 class Tree:
-    """Holds one POS tag a word, and the phrases in pre-order, with no POS nodes and no TOP.
+    """Holds a POS tag for each word, and the phrases in pre-order, without POS nodes or TOP.
 
     A unary chain is a run of brackets with the same extent, outermost first. Where they are
     known, `functions` and `probabilities` have one entry a bracket.
@@ -38,7 +38,7 @@ class Tree:
         return len(self.tags)
 
     def remapped(self, tags: Sequence[str], move: Callable[[Bracket], Bracket | None]) -> "Tree":
-        """Return the tree over other words. `move` places each bracket, or drops it with None."""
+        """Return the tree over new words. `move` gives each new bracket, or None to drop it."""
         moved = {k: new for k, old in enumerate(self.brackets) if (new := move(old))}
         return Tree(
             tuple(tags),

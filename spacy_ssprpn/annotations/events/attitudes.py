@@ -12,9 +12,11 @@ from .words import class_members, lemma
 
 
 class Attitude(Enum):
-    PRESUPPOSES = auto()  # so even under a negation or a question: "regret that"
-    IMPLIES = auto()  # so if the word's own event is: "manage to"
-    EXCLUDES = auto()  # so only if the word is negated: "fail to"
+    """Says what a word implies about the truth of its complement."""
+
+    PRESUPPOSES = auto()  # true even under a negation or a question: "regret that"
+    IMPLIES = auto()  # true if the word's own event happens: "manage to"
+    EXCLUDES = auto()  # true only if the word is negated: "fail to"
     REPORTS = auto()  # somebody's claim: "say that"
     SUSPENDS = auto()  # not even a noun under it is real: "plan a merger"
 
@@ -42,7 +44,7 @@ _REPORTING_CLASSES = (
     "manner_speaking-37.3",
 )
 
-# Only these say anything of an infinitive: "was happy to help" and "agreed to sell" do not.
+# Only these imply that their infinitive happened: "was happy to" and "agreed to" do not.
 _IMPLY_INFINITIVE = """manage happen bother dare get continue begin start proceed commence cease
     able force compel cause lead help drive prompt persuade convince induce remember regret serve
     first last second only lucky fortunate surprised shocked make turn prove"""
@@ -58,7 +60,7 @@ def attitude(word: Node, to_infinitive: bool = False) -> Attitude | None:
 
 
 def suspends(word: Node) -> bool:
-    """Tell whether a word makes a noun unreal, as "proposed" and "ruled out" do."""
+    """Tell whether a word marks a noun's event as unreal, like "proposed" or "ruled out"."""
     table = _table(False)
     if word.word in ("rule", "rules", "ruled", "ruling"):
         return any(sister.label == "PRT" for sister in word.after())
@@ -66,7 +68,7 @@ def suspends(word: Node) -> bool:
 
 
 def undoes_subject(verb: Node, is_negated: bool) -> bool:
-    """Tell whether a verb says that the event which its subject names did not come about."""
+    """Tell whether a verb says that its subject did not happen: "the sale fell through"."""
     name = lemma(verb.word, verb.label)
     if is_negated:
         return name in _HAPPEN

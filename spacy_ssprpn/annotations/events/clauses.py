@@ -1,4 +1,4 @@
-"""These rules find a predicate's stance from where its clause hangs in the tree."""
+"""Finds a predicate's stance (the doubts that it happened) from its clause's place in the tree."""
 
 from ...structures.nodes import Node
 from ..phrases.syntax import CLAUSES, FINITE
@@ -14,7 +14,7 @@ from .subordination import attached_stance
 
 
 def find_stance(stances: Stances, word: Node) -> Stance:
-    """Return the stance of a verb, noun or adjective, given a table of those above it."""
+    """Return the stance of a verb, noun or adjective. `stances` has those of its governors."""
     predication = stances.predications[word]
     return (
         _of_clause(stances, predication) if predication.is_clausal else noun_stance(stances, word)
@@ -22,7 +22,7 @@ def find_stance(stances: Stances, word: Node) -> Stance:
 
 
 def _of_clause(stances: Stances, predication: Predication) -> Stance:
-    """Climb past coordination to where the clause is attached, and apply its modifiers."""
+    """Return a clause's stance from its modifiers and its attachment above any coordination."""
     syntax, node = stances.syntax, predication.top
     modifiers, is_alternative = predication.dependents, predication.is_alternative
     while parent := node.parent:

@@ -1,4 +1,4 @@
-"""The doubts that a sentence can cast on a predicate are defined here, as plain data."""
+"""Defines the kinds of doubt that a sentence can cast on whether an event happened."""
 
 from typing import NamedTuple
 
@@ -15,9 +15,9 @@ GENERIC = 32  # it is taken for granted, but may only describe what a rule is ab
 
 
 class Stance(NamedTuple):
-    """A stance holds the doubts about a predicate, who claims it, and on what condition.
+    """Holds how a text presents an event: its doubts, who claims it, and on what condition.
 
-    `governor` is the word that the stance was taken over from.
+    `governor` is the word that the stance was inherited from.
     """
 
     doubts: int = 0

@@ -1,4 +1,4 @@
-"""The model's probability that an event happened is weighed here against the rules' doubts."""
+"""Combines the model's probability that an event happened with the doubts that rules found."""
 
 import math
 from functools import cache
@@ -16,7 +16,7 @@ _VERY_SURE = 0.9
 
 
 def flags(doubts: int, negated: bool, has_modal: bool) -> list[bool]:
-    """Return what the rules found, as the inputs of the regression."""
+    """Return the rules' findings as features for the logistic regression."""
     return [*[doubts & doubt != 0 for doubt in _DOUBTS], negated, has_modal]
 
 
@@ -39,7 +39,7 @@ def weighed(
 
 
 def settled(doubts: int, probability: float, is_clausal: bool) -> int:
-    """Return the doubts once the model has decided what the rules could only guess."""
+    """Return the doubts after the probability has confirmed or overruled the rules' guesses."""
     if doubts & (OPEN | REPORTED | CONDITIONAL) or not doubts:
         return doubts
     if is_believed(doubts, probability):

@@ -1,4 +1,4 @@
-"""An event is put together here from a frame, the rules' findings and the model's probability."""
+"""Builds events from frames, the rules' findings and the model's factuality probability."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ _SHORTEST_QUOTATION = 4
 
 @dataclass(slots=True)
 class Event:
-    """An event is a frame that says something, with all that the rules found out about it.
+    """Holds a content word's frame with its roles, voice, negation and factuality.
 
     A noun takes its `predication` from its light verb, so that "did not make an offer" is negated.
     `doubts` are those of `stance` after the model has settled the rules' guesses.
@@ -67,8 +67,8 @@ def find_events(
 ) -> list[Event]:
     """Return the events of a sentence in text order.
 
-    `quoted` are its quotations. If it is a list's item joined to its stem, the item begins at
-    `item_start`. If it ends in a colon, `following` has the words of the next sentence.
+    `quoted` are its quotations. If it is a list item joined to the list's introduction, the item
+    begins at `item_start`. If it ends in a colon, `following` has the words of the next sentence.
     """
     stances, answered_no = (
         Stances(syntax, frames, find_stance),
@@ -86,14 +86,14 @@ def find_events(
             if word.start in answered_no or (word.start in cases and not predication.modal):
                 stance = stance.plus(OPEN)
             if item_start and stance.doubts & UNLIKELY:
-                stance = stance.plus(OPEN)  # the model has not seen the stem
+                stance = stance.plus(OPEN)  # the model has not seen the list's introduction
             events.append(_event(syntax, stances, frame, predication, stance))
             events[-1].is_quoted = is_quoted
     return events
 
 
 def whole_word(syntax: Syntax, predicate: int) -> int:
-    """Return where a verb begins that the tokeniser has split, as in "re", "-", "elected"."""
+    """Return the first position of a verb that was split at hyphens: "re", "-", "elected"."""
     start = predicate
     while start > 1 and syntax.words[start - 1] == "-" and syntax.tags[predicate] in VERBS:
         first, last = syntax.leaves[start - 2], syntax.leaves[predicate]
@@ -125,7 +125,7 @@ def find_parents(events: Sequence[Event]) -> list[int | None]:
 
 
 def _says_something(syntax: Syntax, frame: Frame, item_start: int) -> bool:
-    """Tell whether a frame has roles, or takes one from a stem, and is not an auxiliary's."""
+    """Tell whether a frame is an event: no auxiliary, and with roles or in a list item."""
     word = syntax.leaves[frame.predicate]
     if not (frame.arguments or (0 < item_start <= word.start and word.label == "VB")):
         return False
@@ -165,7 +165,7 @@ def _event(
 
 
 def _has_negative_object(syntax: Syntax, predication: Predication, roles: Sequence[Role]) -> bool:
-    """Tell "spoke to nobody" from "sold it at no profit", which only the frame can do."""
+    """Tell whether a PP argument negates: "spoke to nobody", not "sold it at no profit"."""
     return any(
         node.label == "PP"
         and node.children[-1].label == "NP"

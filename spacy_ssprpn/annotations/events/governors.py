@@ -1,4 +1,4 @@
-"""These rules find the word that a phrase or clause hangs from."""
+"""Finds the word that governs a phrase or clause."""
 
 from ...structures.nodes import Node
 from ..phrases.heads import head_of
@@ -22,7 +22,7 @@ def governor_of(syntax: Syntax, node: Node) -> Node | None:
 
 
 def verb_above(stances: Stances, word: Node) -> Node | None:
-    """Return the nearest verb above a node, or a word that suspends it: "plans for a sale"."""
+    """Return the nearest verb above a word, or a word that makes it unreal: "plans for it"."""
     for node in word.ancestors():
         is_verbal = node.label == "VP" or node.label in CLAUSES
         if not is_verbal and (node.start == word.start or node.label == "PP"):

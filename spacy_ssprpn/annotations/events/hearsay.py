@@ -33,7 +33,7 @@ _WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
 
 
 def modified(stances: Stances, stance: Stance, modifier: Node, predication: Predication) -> Stance:
-    """Apply a dependent that is a condition, a hedge, hearsay, or an aside like "he said"."""
+    """Return the stance with any doubt from a condition, hedge, hearsay or aside ("he said")."""
     syntax, first = stances.syntax, stances.syntax.words[modifier.start]
     if modifier.label == "NP" and syntax.words[modifier.end : modifier.end + 1] == [":"]:
         return _after_heading(syntax, stance, modifier, predication)
@@ -72,7 +72,7 @@ def modified(stances: Stances, stance: Stance, modifier: Node, predication: Pred
 def _after_heading(
     syntax: Syntax, stance: Stance, heading: Node, predication: Predication
 ) -> Stance:
-    """Tell a speaker, as in "Police: Driver fled", from a label such as "Note:" or "Monday:"."""
+    """Mark the stance as reported after a speaker ("Police:"), but not a label ("Note:")."""
     subject, last = predication.subject, syntax.leaves[heading.end - 1]
     if heading.start or subject is None or subject.start < heading.end:
         return stance

@@ -1,4 +1,4 @@
-"""These rules find the words that a form's answer or a rule's list of cases leaves open."""
+"""Finds words that a text's layout leaves unasserted: fields answered "No", and listed cases."""
 
 from collections.abc import Sequence
 
@@ -38,7 +38,7 @@ def words_answered_no(syntax: Syntax, following: Sequence[str] = ()) -> set[int]
 
 
 def words_listed_in_a_rule(syntax: Syntax) -> range:
-    """Return the positions of the cases that a rule lists: "We may act if: (i) …; (ii) …".
+    """Return the positions of a regulation's listed cases: "We may act if: (i) …; (ii) …".
 
     The tree of such a long sentence often makes a later case a main clause.
     """
@@ -51,13 +51,13 @@ def words_listed_in_a_rule(syntax: Syntax) -> range:
 
 
 def _is_speech(syntax: Syntax, start: int, end: int) -> bool:
-    """Tell "The minister said: No" from a field such as "Fault reported: No"."""
+    """Tell whether words report speech ("The minister said: No"), unlike "Fault reported: No"."""
     reports = any(attitude(word) is Attitude.REPORTS for word in syntax.leaves[start:end])
     return reports and not {"DT", "PRP", "PRP$", "NNP"}.isdisjoint(syntax.tags[start:end])
 
 
 def _opens_cases(syntax: Syntax, colon: int) -> bool:
-    """Tell whether a present-tense stem ends in "when", or says "any of the following"."""
+    """Tell whether a present-tense introduction ends in "when" or has "any of the following"."""
     words, tags = syntax.words[:colon], syntax.tags[:colon]
     if _PRESENT.isdisjoint(tags):
         return False

@@ -1,7 +1,7 @@
-"""These rules join a list's item to its stem, as "(a) keep pets" to "The tenant shall not:".
+"""Joins a list item to the list's introduction, as "(a) keep pets" to "The tenant shall not:".
 
-The two become one sentence with one tree, so that all other rules see the stem's subject, modal,
-negation and condition.
+The introduction is called the stem. The two become one sentence with one tree, so that all other
+rules see the stem's subject, modal, negation and condition.
 """
 
 import re
@@ -46,14 +46,14 @@ def stem_length(words: Sequence[str]) -> int:
 
 
 def lacks_subject(syntax: Syntax) -> bool:
-    """Tell whether a sentence is a phrase or an order, and so may be an item without a marker."""
+    """Tell whether a sentence is a phrase or an imperative, and so may be an unmarked item."""
     top = syntax.root.children[0]
     first = top.child(("NP", "S", "VP", *VERBS))
     return top.label not in CLAUSES or first is None or first.label not in ("NP", "S")
 
 
 def joined(stem: Sentence, length: int, item: Sentence) -> Sentence | None:
-    """Return the first `length` words of `stem` with `item` attached, or None if it is apart."""
+    """Join `item` to the first `length` words of `stem`, or return None if it does not attach."""
     assert stem.tree and item.tree
     words, size = stem.words[:length], length + len(item)
     kept = (b._replace(end=min(b.end, length)) for b in stem.tree.brackets if b.start < length)

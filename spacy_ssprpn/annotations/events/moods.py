@@ -1,4 +1,4 @@
-"""These rules recognise questions and orders."""
+"""These rules recognise questions and imperatives."""
 
 from ...structures.nodes import Node
 from ..phrases.syntax import Syntax, word_set
@@ -27,7 +27,7 @@ def asks_for_reason(syntax: Syntax, node: Node, predication: Predication) -> boo
 
 
 def is_imperative(predication: Predication) -> bool:
-    """Tell whether a main clause is an order."""
+    """Tell whether a main clause is an imperative."""
     verb = predication.first_verb
     is_bare = verb.label in ("VB", "TO") or (verb.word == "do" and verb is not predication.word)
     return is_bare and predication.subject is None

@@ -10,9 +10,9 @@ _NOBODY = word_set("nobody none nothing neither noone nowhere")
 _PRIVATIVES = word_set("without instead_of rather_than")
 # A sentence without any of these negates nothing.
 NEGATIVE_WORDS = NOT | _NOBODY | word_set("no nor cannot without instead rather")
-# "not only", "not until 1990 did"
+# Before these, "not" negates no event: "not only", "not until 1990 did".
 _AFTER_HARMLESS_NOT = word_set("only just merely simply least until till since before")
-# "no fewer than ten", "no doubt", "no. 5", "nothing but"
+# These phrases negate no event either: "no fewer than ten", "no doubt", "no. 5", "nothing but".
 _AFTER_HARMLESS_NO = word_set("more less fewer later earlier sooner doubt wonder matter . but")
 _EXCEPTIONS = word_set("but except save other_than less_than short_of else_but")
 # "in no event" negates its clause, and "at no cost" does not.

@@ -1,4 +1,4 @@
-"""These rules find the stance of a noun, and of a clause that describes one."""
+"""Finds the stance (the doubts that it happened) of a noun's event and of a relative clause."""
 
 from ...structures.nodes import Node
 from ..phrases.heads import head_of
@@ -15,7 +15,7 @@ _DEFINING = ("means", "refers")
 
 
 def noun_stance(stances: Stances, word: Node) -> Stance:
-    """Return the stance of a noun, which is as real as its clause unless it is definite."""
+    """Return a noun's stance: it is presupposed if definite, and else as real as its clause."""
     earlier = [stances.syntax.leaves[sister.end - 1] for sister in word.before()]
     if any(each.word == "any" or suspends(each) for each in earlier):
         return Stance(OPEN)

@@ -25,7 +25,7 @@ _BREAKS = frozenset({",", ":", ".", "-RRB-", "CC", "NFP", "LS"})
 
 @dataclass(slots=True)
 class Predication:
-    """A predication is a predicate together with the rest of its clause.
+    """Holds a predicate with the subject, auxiliaries, modal and dependents of its clause.
 
     `top` is the highest node that the predicate heads, which is its clause where it has one.
     """
@@ -47,17 +47,17 @@ class Predication:
 
     @property
     def first_verb(self) -> Node:
-        """Return the first verb of the group, which bears the tense if any does."""
+        """Return the first auxiliary or else the predicate, which bears any tense."""
         return self.auxiliaries[-1] if self.auxiliaries else self.word
 
     @property
     def is_clausal(self) -> bool:
-        """Tell whether the word heads a clause, as a noun or a word before a noun does not."""
+        """Tell whether the predicate heads a clause, unlike one inside a noun phrase."""
         return self.top is not self.word
 
 
 class Predications(dict[Node, Predication]):
-    """This table finds the predication of any word of a sentence when it is first looked up."""
+    """Maps each word of a sentence to its `Predication`, which is built on first look-up."""
 
     def __init__(self, syntax: Syntax) -> None:
         self._syntax = syntax
@@ -77,7 +77,7 @@ class Predications(dict[Node, Predication]):
         return found
 
     def _resume(self, found: Predication) -> None:
-        """Join a bare verb to an earlier verb group that broke off, as "shall not:" does."""
+        """Give a bare verb the subject and modal of an interrupted group like "shall not:"."""
         word = found.word
         host = next((each for each in self._broken_off if each.start < word.start), None)
         if host is None or any(each.label != "TO" for each in found.auxiliaries):
@@ -103,7 +103,7 @@ class Predications(dict[Node, Predication]):
 
 
 def is_auxiliary(word: Node) -> bool:
-    """Tell whether a verb only serves the next one, whatever its frame says."""
+    """Tell whether the tree shows a verb to be an auxiliary, whatever its frame says."""
     if word.word not in _AUXILIARIES:
         return word.label == "MD"
     inverted = word.parent is not None and word.parent.label != "VP"
@@ -134,7 +134,7 @@ def is_passive(predication: Predication, agent_precedes: bool) -> bool:
 
 
 def _climb(found: Predication) -> None:
-    """Take in the verb phrases above the predicate, up to its clause."""
+    """Extend the predication up through the verb phrases above it, as far as its clause."""
     while parent := found.top.parent:
         is_clause = parent.label in CLAUSES
         if not (is_clause or parent.label == "VP" or _is_passive_phrase(parent)):
@@ -151,7 +151,7 @@ def _climb(found: Predication) -> None:
 
 
 def _climb_to_copula(found: Predication) -> bool:
-    """Make a noun or adjective after a copula that clause's predicate, and tell if it is one."""
+    """Extend a noun or adjective to its phrase if that follows a copula, and tell if it does."""
     node, passed = found.word, []
     while (parent := node.parent) and parent.label in ("ADJP", "UCP", "NP"):
         if parent.label == "NP" and not found.word.label.startswith("NN"):
@@ -197,7 +197,7 @@ def _is_passive_phrase(phrase: Node) -> bool:
 
 
 def _take_in(found: Predication, parent: Node) -> None:
-    """Go up one node, and sort the sisters that belong to the predicate."""
+    """Extend the predication to `parent`, and collect its subject, auxiliaries and dependents."""
     node, found.top = found.top, parent
     left, is_verb = node.before(), node is found.word
     if left and (len(left) > 1 or left[0].label == "VP"):

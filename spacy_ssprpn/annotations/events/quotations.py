@@ -15,7 +15,7 @@ _BEFORE_MARK = frozenset({":", "(", "[", "—", "–", "--", *_OPENING})
 
 
 class Mark(NamedTuple):
-    """A quotation mark has a position, one or two strokes, and opens or closes."""
+    """Describes a quotation mark. `strokes` is 1 for a single mark and 2 for a double one."""
 
     at: int
     strokes: int
@@ -44,7 +44,7 @@ def marks_in(sentence: DocSentence) -> Iterator[Mark]:
 
 
 def quoted_words(marks: Sequence[Mark], open_strokes: int, length: int) -> tuple[Extent, ...]:
-    """Return the outermost quotations, given the strokes of one that is open at the start."""
+    """Return the outermost quotations. `open_strokes` is 1 or 2 if the sentence starts in one."""
     found, start = [], 0
     for mark in marks:
         if mark.opens and not open_strokes:

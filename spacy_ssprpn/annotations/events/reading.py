@@ -1,4 +1,4 @@
-"""A sentence is read here among its neighbours, which may hold its list's stem or its speaker."""
+"""Finds a sentence's events in context, where a neighbour may introduce a list or a speaker."""
 
 import weakref
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _LONGEST_LIST, _LONGEST_QUOTATION, _DEEPEST_LIST = 200, 30, 4
 
 
 class _Readings(list["Reading"]):
-    """This list holds the readings of one Span, and the state that they were read in."""
+    """Caches the `Reading`s of one Span, with a `state` that shows when they are stale."""
 
     state: tuple[Any, ...]
 
@@ -34,7 +34,7 @@ _latest = weakref.ref(_Readings())
 
 
 def readings_of(span: Span) -> list["Reading"]:
-    """Return a reading of each sentence that shares a token with `span`."""
+    """Return a `Reading` for each sentence that shares a token with `span`."""
     global _latest
     latest, doc = _latest() or _Readings(), span.doc
     extent = latest and latest[0].sentence.doc is doc and latest.state[:2]
@@ -66,10 +66,10 @@ def _state(span: Span, readings: list["Reading"]) -> tuple[Any, ...]:
 
 
 class Reading:
-    """A reading holds a sentence's events. It looks at other sentences only when it needs them.
+    """Holds a sentence with its events, and consults its neighbours only when it needs them.
 
-    If the sentence is an item of a list, `syntax` and `events` begin with its stems, and the
-    sentence's own words begin at `offset`.
+    If the sentence is a list item, `syntax` and `events` begin with its stems (the words that
+    introduce the lists it is in), and the sentence's own words begin at `offset`.
     """
 
     among: list["Reading"]  # keeps the whole list for as long as one of its events is in use
@@ -120,7 +120,7 @@ class Reading:
         return reading.sentence.text(start, end)
 
     def with_items(self, start: int, end: int) -> list[tuple["Reading", int, int]]:
-        """Return the place of some words, and then each item of the list that they introduce.
+        """Return the `place` of some words, and that of each item of a list that they introduce.
 
         A condition such as "if:" or "if the tenant:" is whole only with its items.
         """
@@ -138,7 +138,7 @@ class Reading:
         return places
 
     def is_quoted(self, at: int) -> bool:
-        """Tell whether one of the sentence's own words of `syntax` is in a quotation."""
+        """Tell whether word `at` of `syntax` lies in one of this sentence's quotations."""
         return any(start <= at - self.offset < end for start, end in self._quoted)
 
     def speaker(self) -> tuple["Reading", Extent] | None:
@@ -244,7 +244,7 @@ class Reading:
 
     @cached_property
     def _open_strokes(self) -> int:
-        """Return the strokes of the quotation that is open where the sentence starts, or 0."""
+        """Return 1 or 2 if the sentence starts inside single or double quotes, and else 0."""
         closed = set()
         for later, earlier in islice(self._earlier_pairs(), _LONGEST_QUOTATION):
             if later._line_breaks > 1:

@@ -1,6 +1,7 @@
 """These rules turn a frame's arguments into an event's roles.
 
-They join `C-` pieces, resolve `R-` words, and add what a governing or light verb holds.
+They join continuations (`C-`), resolve references (`R-`), and add the roles that a governing or
+light verb shares.
 """
 
 from collections.abc import Sequence
@@ -25,7 +26,7 @@ GUESSED_SCORE = 0.5
 
 
 class Role(NamedTuple):
-    """A role is one participant or circumstance. `score` is that of its least certain piece."""
+    """Holds an event's role as one or more spans, `pieces`, and the lowest of their scores."""
 
     label: str
     pieces: tuple[Extent, ...]
@@ -71,10 +72,10 @@ def with_shared_roles(
     predication: Predication,
     passive: bool,
 ) -> list[Role]:
-    """Return the roles in text order, with the subject, time and place that other verbs hold.
+    """Return the roles in text order, adding the subject, time and place shared by other verbs.
 
     A light verb shares all three, as does a verb like "manage" or "begin". The clause that "After
-    selling it" opens shares only its subject, and so does the stem of a list.
+    selling it" opens shares only its subject, and so does the introduction of a list.
     """
     verb, subject = predication.word, predication.subject
     if predication.is_participle:

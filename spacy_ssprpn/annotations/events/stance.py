@@ -1,4 +1,4 @@
-"""A sentence's stances are kept here, and handed down from a word to what depends on it.
+"""Passes stances (the doubts that an event happened) from a word down to its dependents.
 
 A stance covers a predicate together with its own negation and modal, so "she did not sign" and "she
 may sign" have no doubts, and "if she signs" is open.
@@ -20,7 +20,7 @@ from .predication import Predications
 
 
 class Stances:
-    """This table finds any word's stance by `rule`, and remembers it for the words below."""
+    """Computes the `Stance` of any word of a sentence with `rule`, and caches it."""
 
     def __init__(
         self, syntax: Syntax, frames: Sequence[Frame], rule: Callable[["Stances", Node], Stance]
@@ -68,7 +68,7 @@ class Stances:
         return self.reported(governor) if kind is Attitude.REPORTS else self.alongside(governor)
 
     def granted(self, governor: Node, doubts: int) -> Stance:
-        """Return the stance of a clause that holds even if the governor's does not.
+        """Return the stance of a presupposed clause, which holds even if its governor does not.
 
         It is still part of what the governor's speaker says.
         """

@@ -1,4 +1,4 @@
-"""These rules find the stance of a clause that is part of a larger phrase."""
+"""Finds the stance (the doubts that it happened) of a subordinate clause's event."""
 
 from ...structures.nodes import Node
 from ..phrases.heads import COPULAS, head_of

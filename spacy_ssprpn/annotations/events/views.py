@@ -1,4 +1,4 @@
-"""Events are shown to users here, as spaCy Tokens and Spans."""
+"""Presents events to users as spaCy Tokens and Spans."""
 
 from collections.abc import Hashable, Iterator
 from functools import cached_property
@@ -21,7 +21,7 @@ def _of_event(name: str) -> Any:
 
 
 class DocEvent(DocFrame):
-    """An event is a frame that says something, with whether, when and by whose word it happened.
+    """Represents a predicate with its roles, whether it happened, and who says so.
 
     `asserted` covers the event together with its negation and modal. `factual` tells whether the
     text says that it happens or happened, and `factuality` is the probability of that.
@@ -36,7 +36,7 @@ class DocEvent(DocFrame):
     factuality: float | None = _of_event("factuality")
 
     def __init__(self, reading: Reading, index: int) -> None:
-        """Take one event of a reading. A stem's event is shown as its own sentence has it."""
+        """Wrap event `index`. One from a list's introduction keeps that sentence's frame."""
         self._reading, self._index, self._event = reading, index, reading.events[index]
         owner, frame = reading, self._event.frame
         if reading.offset:
@@ -83,7 +83,7 @@ class DocEvent(DocFrame):
 
     @cached_property
     def roles(self) -> list[DocArgument]:
-        """Return the arguments, with `C-` pieces joined, `R-` words resolved and shared roles."""
+        """Return the roles, shared ones too, with `C-` spans joined and `R-` words resolved."""
         found = []
         for label, pieces, score in self._event.roles:
             places = [self._reading.place(*piece) for piece in pieces]
@@ -148,7 +148,7 @@ class DocEvent(DocFrame):
 
 
 def view_events(reading: Reading) -> list[DocEvent]:
-    """Return the events of a sentence's own words."""
+    """Return a sentence's events, without those of the introduction to its list."""
     offset = reading.offset
     return [
         DocEvent(reading, k) for k, e in enumerate(reading.events) if e.frame.predicate >= offset
@@ -156,7 +156,7 @@ def view_events(reading: Reading) -> list[DocEvent]:
 
 
 def located_words(reading: Reading, extent: Extent | None) -> JsonDict | None:
-    """Return the text and character offsets of some words of a reading, if there are any."""
+    """Return the text and character offsets of an extent of `reading.syntax`, if it has one."""
     if extent is None:
         return None
     owner, start, end = reading.place(*extent)

@@ -1,4 +1,4 @@
-"""The rules look words and roles up here, in PropBank, VerbNet and WordNet."""
+"""Looks words and roles up in PropBank, VerbNet and WordNet for the event rules."""
 
 from functools import cache, lru_cache
 
@@ -33,7 +33,7 @@ _MODIFIERS = {
 
 
 def base_label(label: str) -> str:
-    """Return a role's label without the mark of a reference or continuation."""
+    """Return a role's label without its `R-` (reference) or `C-` (continuation) prefix."""
     return label.removeprefix("R-").removeprefix("C-")
 
 
@@ -55,7 +55,7 @@ def role_name(roleset: str, label: str, names: Names = ()) -> str | None:
 
 
 def labels_named(roleset: str, name: str, labels: list[str], names: Names = ()) -> list[str]:
-    """Return the `labels` that a user means by a label, a name, a part of one, or VerbNet's."""
+    """Return the `labels` that `name` fits as a label, (part of) a role name, or VerbNet role."""
     wanted = name.strip().lower()
     if base_label(wanted.upper()).startswith("ARG") and " " not in wanted:
         return [label for label in labels if label == base_label(wanted.upper())]

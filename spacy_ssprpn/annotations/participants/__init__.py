@@ -1,1 +1,1 @@
-"""Says who takes part in an event, by name where a pronoun stands for one, and in which way."""
+"""Lists who takes part in each event and in which role, with pronouns resolved."""

@@ -1,4 +1,4 @@
-"""Gives each core argument a plain part: agent, patient, recipient or other."""
+"""Classifies each core argument as agent, patient, recipient or other, which is its "part"."""
 
 from functools import cache
 
@@ -20,7 +20,7 @@ _HAVE = word_set("have has had having 've 'd")
 
 
 class PartTable(Tables):
-    """Holds the table `parts`: for each roleset, the part of each role that has a plain one."""
+    """Holds the table that maps each roleset's roles to parts, such as agent or patient."""
 
     NAMES = ("parts",)
     REMEDY = "Reinstall spacy-ssprpn."
@@ -33,7 +33,7 @@ def _parts() -> dict[str, dict[str, str]]:
 
 
 def part_of(frame: Frame, label: str, syntax: Syntax, extent: Extent) -> str | None:
-    """Return the part of the argument with this label and these words. A modifier has none."""
+    """Return "agent", "patient", "recipient" or "other" for an argument; None for a modifier."""
     if "ARGM" in label:
         return None
     label = base_label(label)

@@ -33,7 +33,7 @@ def get_referent(token: Token) -> Span | None:
 
 
 def as_span(place: Place | None) -> Span | None:
-    """Return the tokens at a place, unless a merge has made them say more, as "Ann's dog" does."""
+    """Return a referent's Span, or None if a merged token adds words to it, as in "Ann's dog"."""
     if place is None:
         return None
     sentence, start, end = place
@@ -62,7 +62,7 @@ def referent_of(sentence: DocSentence, start: int, end: int) -> Place | None:
 
 
 def resolved_text(sentence: DocSentence, start: int, end: int) -> str:
-    """Return these words with a name for the pronoun that they are, or that they begin with."""
+    """Return the text of some words, with a lone or leading possessive pronoun resolved."""
     tree = sentence.stored_tree
     is_possessive = tree and tree.tags[start] == "PRP$" and end > start + 1
     if not (place := referent_of(sentence, start, start + 1 if is_possessive else end)):

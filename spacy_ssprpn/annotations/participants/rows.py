@@ -1,4 +1,4 @@
-"""Lists the participants of events, with one for each member of a list."""
+"""Lists the participants of events, with one for each conjunct of a coordination."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from .referents import Place, referent_of, resolved_text
 
 
 class Participant(NamedTuple):
-    """Is somebody or something in a core role. `span` is what the event's sentence has there."""
+    """Describes who or what fills a core role. `span` is its mention in the event's sentence."""
 
     name: str
     entity: str

@@ -26,7 +26,7 @@ def any_label(tree: SearchTree, node: Node) -> Sequence[str]:
 
 
 def label_is(wanted: str, basic: bool) -> LabelTest:
-    """Return the test for a word or label. A phrase may have more function tags than it names."""
+    """Return a test for a word or label. A phrase may have function tags beyond those wanted."""
     category, *functions = wanted.split("-")
 
     def test(tree: SearchTree, node: Node) -> Sequence[str] | None:

@@ -13,7 +13,7 @@ from .reader import Description, PatternReader
 from .trees import SearchTree
 
 _MAX_CHARACTERS = 5_000
-# Those that an unlabelled tree cannot hold, either as a label or as a word.
+# A pattern with one of these cannot match an unlabelled tree, as a label or as a word.
 _PENN_LABELS = {label for label in PHRASES | TAGS if label[0].isalpha()} - {UNLABELLED, "XX"}
 
 

@@ -1,1 +1,1 @@
-"""Finds the phrases of a tree, their heads and clauses, and cuts a sentence into pieces."""
+"""Finds the phrases of a tree, their heads and clauses, and splits sentences between phrases."""

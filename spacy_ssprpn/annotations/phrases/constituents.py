@@ -10,7 +10,7 @@ from ..sentences import DocSentence, marked_sentences
 
 @dataclass(frozen=True)
 class Constituent:
-    """Stands for the words `start` up to `end` of a sentence: all of it, a phrase or one word."""
+    """Represents a node by its words, `start` up to `end`: a sentence, a phrase or one word."""
 
     sentence: DocSentence
     tree: Tree

@@ -1,4 +1,4 @@
-"""A sentence's tree is prepared here for the rules, which walk it as linked nodes."""
+"""Prepares a sentence's tree for the rules, which walk it as linked nodes."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ _APOSTROPHES = str.maketrans(dict.fromkeys("’‘´ʼ′", "'"))
 
 
 class Syntax(LinkedTree):
-    """The syntax of a sentence is its linked tree, with the words in lower case."""
+    """Holds a sentence's tree as linked nodes, with its tags and its words in lower case."""
 
     def __init__(self, words: Sequence[str], tree: Tree) -> None:
         self.words = list(map(str.lower, words))
@@ -56,5 +56,5 @@ def has_labels(tree: Tree) -> bool:
 
 
 def word_set(words: str) -> frozenset[str]:
-    """Return the words of a table. An underscore joins the words of a phrase."""
+    """Split a string into a set of words. An underscore joins the words of a phrase."""
     return frozenset(word.replace("_", " ") for word in words.split())

@@ -41,7 +41,7 @@ _GUESSED = [name for name in FORMATS if name != "tokens"]
 
 
 class CorpusFile(NamedTuple):
-    """Names a file and its format. CoNLL-U in a folder `may_repeat` another file's sentences."""
+    """Names a file and its format. `may_repeat` marks CoNLL-U that may duplicate another file."""
 
     path: Path
     format: str

@@ -53,7 +53,7 @@ def standard_labels(kind: str) -> Collection[str]:
 
 
 def meant_label(label: Label, word: str, known: Collection[str]) -> str | None:
-    """Return the name that an unknown label on this word is a near miss of, if there is one."""
+    """Return the known name that an unknown label on this word is probably a typo of, if any."""
     if label.kind == ROLESET:
         return _meant_roleset(label.name, word.lower(), known)
     spelt_out = (long_label(label.name), f"ARGM-{label.name.upper()}", f"C-{label.name}")
@@ -82,7 +82,7 @@ def near_miss(name: str, known: Iterable[str]) -> str | None:
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """Return the end of a message that suggests a near miss's known name, or else nothing."""
+    """Return "; did you mean …?" if `name` is nearly a known name, and else ""."""
     meant = near_miss(name, known)
     return f"; did you mean {meant}?" if meant else ""
 

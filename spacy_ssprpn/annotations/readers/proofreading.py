@@ -1,4 +1,4 @@
-"""Refuses the slips of people who correct sentences, before a model learns them."""
+"""Finds typos in corrected sentences and refuses them, before a model learns them."""
 
 import re
 from collections import Counter

@@ -9,7 +9,7 @@ from ...structures.sentences import Sentence
 from .lines import MAX_SENTENCE_WORDS, Lines, numbered_lines
 
 _CONLLU_COLUMNS = 10
-# The ranges of contractions, and the empty nodes of enhanced dependencies.
+# These IDs are no words: multiword tokens (1-2) and empty nodes (1.1).
 _NO_WORD = re.compile(r"\d+[-.]\d+")
 
 

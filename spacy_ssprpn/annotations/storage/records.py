@@ -25,7 +25,7 @@ Key = Any  # a tuple, although spaCy's type stubs allow only strings as keys
 
 
 class Record:
-    """Reads and writes the entry of the sentence that has these characters of a Doc.
+    """Reads and writes the `user_data` entry of the sentence at these character offsets.
 
     `texts` are its tokens. Only their visible characters count, so merging them changes nothing.
     """

@@ -1,1 +1,1 @@
-"""Rules turn a sentence into triples of subject, relation and object, with one fact in each."""
+"""Extracts (subject, relation, object) triples from a sentence by rule, with one fact in each."""

@@ -1,4 +1,4 @@
-"""These rules pick out a verb's subject, its own words and its complements, for its triples."""
+"""These rules find a verb's subject, verb group and complements, for its triples."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from ..phrases.syntax import CONJUNCTIONS, Syntax, word_set
 from .parts import phrase_at
 
 _NO_OBJECTS = frozenset({"ARGM-MOD", "ARGM-NEG", "ARGM-DIS", "ARGM-LVB", "ARGM-ADJ"})
-# "there", and relative or question words that stand for nothing known
+# These tags name no entity: "there", and relative or question words without an antecedent.
 EMPTY_TAGS = frozenset({"EX", "WDT", "WP", "WRB", "WP$"})
 _PLACING = word_set("put place set lay base turn convert remind deprive rid keep bring compare")
 _OFTEN_INTRANSITIVE = (
@@ -65,7 +65,7 @@ def verb_group(syntax: Syntax, event: Event) -> list[int]:
 def complements(
     syntax: Syntax, event: Event, subject: Role, group: Sequence[int], is_inner: bool
 ) -> tuple[list[Node], list[Node]]:
-    """Return the verb's other arguments and its modifiers. In each, those after it come first."""
+    """Return a verb's non-subject arguments and its modifiers, each with post-verbal ones first."""
     predication, verb = event.predication, event.predication.word.start
     # The group in "three of which" belongs to the subject too.
     taken = [piece for piece in subject.pieces if piece[0] <= subject.start]
@@ -98,7 +98,7 @@ def complements(
     for node in predication.word.after():
         if node.label in CONJUNCTIONS:
             break
-        # What the frame lacks, such as the items of a list.
+        # The tree may have complements that the frame lacks, such as the items of a list.
         if all(end <= node.start or node.end <= start for start, end in (*taken, condition)):
             if node.label in ("NP", "S") and not (cores or event.passive):
                 cores.append(node)
@@ -110,7 +110,7 @@ def complements(
 
 
 def completes(syntax: Syntax, event: Event, first: Node, second: Node) -> bool:
-    """Tell whether an object makes no fact without the next, as in "gave Bob a book"."""
+    """Tell whether the object `first` is incomplete without `second`: "gave Bob a book"."""
     if first.label != "NP":
         return False
     if second.label != "PP":
@@ -131,7 +131,7 @@ def _can_be_object(syntax: Syntax, modifier: Node, label: str) -> bool:
 
 
 def _has_no_share(syntax: Syntax, event: Event, object_: Node) -> bool:
-    """Tell whether an object may be only the next verb's, as in "burst and flooded the town"."""
+    """Tell whether an object may belong only to the next verb: "burst and flooded the town"."""
     verb, subject = event.predication.word, event.predication.subject
     joins = (each.label in CONJUNCTIONS and each.start < object_.start for each in verb.after())
     if event.passive or not any(joins):

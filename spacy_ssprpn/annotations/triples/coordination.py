@@ -1,4 +1,4 @@
-"""These rules split a list into its members, where what is said of it is true of each alone."""
+"""Splits a coordination into its members, where what is said of it is true of each alone."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -111,14 +111,17 @@ def _is_joiner(node: Node) -> bool:
 
 
 def _are_nouns(groups: list[list[Node]]) -> bool:
-    """Tell "new pumps and valves" from "pump and valve makers" and "ten pumps and valves"."""
+    """Tell whether whole nouns are coordinated, as in "new pumps and valves".
+
+    That excludes "pump and valve makers" and "ten pumps and valves".
+    """
     tags = {group[-1].label for group in groups}
     is_counted = any(node.label in ("CD", "QP") for node in groups[0])
     return tags in ({"NN"}, {"NNS"}) and not is_counted and not groups[-1][1:]
 
 
 def _is_bare_list(syntax: Syntax, parts: list[Node]) -> bool:
-    """Tell "soup, pie, tart" from a name with its description or its address."""
+    """Tell whether commas join a list ("soup, pie, tart"), not an apposition or address."""
     if all(part.label == "NP" and syntax.tags[part.end - 1] in ("NN", "NNS") for part in parts):
         return True
     # The places of an address differ in rank, and those of a list do not.

@@ -34,7 +34,7 @@ def noun_triples(syntax: Syntax, events: Sequence[Event]) -> Iterator[Triple]:
 
 
 def _apposition(syntax: Syntax, phrase: Node) -> Triple | None:
-    """Read "Ann Lee, the mayor", "the mayor, Ann Lee", "the mayor Ann Lee" or "Lyon, France"."""
+    """Return the triple of "Ann Lee, the mayor", "the mayor(,) Ann Lee" or "Lyon, France"."""
     labels = [child.label for child in phrase.children]
     if labels.count("NP") != 2 or labels[:3] not in (["NP", ",", "NP"], ["NP", "NP"]):
         return None
@@ -69,7 +69,7 @@ def _apposition(syntax: Syntax, phrase: Node) -> Triple | None:
 
 
 def _title(syntax: Syntax, phrase: Node) -> Triple | None:
-    """Read "President Lee" or "the novelist Ann Lee"."""
+    """Return the "is" triple of a title and name: "President Lee", "the novelist Ann Lee"."""
     title = None
     for child in reversed(phrase.children):
         if child.label != "NNP" or child.word in _OFFICES:
@@ -85,7 +85,7 @@ def _title(syntax: Syntax, phrase: Node) -> Triple | None:
 
 
 def _place(syntax: Syntax, phrase: Node) -> Triple | None:
-    """Read "Acme Corp. in Ohio"."""
+    """Return the triple of a name and its location, as in "Acme Corp. in Ohio"."""
     name, place, *rest = phrase.children
     if rest or place.label != "PP" or syntax.words[place.start] not in ("in", "at"):
         return None

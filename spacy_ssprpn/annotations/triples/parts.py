@@ -1,4 +1,4 @@
-"""A triple is defined here as plain data, with the rules that make its arguments short."""
+"""Defines a triple as plain data, and the rules that shorten its subject and object."""
 
 from typing import NamedTuple
 
@@ -20,7 +20,7 @@ _RESTRICTED = word_set(
 
 
 class Triple(NamedTuple):
-    """A triple is one fact. `events` are indices of the verbs in its relation, outermost first."""
+    """Holds a subject, relation and object. `events` index its verbs, outermost first."""
 
     subject: Part
     relation: Part
@@ -30,7 +30,7 @@ class Triple(NamedTuple):
 
 
 def shortened(syntax: Syntax, phrase: Node, is_whole: bool = False) -> tuple[Extent, list[Node]]:
-    """Return a noun phrase without the modifiers that it is true without, and those modifiers.
+    """Return a noun phrase without its non-essential modifiers, and those modifiers.
 
     A phrase with "of" stays. With `is_whole`, only an aside after a comma or bracket goes.
     """

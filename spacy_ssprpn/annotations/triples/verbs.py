@@ -21,7 +21,7 @@ _AMOUNTS = word_set(
     """number lot lots couple series variety range kind kinds type types sort part parts amount
     total majority rest half percent % hundreds thousands millions dozens group set pair"""
 )
-# "in exchange for", "on behalf of"
+# These nouns are parts of complex prepositions: "in exchange for", "on behalf of".
 _IN_PREPOSITIONS = word_set(
     "exchange addition response front favor favour behalf charge connection relation terms spite"
 )
@@ -32,7 +32,7 @@ _MOST_COPIES, _MOST_LEADS = 64, 4
 
 
 class _Lead(NamedTuple):
-    """A lead is a relation so far, with the events of its verbs and a factor of its score."""
+    """Holds a relation under construction, with its verbs' events and a weight for its score."""
 
     subject: Role
     words: tuple[int, ...] = ()
@@ -41,7 +41,7 @@ class _Lead(NamedTuple):
     weight: float = 1.0
 
     def plus(self, start: int, end: int, weight: float = 1.0) -> "_Lead":
-        """Return the lead with more words."""
+        """Return the relation extended by these words."""
         words = (*self.words, *range(start, end))
         return _Lead(self.subject, words, self.events, self.is_negated, self.weight * weight)
 
@@ -50,7 +50,7 @@ _Facts = Iterator[tuple[_Lead, Extent]]
 
 
 class VerbTriples:
-    """This finds the triples of a sentence's verbs."""
+    """Finds the triples of a sentence's verbs."""
 
     def __init__(self, syntax: Syntax, events: Sequence[Event]) -> None:
         self._syntax, self._events = syntax, events
@@ -85,7 +85,7 @@ class VerbTriples:
                         yield Triple(part, relation, object_, score * lead.weight, lead.events)
 
     def _facts(self, index: int, outer: _Lead) -> _Facts:
-        """Yield each relation that goes on from `outer` with this event's verb, and its object."""
+        """Yield each relation that extends `outer` with this event's verb, and its object."""
         syntax, event, subject = self._syntax, self._events[index], outer.subject
         group = [at for at in verb_group(syntax, event) if at not in outer.words]
         words, is_negated = (*outer.words, *group), outer.is_negated or event.negated
@@ -216,7 +216,7 @@ class VerbTriples:
         return [(short_subject(syntax, part),) for part in parts]
 
     def _identified(self, noun: Node) -> Node | None:
-        """Return who a noun describes, as "a singer" does Ann in "Ann is a singer who acts"."""
+        """Return who a predicate noun describes: Ann for "a singer" in "Ann is a singer"."""
         index = self._by_verb.get(noun.start - 1)
         if index is None or self._events[index].lemma != "be" or not self._events[index].factual:
             return None
@@ -262,7 +262,7 @@ def _is_mistaken_name(syntax: Syntax, verb: Node) -> bool:
 
 
 def _breaks_off(syntax: Syntax, extent: Extent) -> bool:
-    """Tell whether an object is only the start of a list's stem, as "that it has not:" is."""
+    """Tell whether an object is cut short by the colon before a list: "that it has not:"."""
     last, *following = syntax.words[extent[1] - 1 : extent[1] + 1]
     is_open = last in NOT or syntax.tags[extent[1] - 1] in ("IN", "MD", "WDT", "WRB")
     return is_open and following == [":"]

@@ -1,4 +1,4 @@
-"""Triples are shown to users here, as text and spaCy Spans."""
+"""Presents triples to users as text and spaCy Spans."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field

@@ -1,1 +1,1 @@
-"""Check that a device gives the values that the CPU gives, and time it."""
+"""Checks that a device gives the values that the CPU gives, and times it."""

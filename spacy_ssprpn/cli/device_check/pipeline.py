@@ -1,4 +1,4 @@
-"""Check inference with the bundled pipeline on a device, and supervised training."""
+"""Checks inference with the bundled pipeline, and supervised training, on a device."""
 
 from collections.abc import Iterator, Sequence
 
@@ -43,7 +43,7 @@ def check_inference(trial: Trial) -> Iterator[Finding]:
 
 
 def check_training(trial: Trial) -> Iterator[Finding]:
-    """Train new heads on the bundled encoder, from the pipeline's own labels."""
+    """Compare and time the training of new heads on the bundled encoder and its own labels."""
     labelled = _analyse(load_pipeline(device=str(trial.device)), trial.sentences)
     wanted = _short_run(labelled[:_COMPARED_SENTENCES], CPU)
     with trial.tested_path():

@@ -1,4 +1,4 @@
-"""Run the parts of the check. A part that fails does not keep the others from running."""
+"""Runs the parts of the device check. A part that fails does not keep the others from running."""
 
 import io
 import time
@@ -22,7 +22,7 @@ PARTS: dict[str, Part] = {
 
 
 def check_device(trial: Trial, say: Callable[[str], None]) -> None:
-    """Say each finding as it is made, and end in an error if any of them was a failure."""
+    """Run the checks, pass each finding to `say`, and then raise an error if any failed."""
     began, is_cuda = time.perf_counter(), trial.device.type == "cuda"
     name = torch.cuda.get_device_name(trial.device) if is_cuda else trial.device.type
     say(f"{name}, torch {torch.__version__}, CPU threads: {torch.get_num_threads()}")
@@ -41,7 +41,7 @@ def _passes(name: str, part: Part, trial: Trial, say: Callable[[str], None]) -> 
             say(str(finding))
             passes &= not isinstance(finding, Difference) or finding.passes
     except (RuntimeError, TypeError) as error:
-        # As torch reports a want of memory, or an operator or type that the device lacks.
+        # torch raises these when out of memory, or if the device lacks an operator or type.
         say(f"{name}: FAILED with {type(error).__name__}: {error}")
         return False
     return passes

@@ -1,4 +1,4 @@
-"""Check each kind of teacher on a device, and PRPN's fast kernels."""
+"""Checks each kind of unsupervised teacher, and PRPN's fast kernels, on a device."""
 
 import tempfile
 import time
@@ -25,7 +25,7 @@ from .trial import CPU, Difference, Finding, Trial
 
 
 def check_teachers(trial: Trial) -> Iterator[Finding]:
-    """Train each kind on the device, and compare the trees that its weights give on the CPU."""
+    """Train each teacher on the device, and compare its trees there and on the CPU."""
     training = Training(epochs=trial.epochs, rate=2e-3)
     teachers: dict[str, Teacher] = {
         "boundary": BoundaryTeacher(epochs=trial.epochs),
@@ -51,7 +51,7 @@ def check_teachers(trial: Trial) -> Iterator[Finding]:
 
 
 def check_prpn(trial: Trial) -> Iterator[Finding]:
-    """Compare the loss and each gradient of the paper's network with those of the plain steps."""
+    """Compare PRPN's loss and gradients on the device with those of the plain CPU code."""
     if trial.device == CPU and not trial.compile:
         return  # the CPU takes the plain steps itself
 

@@ -1,4 +1,4 @@
-"""Define what the parts of the check share: the device, the text, and a comparison."""
+"""Defines what the parts of the check share: the device, the text, and a comparison."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -36,6 +36,8 @@ Finding = Difference | str
 
 @dataclass(frozen=True)
 class Trial:
+    """Holds the device to check, and the sentences and settings to check it with."""
+
     device: torch.device
     sentences: Sequence[Words]  # these are timed
     compared: int = 200  # so many of them also run on the CPU

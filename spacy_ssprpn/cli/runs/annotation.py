@@ -1,4 +1,4 @@
-"""Takes batches of passages through a pipeline to pieces of output, in any process."""
+"""Analyses batches of passages and renders each as bytes of output, in any process."""
 
 import gc
 import warnings
@@ -27,7 +27,7 @@ MOST_STRINGS = 100_000
 
 @dataclass(frozen=True)
 class Analysing:
-    """Says how text is to be analysed. It is plain data, so another process can take it up."""
+    """Holds the options for analysing text, as plain data that can go to another process."""
 
     model: str | None = None
     device: str | None = None
@@ -43,7 +43,7 @@ class Analysing:
 
 @dataclass(frozen=True)
 class Writing:
-    """Says how results are to be written. `kind` is the kind of file that a table goes into."""
+    """Holds the output options. `kind` is the file type for a table, such as "tsv"."""
 
     format: str
     kind: str = "tsv"
@@ -51,7 +51,7 @@ class Writing:
 
     @property
     def ending(self) -> str:
-        """Return the ending of each file in a folder of outputs."""
+        """Return the file extension of the outputs in a folder."""
         return FORMATS[self.kind if self.format == "frames" else self.format].endings[0]
 
     def writer(self, carried: Sequence[str]) -> Writer:
@@ -59,7 +59,7 @@ class Writing:
 
 
 class Batch(NamedTuple):
-    """Holds some passages for one output file, which `output` numbers.
+    """Holds some passages to analyse. `output` is the index of the file that they go to.
 
     `first` counts the file's earlier passages. A batch with a `problem` stands for an input that
     could not be read to its end.

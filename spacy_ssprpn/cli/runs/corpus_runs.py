@@ -1,4 +1,4 @@
-"""Annotates files into one output or a folder of them: here, in processes, or on Ray."""
+"""Annotates files into one output or a folder of them, in one process, several, or on Ray."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -27,7 +27,10 @@ from .annotation import Analyser, Analysing, Batch, Piece, Writing, annotate_bat
 
 @dataclass(frozen=True)
 class CorpusRun:
-    """Runs `annotate`. `processes` is 0 for one a core, and `advance` gets each batch's tokens."""
+    """Runs `annotate` over its inputs.
+
+    `processes=0` starts one for each core. `advance` is called with each batch's token count.
+    """
 
     inputs: Inputs
     analysing: Analysing
@@ -39,7 +42,7 @@ class CorpusRun:
     def to_output(self, output: Path | None, typed: bool = False) -> None:
         """Write all results to one file or standard output. `typed` text is answered at once."""
         self.inputs.check()
-        stdout = sys.stdout  # which a cluster diverts
+        stdout = sys.stdout  # saved now, since a Ray cluster redirects it
         carried = self._carried(self.inputs)
         # Saved Docs need no model, and each would travel with its file's whole vocabulary.
         is_local = typed or all(path.suffix.lower() == ".spacy" for path in self.inputs.paths)
@@ -100,7 +103,7 @@ class CorpusRun:
 
     @contextmanager
     def _annotated(self, read: Callable[[int], Iterable[Batch]]) -> Iterator[Iterator[Piece]]:
-        """Start the workers, and yield the pieces that they make of the batches of `read(size)`.
+        """Start the workers, and yield their output for each batch of `read(size)`.
 
         The size affects rounding, so it depends on the device and not on the number of workers.
         """

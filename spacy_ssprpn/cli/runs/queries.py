@@ -39,10 +39,11 @@ class TreeQuery:
 
 @dataclass(frozen=True)
 class EventQuery:
-    """Finds the events whose predicate fits one of `rolesets`, `lemmas` and `classes`, if any.
+    """Finds the events whose predicate and roles fit a description.
 
-    `words` and `entities` pair a role with what it must hold. All of the words must fit, and for
-    each role one of its entity types. A pronoun also fits by its referent.
+    The predicate must fit one of `rolesets`, `lemmas` and `classes`, if any is given. `words` and
+    `entities` pair a role with what it must hold. All of the words must fit, and for each role one
+    of its entity types. A pronoun also fits by its referent.
     """
 
     rolesets: Sequence[str] = ()

@@ -19,7 +19,7 @@ from ...structures.lexicon.lemmas import lemma_of
 from ...structures.lexicon.lookups import bundled_lexicon
 from .queries import EventQuery, Query, TreeQuery
 
-# Those of spaCy's English pipelines. A saved Doc does not say which types its pipeline had.
+# The entity types of spaCy's English pipelines, since a saved Doc does not list its pipeline's.
 _ENTITY_TYPES = """CARDINAL DATE EVENT FAC GPE LANGUAGE LAW LOC MONEY NORP ORDINAL ORG PERCENT
 PERSON PRODUCT QUANTITY TIME WORK_OF_ART""".split()
 
@@ -127,7 +127,7 @@ def _entity_typo(label: str, nlp: Language | None) -> Typo | None:
 
 
 def _label_typos(query: TreeQuery) -> Iterator[Typo]:
-    """Check a pattern against the Penn Treebank's labels, and then those that the input has."""
+    """Yield a pattern's labels that the Penn Treebank lacks, as typos unless the input has them."""
     labels, functions = {*PHRASES, *TAGS}, set(FUNCTIONS)
 
     def problem() -> str | None:

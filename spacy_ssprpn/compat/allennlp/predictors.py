@@ -149,7 +149,7 @@ SemanticRoleLabelerPredictor = Predictor
 
 
 class OpenIePredictor(Predictor):
-    """Gives an entry for each verb that says something, together with a particle beside it."""
+    """Extracts AllenNLP's OpenIE entries: one for each content verb, with any adjacent particle."""
 
     def _entries(self, words: list[str], doc: Doc, named: Predicates) -> list[JsonDict]:
         events = {event.predicate.i: event for event in get_events(doc)}

@@ -1,4 +1,4 @@
-"""This lists the numbered roles that a predicate may have in any of its senses."""
+"""Lists the numbered roles that a predicate may have in any of its senses."""
 
 from collections import defaultdict
 from collections.abc import Iterable

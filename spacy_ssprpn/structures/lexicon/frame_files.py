@@ -1,4 +1,4 @@
-"""This reads PropBank's frame files: rolesets with their roles, VerbNet links and examples."""
+"""Reads PropBank's frame files: rolesets with their roles, VerbNet links and examples."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -14,14 +14,14 @@ _UPSTREAM_TYPOS = {
 
 
 class Alias(NamedTuple):
-    """An alias is a word for a roleset. `pos` is v for a verb, n a noun, j an adjective, etc."""
+    """Holds a word that evokes a roleset. `pos` is v (verb), n (noun), j (adjective), etc."""
 
     text: str
     pos: str
 
 
 class VerbNetLink(NamedTuple):
-    """A link ties a role to VerbNet's. Names differ between versions, so all fields count."""
+    """Links a PropBank role to a VerbNet role, whose name depends on the version and class."""
 
     version: str
     verb_class: str
@@ -29,7 +29,7 @@ class VerbNetLink(NamedTuple):
 
 
 class Role(NamedTuple):
-    """A role is described by a roleset. `function` is its kind, such as PAG (agent) or LOC."""
+    """Describes one role of a roleset. `function` is its kind, such as PAG (agent) or LOC."""
 
     label: str
     function: str

@@ -1,4 +1,4 @@
-"""This lists the irregular verbs of English, without those that only add a prefix to another."""
+"""Lists the irregular verbs of English, without those that only add a prefix to another."""
 
 # Lemma, past and participle. Of forms joined by a slash, the first is the usual one.
 _TABLE = """

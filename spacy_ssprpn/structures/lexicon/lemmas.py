@@ -47,7 +47,7 @@ def lemma_of(roleset: str) -> str:
 
 
 def stems(word: str) -> list[str]:
-    """Return all that a lower-case word of any class may be a regular inflection of."""
+    """Return each base form that a lower-case word of any class may be a regular inflection of."""
     found = _strip(word, _ANY_ENDING)
     found += [stem[:-1] for stem in found if stem[-2:] == 2 * stem[-1:]]
     return [stem for stem in found if len(stem) > 1]
@@ -62,7 +62,7 @@ def listed_lemma(
 
 
 class VerbLemmatiser:
-    """This gives any verb a lemma. One that `verbs` lacks is spelt by analogy with them."""
+    """Lemmatises any verb. One that `verbs` lacks is spelt by analogy with them."""
 
     def __init__(self, verbs: Iterable[str]) -> None:
         self._verbs = frozenset(verbs) | {lemma for lemma, _ in FORMS}
@@ -91,7 +91,7 @@ class VerbLemmatiser:
         return readings[0] if readings else word
 
     def _readings(self, word: str) -> list[str]:
-        """The lemmas that regular spelling allows, the likeliest first."""
+        """Return the lemmas that regular spelling allows, the likeliest first."""
         match = re.fullmatch(r"(.*[aeiouy].*?)(ed|ing)|(.*[aeiouy].*?)es", word)
         if not match:
             return [word[:-1]] if re.fullmatch(r".+[^su]s", word) else []

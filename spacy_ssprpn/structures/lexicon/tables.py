@@ -18,7 +18,7 @@ T = TypeVar("T", bound="Tables")
 
 
 class Tables:
-    """This holds a fixed set of named tables. `REMEDY` says what to do about a damaged one."""
+    """Holds named tables, each decoded on first use. `REMEDY` is the advice if one is damaged."""
 
     NAMES: ClassVar[tuple[str, ...]]
     REMEDY: ClassVar[str]
