@@ -1,4 +1,4 @@
-"""Measures what each transformation gains and costs on one base and one corpus."""
+"""Measures what each transformation gains and costs, for one base labeller and one corpus."""
 
 import json
 import time
@@ -34,7 +34,7 @@ _SENTENCES_A_TURN = 100
 
 @dataclass(frozen=True)
 class Row:
-    """Holds one setting's results, with its `variants` a sentence and their `words` a word."""
+    """Holds one setting's results, with `variants` per sentence and `words` per input word."""
 
     setting: str
     counts: Counts
@@ -81,7 +81,7 @@ def _settings(min_doubt: float, quick: bool) -> dict[str, dict[str, Any]]:
 
 
 def ablate(setup: Setup, profile: Profile, sample: Sample, quick: bool = False) -> Iterator[Row]:
-    """Yield one row for each setting, starting with the base alone."""
+    """Evaluate ADUT under each setting and yield its results, starting with the base alone."""
     spelling = None if setup.foreign else bundled_spelling()
     remembering, control = RememberingBase(setup.base), None
     for name, settings in _settings(profile.tuning["min_doubt"], quick).items():

@@ -1,4 +1,4 @@
-"""Offers the bases that ADUT can wrap: a trained labeller, a BIO tagger, and several as one."""
+"""Offers the labellers (bases) that ADUT can wrap: a trained one, a BIO tagger, or an ensemble."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -18,12 +18,12 @@ from .guards import ask_base
 from .polls import Vote, combine
 from .protocol import Base, as_base
 
-# Words in; out, AllenNLP's {"verbs": [{"tags": [...]}, ...]} or just the lists of tags.
+# Maps words to AllenNLP's {"verbs": [{"tags": [...]}, ...]}, or just to the lists of tags.
 BioTagger = Callable[[list[str]], Mapping[str, Any] | Sequence[Sequence[str]]]
 
 
 class StoredLabeller(Weights[Labeller], Base):
-    """Is one of this package's labellers, whose weights are saved with the pipeline."""
+    """Wraps one of this package's labellers, whose weights are saved with the pipeline."""
 
     name = "role_labeller"
 
@@ -43,7 +43,7 @@ class StoredLabeller(Weights[Labeller], Base):
 
 
 class BioLabeller(Base):
-    """Wraps a tagger, which chooses its predicates and has no say on one that it misses."""
+    """Wraps a BIO tagger as a base. A predicate that the tagger misses gets no frame from it."""
 
     gives_probabilities = False
 
@@ -100,7 +100,7 @@ def _read_tags(tags: Sequence[str]) -> tuple[int | None, dict[Extent, dict[str, 
 
 
 class CombinedLabeller(Base):
-    """Averages several bases. The first one chooses the predicates and rolesets, and finishes."""
+    """Averages several labellers. The first chooses predicates and rolesets, and runs `finish`."""
 
     def __init__(self, bases: Sequence[RoleLabeller]) -> None:
         if not bases:
@@ -139,7 +139,7 @@ def _mean(query: Query, first: ScoredFrame, others: Sequence[list[ScoredFrame]])
 
 
 class TagsOnly(Base):
-    """Shows of a base only what BIO tags would: its best frame, with no scores and no senses."""
+    """Reduces a labeller's output to what BIO tags hold: the best frame, no scores or senses."""
 
     gives_probabilities = False
 

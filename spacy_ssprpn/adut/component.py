@@ -182,7 +182,7 @@ class AdutSrl(Component, Pipe):
         return doc
 
     def explain(self, frame: DocFrame) -> Explanation:
-        """Work out an item of `doc._.frames` again, and keep every step."""
+        """Label an item of `doc._.frames` again, and return an explanation of every step."""
         token = frame.predicate
         (sentence,) = marked_sentences(token.doc[token.i : token.i + 1])
         return self._explain(sentence, token.i)[token.i]
@@ -210,7 +210,7 @@ class AdutSrl(Component, Pipe):
         return score_frames(examples)
 
     def _annotate(self, docs: list[Doc], predicates: Sequence[int] | None = None) -> None:
-        """Label a stretch at a time, so that the votes on a huge Doc are never all in memory."""
+        """Label the sentences in chunks, so that a huge Doc's votes are never all in memory."""
         reading = self._read(docs)
         queries = make_queries(reading, predicates)
         most = batch_sizes(working_device(self.device)).tokens

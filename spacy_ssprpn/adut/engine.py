@@ -46,9 +46,10 @@ class _Question:
 
 
 class Adut:
-    """Labels sentences with a base and its variants of them. Callers ask `respelt` first.
+    """Labels sentences by pooling the base labeller's answers on them and on rewritten variants.
 
-    Settings left as None follow the profile. A given `min_doubt` takes the gate's place.
+    Call `respelt` first. Settings left as None follow the profile. A given `min_doubt` replaces the
+    gate: a frame is rewritten if the base expects at least that many errors in it.
     """
 
     def __init__(
@@ -84,7 +85,7 @@ class Adut:
         return Mean(table) if table.get("mean") else LogOddsPool(table)
 
     def respelt(self, query: Query, code: Container[int] = ()) -> tuple[Spelling, Query]:
-        """Return what a query's words were meant to be, and the query about those words."""
+        """Correct a query's spelling, and return the corrections and the corrected query."""
         spelling = self.speller(query.words, code) if self.speller else Spelling(query.words)
         if spelling.words is query.words:
             return spelling, query
@@ -112,7 +113,7 @@ class Adut:
         return [self.base.finish(query, [*map(self.decode, frames)]) for query, frames in scored]
 
     def decide(self, polls: Sequence[Poll]) -> list[Frame]:
-        """Choose each poll's frame. Without a vote, it is the base's own."""
+        """Pool each predicate's votes into its frame. With no votes, it is the base's own."""
         voted = [poll for poll in polls if poll.votes]
         scale, bar = self.pooling.scale, self.pooling.bar
         pooled = (self.decode(frame, bar) for frame in (self.pooling.pool(voted) if voted else ()))
@@ -134,7 +135,7 @@ class Adut:
         return doubt(frame) if self.base.gives_probabilities else float("inf")
 
     def poll(self, queries: Sequence[Query], analyse: Analyser) -> list[list[Poll]]:
-        """Return for each query one poll a predicate."""
+        """Label each query and its variants, and return the answers as one `Poll` a predicate."""
         polls = [list(map(Poll, frames)) for frames in self._originals(queries)]
         unsure = {
             index: doubtful
@@ -163,7 +164,7 @@ class Adut:
                 ]
 
     def _doubtful(self, polls: Sequence[Poll]) -> list[Poll]:
-        """Return the doubtful polls, worst first, so that the cap on variants cuts the mildest."""
+        """Return the polls whose frames are uncertain, worst first, as variants are capped."""
         doubts = sorted((-self.doubt(poll.original), index) for index, poll in enumerate(polls))
         return [polls[index] for negated, index in doubts if -negated >= self.min_doubt]
 

@@ -16,7 +16,7 @@ _NOTHING: Mapping[str, float] = {}
 
 
 class Option(NamedTuple):
-    """Is a role for a span, with the voters' mean `log_odds` and the base's own `probability`.
+    """Holds a candidate role for a span, the votes' mean `log_odds` and the base's `probability`.
 
     `dissent` is how many more rewritten variants contradict the sentence than agree with it.
     """
@@ -31,7 +31,7 @@ class Option(NamedTuple):
 
 
 def candidates(poll: Poll) -> dict[Extent, list[str]]:
-    """Return the roles that some voter gives a chance. Pooling invents no others."""
+    """Return each span's roles to which the base or a vote gives a chance. Pooling adds none."""
     found: dict[Extent, list[str]] = {}
     voters = [(poll.original.spans, _LEAST_FROM_BASE)]
     voters += [(vote.spans, _LEAST_FROM_VARIANT) for vote in poll.votes]
@@ -48,7 +48,7 @@ def log_null(scores: Mapping[str, float]) -> float:
 
 
 def options(poll: Poll, weights: Sequence[float]) -> list[Option]:
-    """Return the options of a poll, span by span. `weights` has one entry a vote.
+    """Return a predicate's candidate roles with their features. `weights` has one entry a vote.
 
     A stored `Corrector` depends on the order of the numbers and on the spelling of the facts.
     """

@@ -21,7 +21,7 @@ class Attempt(NamedTuple):
 
 
 class Change(NamedTuple):
-    """Describes an added or removed argument. It would not be, without any one of its `causes`."""
+    """Describes an added or removed argument, and the transformations that it needed (`causes`)."""
 
     added: bool
     argument: Argument

@@ -12,7 +12,7 @@ _OPENINGS = {"TO": "infinitive", "VBG": "participle", "VBN": "participle"}
 
 
 class Phrases(LinkedTree):
-    """Is a linked tree that all the predicates of a sentence share.
+    """Holds a sentence's tree with links to parents, for all its predicates to share.
 
     `brackets` has for each extent the label, function tags and probability of its top phrase.
     """

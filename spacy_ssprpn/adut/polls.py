@@ -1,4 +1,4 @@
-"""Collects what the base said about one predicate, in its sentence and in each variant."""
+"""Collects the base labeller's answers for one predicate, from its sentence and each variant."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -31,9 +31,10 @@ class Vote(NamedTuple):
 
 @dataclass(slots=True)
 class Poll:
-    """Holds a predicate's votes, and (transformation, words, why) for the variants `passed_over`.
+    """Holds the base's `original` frame for one predicate, and the votes of its variants.
 
-    A frame that reached the gate has a `target`, and the names of the transformations `tried`.
+    `passed_over` has (transformation, words, why) for the variants with no vote. A frame that
+    reached the gate has a `target`, and the names of the transformations `tried`.
     """
 
     original: ScoredFrame
@@ -45,7 +46,7 @@ class Poll:
 
 
 def combine(original: ScoredFrame, weighted: Sequence[tuple[Vote, float]]) -> ScoredFrame:
-    """Return the weighted mean of the sentence, with weight 1, and the votes that see each span."""
+    """Average each span's role probabilities over the original (weight 1) and votes that see it."""
     sums = {extent: dict(labels) for extent, labels in original.spans.items()}
     for vote, weight in weighted:
         for extent, labels in vote.spans.items():
@@ -60,7 +61,7 @@ def combine(original: ScoredFrame, weighted: Sequence[tuple[Vote, float]]) -> Sc
 
 
 def doubt(frame: ScoredFrame) -> float:
-    """Return how many of its decisions on spans the base itself expects to be wrong."""
+    """Return the expected number of wrongly labelled spans, by the frame's own probabilities."""
     total = 0.0
     for labels in frame.spans.values():
         total += 1 - max(1 - sum(labels.values()), 0.0, *labels.values())

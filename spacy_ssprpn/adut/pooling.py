@@ -1,4 +1,4 @@
-"""Makes one frame of a poll, by the paper's mean or by a learned pool of log-odds."""
+"""Merges a predicate's votes into one frame, by the paper's mean or by learned log-odds."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

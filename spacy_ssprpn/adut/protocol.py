@@ -8,7 +8,7 @@ from ..structures.frames import Frame, Query, RoleLabeller, ScoredFrame
 
 @runtime_checkable
 class Base(RoleLabeller, Protocol):
-    """Is a role labeller that ADUT can wrap. A subclass needs only `name` and `label`."""
+    """Defines the interface of a labeller that ADUT wraps. A subclass needs `name` and `label`."""
 
     name: str
     # A base that gives bare labels cannot tell where it is unsure.

@@ -16,7 +16,7 @@ from .dependencies import tree_from_dependencies
 
 @dataclass
 class TreeFinder:
-    """Is the `Analyser` of these queries. `fallback` parses those without a labelled tree.
+    """Returns trees for queries, as an `Analyser`. `fallback` parses those with no labelled tree.
 
     A sentence is None if respelling has split or joined words, so that its tree no longer fits.
     """

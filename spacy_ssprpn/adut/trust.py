@@ -16,7 +16,7 @@ Reading = tuple[Target, SpanScores]
 
 
 def trust_in(readings: Sequence[Reading], line: Sequence[float]) -> float:
-    """Return the trust in log-odds. `line` has a coefficient for each of `flaw_features`."""
+    """Return the log-odds to add to a tagger's own roles. `line` weighs the `flaw_features`."""
     return max(sum(map(mul, line, flaw_features(readings))), 0.0)
 
 

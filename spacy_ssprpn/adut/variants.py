@@ -12,7 +12,7 @@ from .profile import Profile
 
 @dataclass(frozen=True)
 class Variant:
-    """Is a rewritten sentence in which one predicate should keep its roles.
+    """Holds a rewritten sentence in which one predicate should keep its roles.
 
     `origins` holds for each word the source words it stands for, or `None` for a new word.
     Neighbours with the same origin stand for it together. `roles` translates the variant's

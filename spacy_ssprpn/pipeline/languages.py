@@ -19,7 +19,7 @@ def weights_for(weights: str | None, lang: str) -> str | None:
 
 
 def language_of(weights: str | None, lang: str) -> str:
-    """Return the language of a component's results. Only "en" may meet the English rules."""
+    """Return the language of a component's results. The English rules run only on "en"."""
     return (language_of_model(weights) or "en") if lang in ENGLISH else lang
 
 

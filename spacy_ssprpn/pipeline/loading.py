@@ -98,7 +98,7 @@ def keep_only_trees(nlp: Language) -> Language:
 
 
 def _our_components(model: str | Path) -> list[str]:
-    """List our components in a saved config. Loading reports what is wrong with it."""
+    """List our components in a saved config. A broken config is left for loading to report."""
     is_package = isinstance(model, str) and spacy.util.is_package(model)
     folder = spacy.util.get_package_path(str(model)) if is_package else Path(model)
     for path in folder.glob("*/config.cfg" if is_package else "config.cfg"):

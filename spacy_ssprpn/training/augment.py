@@ -20,6 +20,7 @@ _HYPHENATED = re.compile("[A-Za-z]+-[A-Za-z]+")
 
 
 def augment(sentence: Sentence, chance: random.Random) -> Sentence:
+    """Return the sentence, at random with its hyphens joined or split, or its case changed."""
     draw = chance.random()
     if draw < _JOINED_HYPHENS:
         sentence = join_hyphens(sentence)

@@ -96,7 +96,7 @@ def _vectors(model: Model, sentences: Sequence[tuple[str, ...]]) -> torch.Tensor
 
 
 def calibrate(nlp: Language, gold: Sequence[Sentence]) -> None:
-    """Make the last labeller's scores the chances that its arguments in `gold` are right."""
+    """Fit the last labeller's calibration on `gold`, so that its scores are probabilities."""
     models = [weights.get() for weights in weights_in(nlp)]
     for labeller in [model for model in models if isinstance(model, Labeller)][-1:]:
         labeller.settings["calibration"] = []

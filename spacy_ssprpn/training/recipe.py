@@ -142,7 +142,7 @@ def _read_sections(path: Path, config: Config) -> tuple[Recipe, Schedule, Prunin
 
 
 def _open_extra(path: Path, share: float, seed: int) -> tuple[Source, Sequence[Sentence]]:
-    """Open a further corpus, and give the sentences that the models take their labels from."""
+    """Open an extra corpus as a `Source`, and return sentences to collect its labels from."""
     if path.is_dir():
         source = ShardFolder(path).source(share, seed)
         return source, source.portion(0)

@@ -13,7 +13,7 @@ _GENERAL_TEXT = BUNDLED / "rehearsal" / "sentences.txt.gz"
 
 
 class Source(NamedTuple):
-    """Gives an epoch's sentences, the same each time. `identity` changes whenever they would."""
+    """Supplies each epoch's sentences, repeatably. `identity` changes whenever they would."""
 
     identity: str
     portion: Callable[[int], Sequence[Sentence]]

@@ -90,7 +90,7 @@ def fitting_batch_words(
     schedule: Schedule,
     fewest: int = TRAINING_WORDS,
 ) -> int:
-    """Return `fewest` on a processor, and on a GPU the most that leaves enough steps to learn."""
+    """Choose the words per batch: `fewest` on a CPU, on a GPU the most that leaves enough steps."""
     if not is_accelerator(models[0].encoder.device):
         return fewest
     words = schedule.epochs * sum(len(each) for source in sources for each in source.portion(0))

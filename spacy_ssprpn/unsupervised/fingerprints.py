@@ -1,4 +1,4 @@
-"""Name each result after all that it depends on, so that a stale one is never taken up."""
+"""Names each result by a hash of all that it depends on, so that a stale one is never reused."""
 
 import hashlib
 import inspect

@@ -1,4 +1,4 @@
-"""Write and read the files of a run, which hold one JSON record a line."""
+"""Writes and reads the files of a run, which hold one JSON record a line."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Check the sections of a config, and build the registered functions that they name."""
+"""Checks the sections of a config, and builds the registered functions that they name."""
 
 from typing import Annotated, Any
 
@@ -36,6 +36,7 @@ def resolve(block: Block, section: str) -> Any:
 
 
 def explain(error: Exception) -> str:
+    """Return an error's message, with a pydantic error's fields on one line."""
     if not isinstance(error, ValidationError):
         return str(error).strip()
     return "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())

@@ -1,1 +1,1 @@
-"""Fits the profile of a base: its counts, learned rules, gate and pooling."""
+"""Fits ADUT to one base labeller, as a profile of counts, learned rules, gate and pooling."""

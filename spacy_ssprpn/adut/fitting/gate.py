@@ -20,7 +20,7 @@ _PULL = 5.0
 
 
 def fit_gate(trial: Trial, pooling: Mean, budget: float) -> dict[str, Any]:
-    """Fit the table that spends at most about `budget` words on the frames of `trial`."""
+    """Fit a `Gate`'s table, so that the variants of `trial` total at most about `budget` words."""
     polls = [case.poll for case in trial.cases]
     targets = [poll.target for poll in polls if poll.target]
     if not targets:
@@ -97,7 +97,7 @@ def _log_linear(inputs: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _price(gains: np.ndarray, costs: np.ndarray, budget: float) -> float:
-    """Return the gain a word at which the budget runs out, if the best buys come first."""
+    """Return the gain per word at which the budget runs out, taking the best ratios first."""
     order = np.argsort(-gains / costs)
     refused = order[costs[order].cumsum() > budget][:1]
     return max([LEAST_GAIN_A_WORD, *(gains / costs)[refused]])

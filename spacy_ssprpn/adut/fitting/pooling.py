@@ -79,7 +79,7 @@ def fit_weights(cases: Sequence[Case]) -> dict[str, dict[str, float]]:
 
 
 def fit_corrector(cases: Sequence[Case], pool: LogOddsPool) -> dict[str, Any] | None:
-    """Fit the arguments of a `Corrector` for this pool's weights, if there is any option."""
+    """Train a `Corrector` for this pool and return its arguments, or None without candidates."""
     options, right, span_ids = [], [], []
     spans: dict[tuple, int] = {}
     for number, (poll, gold) in enumerate(cases):

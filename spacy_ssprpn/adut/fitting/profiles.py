@@ -27,7 +27,7 @@ from .trust import fit_trust
 
 # With fewer gold arguments than this, a verb's F1 says little.
 MIN_ARGUMENTS = 8
-# Surer frames seldom change, and most of a strong base's are surer.
+# Frames with fewer expected errors seldom change, and most of a strong labeller's have fewer.
 MIN_DOUBT = 0.25
 # One sentence in this many is kept back, to check the fit and scale its scores.
 CHECK_EVERY = 7
@@ -48,6 +48,7 @@ def with_trees(train: Sequence[Sentence], parse: Parse) -> list[Sentence]:
 def with_rules(
     base: RoleLabeller, profile: Profile, sentences: Sequence[Sentence], report: Report = print
 ) -> Profile:
+    """Return the profile with transformation rules learned from `sentences`."""
     rules = learn_rules(base, sentences)
     report(f"Learned {sum(map(len, rules.values()))} rules for {len(rules)} verbs.")
     return profile.with_tables(rules=rules)
@@ -121,7 +122,7 @@ def tune_profile(
 
 
 def _in_groups(case: Case, free: Sequence[str], seed: int) -> list[Case]:
-    """Repeat the case for each few of its transformations, since the gate lets only few through."""
+    """Split a case's votes into small random groups, since the gate passes only a few at once."""
     chance, groups = random.Random(seed), list[Case]()
     names = list(words_labelled(case.poll))
     chance.shuffle(names)
@@ -133,7 +134,7 @@ def _in_groups(case: Case, free: Sequence[str], seed: int) -> list[Case]:
 
 
 def _voted(cases: Sequence[Case]) -> list[Case]:
-    """Return the cases that the pooling would see, shuffled."""
+    """Return the cases that have votes, shuffled."""
     voted = [case for case in cases if case.poll.votes]
     random.Random(0).shuffle(voted)
     return voted
@@ -157,7 +158,7 @@ def _total(cases: Sequence[Case], frames: Sequence[Frame]) -> Counts:
 def fit_scale(
     cases: Sequence[Case], before: Sequence[Frame], after: Sequence[Frame], has_scores: bool
 ) -> list[float]:
-    """Fit the line that takes a pooled score to the base's score that is as often right.
+    """Fit the slope and offset that map a pooled score to an equally reliable score of the base.
 
     The base's own calibration then holds for both, though it was fitted on other labels.
     """

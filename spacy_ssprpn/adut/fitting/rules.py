@@ -50,7 +50,7 @@ class Instance(NamedTuple):
 
 
 class Merit(NamedTuple):
-    """Ranks rules, by these fields in this order."""
+    """Holds a rule's score. Rules are compared by these fields, in this order."""
 
     accuracy: float
     support: int
@@ -96,9 +96,10 @@ def _instance_of(sentence: Sentence, frame: Frame) -> Instance | None:
 
 
 def _choose_carriers(base: Base, verbs: list[list[Instance]]) -> dict[str, list[Carrier]]:
-    """Find for each phrase type the slots of its commonest core roles that the base gets right.
+    """Choose carrier sentences for each phrase type, one for each of its commonest core roles.
 
-    `verbs` has the commonest first, and those make the easiest sentences.
+    The base must label the slot correctly. `verbs` has the commonest first, and those make the
+    easiest sentences.
     """
     slots = [
         (phrase, Carrier(instance.words, instance.predicate, phrase.extent))
@@ -175,7 +176,7 @@ def seed_rule(
 def _trials(
     rule: Rule, sample: list[Instance], labels: SlotLabels
 ) -> Iterator[tuple[int, str | None, str | None]]:
-    """Yield the number, the base's label and the gold one of each instance that a rule fits."""
+    """Yield (index, predicted label, gold label) for each instance that a rule matches."""
     for number, instance in enumerate(sample):
         phrase = instance.phrases.get(rule.source)
         if phrase and matches(rule.pattern, instance.context):

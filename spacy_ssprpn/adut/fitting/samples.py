@@ -20,7 +20,7 @@ Parse = Callable[[Sequence[tuple[str, ...]]], list[Tree]]
 
 
 class Case(NamedTuple):
-    """Pairs a poll with the frame that it should come to."""
+    """Pairs the votes on one predicate with its gold frame."""
 
     poll: Poll
     gold: Frame
@@ -89,7 +89,7 @@ def errors_in(counts: Counts) -> int:
 
 
 class RememberingBase(Base):
-    """Labels each given predicate of a sentence only once."""
+    """Caches a labeller's frames, so that each given predicate of a sentence is labelled once."""
 
     def __init__(self, labeller: RoleLabeller) -> None:
         self._base = as_base(labeller)

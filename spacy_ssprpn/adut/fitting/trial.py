@@ -1,4 +1,4 @@
-"""Tries every transformation on every construction, until each pair has had its share of words."""
+"""Tries every transformation on every construction, up to a quota of words for each pair."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -11,14 +11,14 @@ from ..polls import Poll
 from ..variants import Target
 from .samples import Case, Sample
 
-# Common constructions use theirs up at once, so a long text costs little more than a short one,
+# Common constructions use up this quota at once, so a long text costs little more than a short one,
 # and serves the rare ones.
 WORDS_A_PAIR = 4000
 _SENTENCES_A_ROUND = 100
 
 
 class Trial(NamedTuple):
-    """Holds the frames that reached the gate, and the transformations that changed no word."""
+    """Holds the `cases` that reached the gate, and the transformations that edit no word."""
 
     cases: list[Case]
     free: list[str]

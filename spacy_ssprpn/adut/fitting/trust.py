@@ -1,4 +1,4 @@
-"""Fits the trust in a tagger, by telling the base's frames of a sentence from its teacher's."""
+"""Fits how far to trust a tagger, by a classifier that tells its frames from its teacher's."""
 
 from collections.abc import Sequence
 from itertools import groupby

@@ -41,7 +41,7 @@ Option = tuple[float, str, int, int, str]
 
 
 class Speller:
-    """Corrects English sentences. It takes no word for a suspect if `base_knows` it."""
+    """Corrects the spelling of English sentences. A word that `base_knows` is never a suspect."""
 
     def __init__(
         self, tables: SpellingTables, lexicon: Lexicon, base_knows: Callable[[str], bool]
@@ -61,7 +61,7 @@ class Speller:
         return Spelling(written)
 
     def gains(self, word: str, errors: Mapping[str, float]) -> list[tuple[float, str]]:
-        """Return the best of these replacements, with what each saves before context counts."""
+        """Return a word's best replacements, each with the cost that it saves out of context."""
         cost_of = self.costs.__getitem__
         gains = [
             (cost_of(word) - e - sum(map(cost_of, new.split())), new) for new, e in errors.items()
@@ -111,7 +111,7 @@ class _Draft:
         self._words, self.meant, self._code = words, list(words), code
 
     def correct_suspects(self) -> Counter[str]:
-        """Correct the suspects, and count the errors by kind if there is enough evidence of any."""
+        """Correct the likely misspellings, and count them by kind if the evidence is enough."""
         kinds, evidence = Counter[str](), 0.0
         for at, word in enumerate(self._words):
             if self._speller.is_suspect[word] and self.meant[at] == word and self._is_open(at, 0):
@@ -204,7 +204,7 @@ class _Draft:
 def _uncapitalised(
     written: tuple[str, ...], names: frozenset[str]
 ) -> tuple[list[str], dict[int, float]]:
-    """Take away the capitals of a sentence's start, or of shouting, and price the first word."""
+    """Lower-case the first word or an all-caps sentence, and give the first word an edit cost."""
     words = list(written)
     for at, word in enumerate(words):
         if word[:1].isalnum():

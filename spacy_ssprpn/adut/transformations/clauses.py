@@ -137,5 +137,6 @@ def _early_end(phrase: Node) -> int:
 
 
 def sentence_of(target: Target, positions: Sequence[int]) -> Variant:
+    """Make a variant of the words at `positions`, with a full stop if it has no final mark."""
     is_closed = target.words[positions[-1]] in SENTENCE_ENDS
     return target.rewritten(positions if is_closed else [*positions, "."])

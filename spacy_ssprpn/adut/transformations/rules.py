@@ -17,7 +17,7 @@ Context = Mapping[int, tuple[str, str]]
 
 
 class Carrier(NamedTuple):
-    """Is a short sentence with a slot for a phrase."""
+    """Holds a short, easy sentence with a slot into which a phrase is moved to be labelled."""
 
     words: tuple[str, ...]
     predicate: int
@@ -53,12 +53,13 @@ def matches(pattern: Sequence[Entry], context: Context) -> bool:
 
 
 def indexed_phrases(phrases: Sequence[Node], predicate: int) -> dict[int, Node]:
+    """Number the phrases by their offset from the predicate, which gets 0."""
     centre = next(index for index, phrase in enumerate(phrases) if phrase.start == predicate)
     return dict(enumerate(phrases, start=-centre))
 
 
 def context_of(words: Sequence[str], phrases: Mapping[int, Node]) -> Context:
-    """Return the type and head at each index. Of the predicate, only a passive form matters."""
+    """Return the phrase type and head word at each index. The predicate is only "VBN" or "V"."""
     context = {index: (node.label, words[head_of(node)].lower()) for index, node in phrases.items()}
     return context | {0: ("VBN" if phrases[0].label == "VBN" else "V", ANY)}
 

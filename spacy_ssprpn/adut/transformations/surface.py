@@ -43,7 +43,7 @@ def rewrite_quotations(target: Target) -> Iterator[Variant]:
 
 
 def split_at_stops(target: Target) -> Iterator[Variant]:
-    """Keep the stretch between two stop symbols that holds the predicate."""
+    """Split the sentence at the punctuation in `STOPS`, and keep the part with the predicate."""
     last = len(target.words) - 1
     stops = [position for position, word in enumerate(target.words[:last]) if word in STOPS]
     if stops:
@@ -71,7 +71,7 @@ def remove_fillers(target: Target) -> Iterator[Variant]:
             dropped.add(position)
         elif (
             tuple(words[position : position + 2]) in FILLER_PAIRS
-            # With an object, "you know" is meant.
+            # With an object, "you know" is literal and no filler.
             and target.linked.path_to(position + 1)[-2].end == position + 2
         ):
             dropped |= {position, position + 1}

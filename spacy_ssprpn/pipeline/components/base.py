@@ -39,7 +39,7 @@ class Component:
         return []
 
     def after_training(self, models: Sequence[Model]) -> None:
-        """Catch up with the models of the pipeline that have just been trained."""
+        """Update whatever depends on the pipeline's models, after they have been trained."""
 
     def _annotate(self, docs: list[Doc]) -> None:
         raise NotImplementedError

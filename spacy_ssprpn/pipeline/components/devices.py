@@ -1,4 +1,4 @@
-"""Works out what a component's `device` setting means in the process that it finds itself in."""
+"""Resolves a component's `device` setting for the current process, which may be a fork."""
 
 import gc
 import threading

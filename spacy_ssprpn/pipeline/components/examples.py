@@ -35,7 +35,7 @@ def _read_examples(path: Path | None, nlp: Language) -> Iterator[Example]:
 
 @registry.batchers("spacy_ssprpn.Batcher.v1")
 def word_batcher(size: int | None) -> Callable[[Iterable[Example]], Iterable[list[Example]]]:
-    """Batch by words as spaCy does, with our default where `size` is null."""
+    """Return spaCy's batcher by word count, with our default size if `size` is None."""
     return partial(minibatch_by_words, size=size or TRAINING_WORDS, tolerance=0.2)
 
 

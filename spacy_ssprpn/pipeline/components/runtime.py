@@ -1,4 +1,4 @@
-"""Keeps a component well behaved in its process: across forks, pickling and long runs."""
+"""Keeps a component working across forks and pickling, and frees memory in long runs."""
 
 import ctypes
 import os

@@ -16,12 +16,12 @@ from ..languages import ForeignNotice
 from ..models.batching import batch_sizes
 from ..models.storage import EncoderPool
 
-# A reader's batch can reach into two of the parser's.
+# A later component's batch can overlap two of the parser's batches.
 _HELD_BATCHES = 2
 
 
 class Reading(NamedTuple):
-    """Holds sentences, and for each the states of an encoder if it has been encoded."""
+    """Holds sentences, and the encoder's output (states) for those that have been encoded."""
 
     sentences: list[DocSentence]
     states: list[Any]  # States or None
@@ -44,7 +44,7 @@ class Sharing:
 
     @classmethod
     def of(cls, nlp: Language) -> "Sharing":
-        """Return what the pipeline's components already share, or else a new one."""
+        """Return the pipeline's `Sharing` object, or a new one if it has none yet."""
         found = (getattr(pipe, "sharing", None) for _, pipe in nlp.components)
         return next((sharing for sharing in found if isinstance(sharing, cls)), None) or cls()
 
@@ -56,7 +56,7 @@ class Sharing:
         return bool(self.readers) and self.readers[-1] != component
 
     def leave(self, reading: Reading) -> None:
-        """Keep each Doc's part of the reading for the next component."""
+        """Store each Doc's sentences and states for the next component."""
         left: dict[Doc, tuple[bytes, Reading]] = {}
         for sentence, states in zip(*reading, strict=True):
             if sentence.doc not in left:
@@ -66,7 +66,7 @@ class Sharing:
             own.states.append(states)
         device = next((each.table.device for each in reading.states if each), torch.device("cpu"))
         with self._lock:
-            # What nobody came for, as when the labeller is disabled, must not pile up.
+            # States that no component takes, as when the labeller is disabled, must not pile up.
             tokens, most = 0, _HELD_BATCHES * batch_sizes(device).tokens
             for doc in reversed(list(self._held)):
                 tokens += len(doc)
@@ -75,7 +75,7 @@ class Sharing:
             self._held.update(left)
 
     def take(self, doc: Doc) -> Reading | None:
-        """Hand over what was left for the Doc, unless its tokens or boundaries have changed."""
+        """Return the Doc's stored sentences and states, unless its tokens or boundaries changed."""
         with self._lock:
             layout, reading = self._held.pop(doc, (b"", None))
         return reading if reading and layout == layout_of(doc) else None

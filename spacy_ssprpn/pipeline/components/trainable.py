@@ -29,7 +29,7 @@ M = TypeVar("M", bound=Model)
 
 
 class ModelPipe(Component, TrainablePipe, Generic[M]):
-    """Holds one model: the `weights` that it names, or a new one on its `encoder` setting."""
+    """Wraps one model as a trainable pipe: loaded from `weights`, or built anew on `encoder`."""
 
     model_class: type[M]
 

@@ -53,7 +53,7 @@ class Weights(Generic[M]):
         return ()
 
     def get(self) -> M:
-        """Return the model, wherever it is."""
+        """Return the model, loading it if need be, without moving it to its device."""
         if self.value is None:
             with _loading:
                 if self.value is None:

@@ -1,4 +1,4 @@
-"""Computes self-attention over sentences whose pieces lie end to end, as [all pieces, width]."""
+"""Computes self-attention over concatenated sentences of word pieces, as [all pieces, width]."""
 
 import threading
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""Define the encoder of PRPN's parsing network (Shen et al. 2018)."""
+"""Defines the convolutional encoder of PRPN's parsing network (Shen et al. 2018)."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -16,7 +16,7 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3
 
 
 class PackedPieces(NamedTuple):
-    """Holds sentences end to end, the shortest first, each between its start and end pieces."""
+    """Holds concatenated sentences, shortest first, each between its start and end pieces."""
 
     inputs: np.ndarray  # [3, all pieces]: the id, position and letter case of each
     edges: np.ndarray  # [2, batch, words]: each word's first and last piece, and -1 on padding

@@ -69,7 +69,7 @@ class TransformerLayer(nn.Module):
         return self.output_norm(states + self.dropout(update))
 
     def in_place(self, states: Tensor, layout: Packed) -> Tensor:
-        """Do the same without gradients, and reuse memory so that it stays in the cache."""
+        """Run `forward` without gradients, and reuse memory so that it stays in the cache."""
         update = self.attention_output(layout.attend(self.query_key_value(states), self.heads))
         states = self.attention_norm(update.add_(states))
         update = self.contract(gelu_in_place(self.expand(states)))

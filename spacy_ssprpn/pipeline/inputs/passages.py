@@ -151,7 +151,7 @@ def read_json(file: str, lines: Lines, text_field: str | None = None) -> Iterato
 
 
 def read_docbin(path: Path) -> Iterator[Passage]:
-    """Yield the Docs of a .spacy file. One that names no origin has its number for a line."""
+    """Yield a .spacy file's Docs as passages. Without a stored origin, Doc n counts as line n."""
 
     def analysed(number: int, doc: Doc) -> Doc:
         for first in marked_sentences(doc[:1]):

@@ -90,11 +90,11 @@ def _restore_referents(sentences: Sequence[DocSentence], tokens: list[list[Recor
 
 
 def _restore(sentence: DocSentence, read: RecordSentence, written: Record) -> None:
-    """Store a sentence's words, analyses and respellings."""
+    """Store on `sentence` the words, analyses and respellings of its saved JSON record."""
     starts, ends = zip(*read.offsets, strict=True)
     sentence.set_words(Words(read.sentence.words, starts, ends))
     plain_text = written.get("plain_text")
-    # A correction of the words leaves it out of date.
+    # The saved plain text is out of date if a user has corrected the words.
     if isinstance(plain_text, str) and -1 not in Words.found_in(plain_text, sentence.words).starts:
         sentence.write(PLAIN_TEXT, plain_text)
     write_analyses(sentence, read.sentence)

@@ -135,7 +135,7 @@ def _row(line: int, cells: list[Any]) -> _Row | None:
 
 
 def _fit(lines: Lines, dialect: dict[str, Any], text_column: str | None) -> tuple[int, ...]:
-    """Score a dialect by whether it finds a header, and by the rows that then fit under it."""
+    """Score a CSV dialect by whether it finds a header, and by the rows that then fit under it."""
     sample: list[_Row] = []
     with suppress(InputError):
         sample.extend(islice(_split("", lines, dialect), _SAMPLE_ROWS))

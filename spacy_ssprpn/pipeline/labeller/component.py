@@ -1,4 +1,4 @@
-"""Adds `role_labeller`, the spaCy component that runs the base labeller without ADUT."""
+"""Adds `role_labeller`, the spaCy component that runs the role labeller alone, without ADUT."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence

@@ -48,7 +48,7 @@ def decode_frames(
     roles: Sequence[str],
     factuality: FactualityHead | None = None,
 ) -> Iterator[tuple[int, ScoredFrame]]:
-    """Yield the frame at each place, with its sentence's row. `places` come in row order."""
+    """Yield (sentence index, scored frame) for each predicate in `places`, sorted by sentence."""
     happened: Iterator[float | None] = repeat(None)
     if factuality and places:
         happened = iter(factuality.probabilities(states, list(map(len, sentences)), places))
@@ -63,7 +63,7 @@ def decode_frames(
 def _score(
     head: LabellerHead, sentences: Sequence[Words], states: Tensor, places: Sequence[Place]
 ) -> FrameScores:
-    """Score the places. The head works on every sentence that it gets, so others are left out."""
+    """Score the frames of the predicates at `places`, skipping sentences that have none."""
     rows = {row: new for new, row in enumerate(dict(places))}
     if len(rows) < len(sentences):
         sentences = [sentences[row] for row in rows]

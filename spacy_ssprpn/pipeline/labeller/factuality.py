@@ -20,7 +20,7 @@ _MOST_LOST = 0.25
 
 
 class FactualityHead(nn.Module):
-    """This head lets a predicate attend to the words around it, and gives a logit for "happened".
+    """Lets a predicate attend to the words around it, and gives a logit for "happened".
 
     It is trained apart from the labeller, on one encoder's frozen states.
     """

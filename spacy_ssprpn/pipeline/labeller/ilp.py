@@ -33,7 +33,7 @@ def decode_frame(
 ) -> Frame:
     """Return the best valid frame. CP-SAT runs only where two quicker exact methods fail.
 
-    A `bar` under 0.5 takes the place of P(null | span). Half of F1 maximises the expected F1.
+    `bar`, a threshold under 0.5, replaces P(null | span). Half the F1 maximises the expected F1.
     """
     banned = CORE_ROLES.difference(allowed_core) if allowed_core is not None else ()
     chosen = _free_choice(scored, banned, bar)

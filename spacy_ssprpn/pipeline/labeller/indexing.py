@@ -41,7 +41,7 @@ def build_index(sentences: Iterable[Sentence], inventory: Sequence[Roleset]) -> 
 
 
 def extend_index(index: dict[str, Any], sentences: Sequence[Sentence]) -> dict[str, Any]:
-    """Return the tables with the forms and rolesets of `sentences` added. No feature moves."""
+    """Return the index with the forms and rolesets of `sentences` added. Feature ids are kept."""
     rolesets, aliases, lemmas, core = (
         dict(index[name]) for name in ("rolesets", "aliases", "lemmas", "core")
     )

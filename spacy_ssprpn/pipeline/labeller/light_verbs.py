@@ -25,6 +25,7 @@ def nouns_pointed_at(frames: Sequence[tuple[int, ScoredFrame]]) -> list[Place]:
 
 
 def without_stray_pointers(frames: Sequence[Frame]) -> list[Frame]:
+    """Drop the ARGM-PRR arguments of each frame in which one of them contains no predicate."""
     predicates = {frame.predicate for frame in frames}
     strays = {
         frame.predicate

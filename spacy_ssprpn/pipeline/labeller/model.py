@@ -66,7 +66,7 @@ class Labeller(Model):
             self.factuality = head.to(self.encoder.device)
 
     def thaw(self, encoder: Encoder) -> None:
-        """Take an encoder that training may change, and drop the head that would then be stale."""
+        """Swap in a trainable encoder, and drop the factuality head, which would go stale."""
         super().thaw(encoder)
         self.set_factuality("")
 
@@ -78,7 +78,7 @@ class Labeller(Model):
         inventory: Sequence[Roleset] = (),
         **settings: Any,
     ) -> "Labeller":
-        """Make an untrained labeller for the roles of `sentences`, and the rolesets of both."""
+        """Make an untrained labeller for `sentences`, which also knows `inventory`'s rolesets."""
         sentences = list(sentences)
         if not (roles := _roles_of(sentences)):
             raise InputError("the training data has no role spans; see `spacy-ssprpn convert`")

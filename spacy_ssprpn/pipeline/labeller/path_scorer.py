@@ -30,7 +30,7 @@ _PATH_FEATURES = 8
 
 
 class _Paths(NamedTuple):
-    """Counts expected phrases, leaving out those of one word."""
+    """Holds the expected numbers of multi-word phrases above spans, words and predicates."""
 
     above: Tensor  # [batch, first, last]: those that hold a span and more
     shared: Tensor  # [frames, words]: those that hold both a word and the predicate

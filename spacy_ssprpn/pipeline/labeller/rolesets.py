@@ -28,7 +28,7 @@ class Choice(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    """Says what a word is looked up as. Most words are no predicates, so choices come later."""
+    """Holds a word's lookup key and lemmas. Its rolesets wait, as most words are no predicates."""
 
     key: str
     lemmas: tuple[str, ...]  # those of its possible lemmas that have rolesets

@@ -19,9 +19,9 @@ _SERVE = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve;
 
 
 class Program(NamedTuple):
-    """Pick the items with the largest total gain.
+    """Describes an integer program: choose the items with the largest total gain.
 
-    At most one of each `exclusive` group, and an item of `requires` only with one of its list.
+    It allows one item of each `exclusive` group, and an item of `requires` only with one it lists.
     """
 
     gains: list[int]
@@ -46,7 +46,7 @@ class _Worker:
             try:
                 return self._ask(program)
             except BaseException:
-                # Or the next caller would get this one's answer.
+                # Otherwise the next caller would get this one's answer.
                 self._stop()
                 raise
 
@@ -80,6 +80,7 @@ def _worker_of(process_id: int) -> _Worker:
 
 
 def serve() -> None:
+    """Run the solver's process: read programs as JSON lines, and print each solution."""
     for line in sys.stdin:
         print(json.dumps(_solve_here(Program(*json.loads(line)))), flush=True)
 

@@ -73,7 +73,7 @@ class Linear(nn.Linear):
 
 
 class StateLinear(Linear, KeepsProduct):
-    """Reads an encoder's states, and multiplies in int8 in inference if its model sets `int8`.
+    """Applies a linear layer to an encoder's states, in int8 in inference if `int8` is set.
 
     Deeper layers stay in float32: their inputs vary with the batch in the last bit, and rounding
     to int8 would magnify that.

@@ -1,4 +1,4 @@
-"""Multiplies float inputs by int8 weights, in the fastest way that the device has."""
+"""Multiplies float matrices by int8 weights, with the fastest kernel that the device has."""
 
 import timeit
 from collections.abc import Callable
@@ -22,7 +22,7 @@ Multiply = Callable[[Tensor], Tensor]
 
 
 def choose_product(weight: Tensor, scales: Tensor, bias: Tensor) -> Multiply:
-    """Return the fastest product for these int8 weights on the device that holds them."""
+    """Return the fastest matrix multiplication for these int8 weights on their device."""
     is_aligned = weight.shape[1] % 4 == 0
     if is_aligned and not is_accelerator(weight.device) and (kind := product_kind()):
         return kind(weight, scales, bias)
@@ -58,7 +58,7 @@ class Product:
 
 
 class PrepackedProduct(Product):
-    """Multiplies in int8 on other processors, and where torch's `_int_mm` takes no uint8."""
+    """Multiplies by oneDNN's packed int8 weights, without VNNI or uint8 support in `_int_mm`."""
 
     name = "prepacked weights"
 

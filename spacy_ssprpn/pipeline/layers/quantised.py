@@ -46,7 +46,7 @@ class QuantisedEmbedding(QuantisedRows):
 
 
 class KeepsProduct(nn.Module):
-    """Keeps a layer's product, which suits one device, until the layer moves or may change."""
+    """Caches a layer's int8 multiplication, until the layer changes device or may be trained."""
 
     product: Multiply | None = None
 
@@ -107,7 +107,7 @@ class _Int8Product(torch.autograd.Function):
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor | None, ...]:
         (gradient,), (inputs, weights, scales) = gradients, context.saved_tensors
-        # A scale cannot leave a sum that runs over it, so it moves into the other factor.
+        # The product sums over the weights' rows, so their scales must go into the gradient first.
         errors, error_scales = quantise_rows(gradient * scales.t(), in_place=True)
         of_inputs = _product(errors, weights).mul_(error_scales)
         if not context.needs_input_grad[1]:

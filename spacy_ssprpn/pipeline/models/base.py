@@ -38,6 +38,8 @@ class Window(NamedTuple):
 
 
 class Model(nn.Module):
+    """Joins an encoder and a task head. The parser and the labeller are its main subclasses."""
+
     file_stem: ClassVar[str]
     head: nn.Module
     labels: tuple[str, ...]
@@ -61,7 +63,7 @@ class Model(nn.Module):
         return super().train(mode)
 
     def thaw(self, encoder: Encoder) -> None:
-        """Take an encoder that training may change, in place of the present one."""
+        """Replace the encoder with one that training may change."""
         self.encoder = encoder
 
     @contextmanager

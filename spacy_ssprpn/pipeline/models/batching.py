@@ -58,7 +58,7 @@ def length_batches(lengths: Sequence[float], budget: int) -> Iterator[list[int]]
 
 
 def stretches(lengths: Sequence[int], budget: int) -> Iterator[slice]:
-    """Cut a list into consecutive parts, each of which ends once it has `budget` words."""
+    """Split sentences into consecutive slices, each of which ends once it has `budget` words."""
     start = words = 0
     for end, length in enumerate(lengths, 1):
         words += length

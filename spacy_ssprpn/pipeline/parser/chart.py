@@ -36,7 +36,7 @@ def _groups(lengths: Sequence[int]) -> Iterator[list[int]]:
 
 
 def _fill_chart(scores: np.ndarray) -> np.ndarray:
-    """Return the width less one of each span's best right child, as [width, start, batch].
+    """Run CKY, and return backpointers [width, start, batch]: each right child's width less one.
 
     `scores` is [start, end, batch].
     """

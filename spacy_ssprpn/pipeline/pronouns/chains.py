@@ -15,7 +15,10 @@ _LEAST_LINK, _LEAST_SHARE = 0.003, 0.02
 def sure_referents(
     mentions: Mentions, links: Links, threshold: float = THRESHOLD
 ) -> dict[int, int]:
-    """Return the noun phrase of each pronoun that is sure, and has its chain's usual gender."""
+    """Map each pronoun to its noun phrase, if that passes `threshold` and the genders agree.
+
+    The pronoun must have the gender that is usual among the pronouns of its chain.
+    """
     kinds, entities = mentions.columns.kind.tolist(), mentions.columns.entity.tolist()
     usage: dict[int, list[float]] = defaultdict(lambda: [0.0] * GENDERS)
     sure = []

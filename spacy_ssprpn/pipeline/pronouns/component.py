@@ -42,10 +42,10 @@ class _Parsed(NamedTuple):
 
 
 class ResolverPipe(Component, Pipe):
-    """Reads the states that the parser left, or else runs the bundled encoder itself.
+    """Links each pronoun to the noun phrase that it stands for.
 
-    The latter happens when the parser has an encoder that no bundled scorer can read. So the
-    component needs nothing but the package's own files, and a saved pipeline holds none for it.
+    It reads the parser's states, or runs the bundled encoder if no bundled scorer can read those.
+    So it needs nothing but the package's own files, and a saved pipeline holds none for it.
     """
 
     def __init__(self, nlp: Language, name: str, device: str) -> None:
@@ -56,7 +56,7 @@ class ResolverPipe(Component, Pipe):
         self._chosen: tuple[Any, Resolver] | None = None
 
     def resolver_for(self, encoder: Any) -> Resolver:
-        """Return the resolver for the states of this encoder, or for having none."""
+        """Return a resolver that can read this encoder's states, or else the bundled one."""
         chosen = self._chosen
         if chosen is None or chosen[0] is not encoder:
             resolver = encoder and Resolver.fitting(encoder)
@@ -100,6 +100,9 @@ class ResolverPipe(Component, Pipe):
 
 
 def _parsed(sentence: DocSentence, states: States | None) -> _Parsed | None:
-    """Take the words that the encoder has read, unless respelling has changed their number."""
+    """Gather a sentence's words, tree and states, or return None if it has no tree.
+
+    The words are those that the encoder read, unless respelling has changed their number.
+    """
     words = states.words if states and len(states.words) == len(sentence) else model_words(sentence)
     return _Parsed(sentence, words, tree, states) if (tree := sentence.stored_tree) else None

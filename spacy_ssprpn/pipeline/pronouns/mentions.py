@@ -26,7 +26,7 @@ _FADING = 0.997
 
 
 class Mention(NamedTuple):
-    """Names what is known of a mention. Words and sentences count through the whole batch."""
+    """Holds the features of a pronoun or noun phrase. Indices count through the whole batch."""
 
     start: Any
     end: Any

@@ -55,7 +55,7 @@ class Resolver(Model):
         return None
 
     def probe(self) -> Tensor:
-        """Return what the scorer reads in a fixed sentence, [words, size]."""
+        """Project a fixed sentence's states to [words, size], by which an encoder is recognised."""
         (states,) = self.encode([_PROBE])
         with torch.inference_mode():
             return self.head.heads(states.vectors.cpu())

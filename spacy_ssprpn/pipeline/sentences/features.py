@@ -1,4 +1,4 @@
-"""Describes each word to the boundary model by its spelling, its nearest stops and its line.
+"""Computes the boundary model's features of a word: spelling, nearest stops and line breaks.
 
 Stored models name these features, so a change of their meaning needs a new format version.
 """
@@ -113,7 +113,7 @@ def context_features(gaps: list[str], words: Sequence[Spelling]) -> list[list[st
 
 
 def _stretches(cases: Sequence[str], ends: list[int], ends_in_stop: bool) -> list[list[str]]:
-    """Describe each word's place between two stops, and how that stretch uses capitals.
+    """Describe each word's position between two sentence-final marks, and the capitals there.
 
     Capitals tell headlines and chat from edited prose.
     """

@@ -27,7 +27,7 @@ _is_mark = Memo[str, bool](lambda word: not (word[-1].isalnum() or word in _WORD
 
 
 def learned_starts(network: Network, tables: Sequence[TokenTable]) -> list[list[int]]:
-    """Return the indices of each Doc's tokens that open a sentence, in line with its marks."""
+    """Return the indices of each Doc's tokens that open a sentence, respecting `is_sent_start`."""
     texts = [list(paragraphs_of(table.texts, table.spaces)) for table in tables]
     scores = iter(_scores(network, [paragraph for each in texts for paragraph in each]))
     return [

@@ -22,7 +22,7 @@ _BEFORE_NUMBER = frozenset({"no", "nos", "fig", "figs", "vol", "pp", "art", "sec
 
 
 def guess_starts(doc: Doc) -> Iterator[int]:
-    """Yield the indices of the tokens that open a sentence, in line with the Doc's marks."""
+    """Yield the indices of the tokens that open a sentence, respecting any `is_sent_start`."""
     sentence: list[Token] = []
     stop = None  # position in `sentence` of a stop that only closing marks have followed
     open_quotes: set[str] = set()

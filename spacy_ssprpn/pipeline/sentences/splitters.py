@@ -26,7 +26,7 @@ class Splitter(Protocol):
     """Decides where sentences start, and can be saved with a component."""
 
     def starts(self, tables: Sequence[TokenTable]) -> list[list[int]]:
-        """Return the indices of each Doc's tokens that open a sentence, in line with its marks."""
+        """Return the indices of each Doc's sentence-initial tokens, respecting `is_sent_start`."""
 
     def to_files(self) -> dict[str, bytes]: ...
 

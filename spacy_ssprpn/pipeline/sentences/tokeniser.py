@@ -22,7 +22,7 @@ from .edits import Edit, compose_accents, tokenise_edited
 from .markup import find_markup
 
 CONFIG = {"nlp": {"tokenizer": {"@tokenizers": "spacy_ssprpn.Tokenizer.v1"}}}
-# spaCy keeps the first 10,000 that it meets, and searches every other one anew each time.
+# spaCy caches only the first 10,000 chunks that it meets, and tokenises all others anew each time.
 _CACHED_CHUNKS = 50_000
 _MOST_STRINGS = 100_000
 

@@ -14,7 +14,7 @@ _TASKS_A_WORKER = 4
 
 
 def in_order(submit: Callable[[T], Future[R]], tasks: Iterable[T], workers: int) -> Iterator[R]:
-    """Submit the tasks and yield their results. Those before bad input are still answered."""
+    """Yield the tasks' results in order. An `InputError` waits for the results before it."""
     under_way: deque[Future[R]] = deque()
     remaining, bad_input = iter(tasks), None
     while True:

@@ -65,7 +65,7 @@ def _start(threads: int) -> None:
     torch.set_num_threads(threads)
     # The parent may capture its errors in memory, where a fork could not report a crash.
     sys.stderr = sys.__stderr__
-    # Ctrl-C is the parent's to handle, and a fork has inherited its handler for the other.
+    # Ctrl-C is the parent's to handle, and a fork has inherited its handler for SIGTERM.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -89,7 +89,7 @@ class Novelty:
 
 
 def _given_up(displaced: Counter[Use], kept: Counter[Use]) -> set[tuple[str, str]]:
-    """Return the old labels that new ones may displace on any word, each with its layer."""
+    """Return (layer, label) for the old labels that new ones may displace on any word."""
     counts: dict[tuple[str, str], list[int]] = defaultdict(list)
     stays: Counter[tuple[str, str]] = Counter()
     for use, count in displaced.items():

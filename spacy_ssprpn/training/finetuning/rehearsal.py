@@ -54,7 +54,7 @@ class RehearsingLabeller(Model):
         self.learner, self.old_roles = learner, old_roles
         start = copy.deepcopy(learner, {id(learner.rolesets): learner.rolesets})
         start.encoder = start.encoder.frozen_copy()
-        # In a tuple, it is neither trained nor saved.
+        # The tuple hides the copy from `nn.Module`, so that it is neither trained nor saved.
         self._start = (start.eval(),)
 
     def _targets(self, sentences: Sequence[Sentence]) -> _BothTargets:

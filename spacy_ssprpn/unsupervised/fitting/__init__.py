@@ -1,1 +1,1 @@
-"""Make batches, and keep a GPU busy with the training steps of small networks."""
+"""Makes batches, and keeps a GPU busy with the training steps of small networks."""

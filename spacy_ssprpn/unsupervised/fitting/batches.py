@@ -1,4 +1,4 @@
-"""Make batches of sentence numbers, so that the sentences themselves can stay on disk."""
+"""Makes batches of sentence indices, so that the sentences themselves can stay on disk."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -55,6 +55,7 @@ def even_batches(
 
 
 def chart_cells(device: torch.device) -> int:
+    """Return how many cells of parse charts one batch may fill on this device."""
     return _CHART_CELLS if device.type == "cpu" else _GPU_CHART_CELLS
 
 

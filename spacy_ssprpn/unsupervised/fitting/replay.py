@@ -1,4 +1,4 @@
-"""Replay training steps from CUDA graphs, with no wait for the host in between.
+"""Replays training steps from CUDA graphs, with no wait for the host in between.
 
 The teachers' networks are so small that launching their kernels takes far longer than running
 them. A graph launches a whole step at once: loss, gradient, clipping and update.

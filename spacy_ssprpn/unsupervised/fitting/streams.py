@@ -1,4 +1,4 @@
-"""Train several small networks on one GPU at once, each with its own thread and CUDA stream.
+"""Trains several small networks on one GPU at once, each with its own thread and CUDA stream.
 
 Processes would only take turns on the card. Here it is the threads that take turns, on the host,
 while the work that they have queued runs side by side. A thread keeps its turn until it waits for

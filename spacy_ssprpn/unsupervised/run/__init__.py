@@ -1,1 +1,1 @@
-"""Take a config through the stages of a run, and keep their results in one folder."""
+"""Takes a config through the stages of a run, and keeps their results in one folder."""

@@ -1,4 +1,4 @@
-"""Choose epochs from the size of the data and the time that a run may take.
+"""Chooses epochs from the size of the data and the time that a run may take.
 
 Speeds come from the config and not from a clock, so the same command always gives the same plan.
 """
@@ -22,7 +22,7 @@ class Budget(Section):
 
 
 class EpochTarget(Section):
-    """Stands for `epochs` in a config: as many as show a model that many words in all."""
+    """Replaces `epochs` in a config by the number of `words` that a model should see in all."""
 
     words: PositiveInt
     speed: PositiveFloat  # in words a second on one core
@@ -73,7 +73,7 @@ def _plan(
 
 
 def _targets(block: Any, copies: int = 1) -> Iterator[tuple[Block, EpochTarget, float]]:
-    """Yield each section whose epochs are a target, and the seconds a word of one such epoch."""
+    """Yield each section that has an `EpochTarget`, with it and an epoch's seconds per word."""
     if isinstance(block, dict):
         copies *= block["copies"] if isinstance(block.get("copies"), int) else 1
         if isinstance(block.get("epochs"), dict):

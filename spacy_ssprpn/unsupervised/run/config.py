@@ -1,4 +1,4 @@
-"""Work out a command's settings from its preset and overrides, and record them in `run.json`."""
+"""Works out a command's settings from its preset and overrides, and records them in `run.json`."""
 
 import configparser
 import io
@@ -84,7 +84,7 @@ class RunConfig:
             scratch.write_text(json.dumps(self.record, indent=1), encoding="utf-8")
 
     def _recall(self, *stages: str) -> Block:
-        """Return the stages' overrides, but for settings that were edited in the preset since."""
+        """Return the stages' saved overrides, except for settings since edited in the preset."""
         given = (e for stage in stages for e in self.record["overrides"].get(stage, {}).items())
         return {k: value for k, (value, then) in given if then == _look_up(self._configured, k)}
 

@@ -1,4 +1,4 @@
-"""Turn whatever a user has, raw text or trees or both, into a saved pipeline."""
+"""Turns whatever a user has, raw text or trees or both, into a saved pipeline."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -75,7 +75,7 @@ class Destination:
 
 
 def learn(config: RunConfig, trees: Path | None, output: Path, seed: int, overwrite: bool) -> None:
-    """Take the route that suits the input: the trees alone, or teachers and then any few trees."""
+    """Train and save a parser: on gold trees alone, or on raw text and then any few gold trees."""
     settings, gold = config.settings, read_gold_trees(trees) if trees else []
     if not (gold or settings.text.paths):
         raise InputError("Nothing to learn from. Give --text, --trees or both.")

@@ -1,4 +1,4 @@
-"""Define the sections of a preset in configs/unsupervised."""
+"""Defines the sections of a preset in configs/unsupervised."""
 
 from pathlib import Path
 from typing import Annotated

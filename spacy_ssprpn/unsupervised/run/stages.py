@@ -1,4 +1,4 @@
-"""Run the teachers, the vote and the student. Each takes up what an earlier command has left."""
+"""Runs the teachers, the vote and the student. Each stage reuses earlier commands' results."""
 
 import sys
 from functools import partial
@@ -116,7 +116,7 @@ class Run:
         return student
 
     def dispute(self, student: Student) -> Election:
-        """Return an election whose voters can disagree. A lone teacher faces the student."""
+        """Return a vote with at least two voters: the teachers, or a lone one and the student."""
         if len(self.jobs) > 1:
             return self.election()
         trees = self.text.folder / "students" / student.key / "trees.jsonl"

@@ -1,4 +1,4 @@
-"""Bring the run folders and configs of earlier releases to today's form."""
+"""Brings the run folders and configs of earlier releases to today's form."""
 
 from pathlib import Path
 

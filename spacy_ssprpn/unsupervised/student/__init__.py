@@ -1,1 +1,1 @@
-"""Train the final parser on the trees of the vote, on a few gold trees, or on a treebank."""
+"""Trains the final parser on the trees of the vote, on a few gold trees, or on a treebank."""

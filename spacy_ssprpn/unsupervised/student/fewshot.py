@@ -1,4 +1,4 @@
-"""Teach a student the labels and conventions of a few gold trees."""
+"""Teaches a student the labels and conventions of a few gold trees."""
 
 import random
 from collections.abc import Sequence

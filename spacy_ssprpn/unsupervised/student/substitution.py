@@ -1,4 +1,4 @@
-"""Make more trees from a few, by swapping phrases of the same label (Shi et al. 2020)."""
+"""Makes more trees from a few, by swapping phrases of the same label (Shi et al. 2020)."""
 
 import random
 from collections.abc import Sequence

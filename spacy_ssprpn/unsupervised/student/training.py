@@ -1,4 +1,4 @@
-"""Build the student, and train it on trees alone or interleaved with PRPN's language model.
+"""Builds the student, and trains it on trees alone or interleaved with PRPN's language model.
 
 With the language model, which shares its parsing network, the student is SS-PRPN.
 """
@@ -123,7 +123,7 @@ def interleave(
     share: float,
     seed: Sequence[int],
 ) -> list[Rows]:
-    """Shuffle the text's batches with enough passes over the trees to make those `share` of all."""
+    """Mix batches of raw text with batches of trees, repeated until they are `share` of all."""
     wanted = math.ceil(round(len(unlabelled) * share / (1 - share), 6))
     batches = [*unlabelled, *islice(chain.from_iterable(map(supervised, count())), wanted)]
     return [batches[k] for k in np.random.default_rng(seed).permutation(len(batches))]

@@ -1,4 +1,4 @@
-"""Train a parser on gold trees alone, where there are many of them or there is no text."""
+"""Trains a parser on gold trees alone, where there are many of them or there is no text."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain

@@ -1,4 +1,4 @@
-"""Induce trees from raw text. Importing this registers each kind of teacher with spaCy."""
+"""Induces trees from raw text. Importing this registers each kind of teacher with spaCy."""
 
 from .base import Parse, Teacher, TeacherContext
 from .boundary import BoundaryTeacher

@@ -1,4 +1,4 @@
-"""Define what a teacher must offer, and two common ways for it to parse."""
+"""Defines what a teacher must offer, and two common ways for it to parse."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class TeacherContext:
 
 
 class Teacher:
-    """Learns from raw text, and then gives a tree for each of its lines."""
+    """Learns from raw text, and then gives a tree for each of its sentences (`Line`s)."""
 
     # A kind that favours right-branching trees gets left-branching text mirrored.
     leans_right: ClassVar[bool] = False

@@ -1,4 +1,4 @@
-"""Learn from punctuation which words tend to open and to close a phrase, and parse by that."""
+"""Learns from punctuation which words tend to open and to close a phrase, and parses by that."""
 
 from collections.abc import Sequence
 from typing import ClassVar
@@ -27,7 +27,7 @@ _LOWEST_LOG_PROBABILITY = -9.0
 
 
 class BoundaryNetwork(nn.Module):
-    """Guesses each edge from the words on its inner side alone, as a phrase would have them."""
+    """Predicts whether a phrase starts or ends at a word, from the words inside that edge alone."""
 
     def __init__(self, vocabulary_size: int, width: int, dropout: float) -> None:
         super().__init__()
@@ -102,7 +102,7 @@ def edge_chart(first: Tensor, last: Tensor) -> Tensor:
 
 
 class BoundaryTeacher(Section, Teacher):
-    """Prefers spans at likely edges. An `opening_weight` under 1 leans to the right."""
+    """Parses by likely phrase starts and ends. `opening_weight` under 1 favours right branching."""
 
     leans_right: ClassVar[bool] = True
     vocabulary_size: PositiveInt = 4000

@@ -1,4 +1,4 @@
-"""Take trees from a bracket file, as written by any other parser."""
+"""Takes trees from a bracket file, as written by any other parser."""
 
 from pydantic import FilePath
 from spacy import registry

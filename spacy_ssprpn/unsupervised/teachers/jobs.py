@@ -1,4 +1,4 @@
-"""Train the teachers side by side, on cores, on GPUs or on a Ray cluster, and store their trees."""
+"""Trains the teachers in parallel, on cores, GPUs or a Ray cluster, and stores their trees."""
 
 import os
 import zlib
@@ -32,7 +32,7 @@ _TEACHERS_A_GPU = 16
 
 @dataclass(frozen=True)
 class TeacherJob:
-    """Describes one copy of a group of teachers as plain data, which another process can take."""
+    """Describes one teacher to train, as plain data that can be sent to another process."""
 
     group: str
     name: str
@@ -115,7 +115,7 @@ def teach_all(jobs: Sequence[TeacherJob], device: str, workers: int, ray: str | 
 def share_out(
     jobs: Sequence[TeacherJob], device: torch.device, workers: int
 ) -> tuple[list[Load], int]:
-    """Return the loads and how many processes take them. A GPU's teachers share one process."""
+    """Divide the jobs into loads, and count their processes. A GPU's teachers share one."""
     if device.type != "cuda":
         count = workers or cpu_count(only_physical_cores=True) if device.type == "cpu" else 1
         return [Load([job], str(device)) for job in jobs], min(count, len(jobs))

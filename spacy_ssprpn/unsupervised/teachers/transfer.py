@@ -1,4 +1,4 @@
-"""Take trees from the multilingual parser. That is transfer from English gold trees."""
+"""Takes trees from the multilingual parser, which transfers what English gold trees taught it."""
 
 from functools import partial
 

@@ -1,1 +1,1 @@
-"""Store the training text, and present its sentences to the teachers."""
+"""Stores the training text, and presents its sentences to the teachers."""

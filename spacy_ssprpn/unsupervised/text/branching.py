@@ -1,4 +1,4 @@
-"""Tell from raw text on which side a language's trees grow.
+"""Guesses from raw text whether a language is left-branching or right-branching.
 
 Heads and function words come from small classes, so the end of the sentence at which they stand
 is the easier one to predict. Letters are counted and not words, as they may be affixes.
@@ -14,7 +14,7 @@ _START, _END = slice(3), slice(-3, None)
 def branching_side(
     words: Counter[str], firsts: Counter[str], lasts: Counter[str]
 ) -> Literal["left", "right"]:
-    """Return the side, from counts of all words and of the first and last of each sentence."""
+    """Guess the branching direction, from counts of all words and of sentences' first and last."""
     return "right" if _gain(words, firsts, _START) >= _gain(words, lasts, _END) else "left"
 
 

@@ -1,4 +1,4 @@
-"""Tokenise the user's files into a run's folder, and measure the text without any tree."""
+"""Tokenises the user's files into a run's folder, and measures the text without any tree."""
 
 import json
 from collections import Counter
@@ -47,7 +47,7 @@ class TextStatistics:
 
 
 class Text(Records[Line]):
-    """Presents the text in a run's folder as a list of lines, each backwards if `is_mirrored`."""
+    """Presents a run's text as a list of sentences (`Line`s), each backwards if `is_mirrored`."""
 
     def __init__(self, folder: Path, is_mirrored: bool = False) -> None:
         if not (stats := _read_statistics(folder)):

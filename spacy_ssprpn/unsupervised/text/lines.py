@@ -1,4 +1,4 @@
-"""Present a sentence as teachers see it: its words, and where punctuation stood between them."""
+"""Presents a sentence as teachers see it: its words, and where punctuation stood between them."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence

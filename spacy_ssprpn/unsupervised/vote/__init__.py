@@ -1,1 +1,1 @@
-"""Combine the trees of several teachers into training trees for the student."""
+"""Combines the trees of several teachers into training trees for the student."""

@@ -1,4 +1,4 @@
-"""Choose the sentences whose correction would teach the student most."""
+"""Chooses the sentences whose correction would teach the student most."""
 
 import heapq
 import math
@@ -24,7 +24,7 @@ def disputed_phrases(ballot: Ballot) -> float:
 def choose_lines(
     election: Election, count: int, among: Container[tuple[str, ...]] | None = None
 ) -> list[Line]:
-    """Choose, among the lines with the most disputed phrases, those that cover frequent words.
+    """Choose sentences to annotate: of the most disputed, those that cover frequent words.
 
     The most disputed of all are often lists of names, which teach little about other sentences.
     """

@@ -1,4 +1,4 @@
-"""Hold the vote on a run's text, and store the trees that it keeps."""
+"""Runs the teachers' vote on a run's text, and stores the trees that it keeps."""
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -36,6 +36,7 @@ class VoteSettings(Section):
 
 
 def read_ballots(paths: Iterable[Path]) -> Iterator[Ballot]:
+    """Yield for each sentence the teachers' trees, one from each file."""
     try:
         for trees in zip(*map(read_records, paths), strict=True):
             yield [frozenset(map(tuple, tree)) for tree in trees]
@@ -47,7 +48,7 @@ def read_ballots(paths: Iterable[Path]) -> Iterator[Ballot]:
 
 
 class Election:
-    """Votes on each line of a text. `voters` maps each teacher's name to its file of trees."""
+    """Combines the teachers' trees for each sentence. `voters` maps their names to tree files."""
 
     def __init__(self, text: Text, voters: Mapping[str, Path], settings: VoteSettings) -> None:
         self.text, self.voters, self.settings = text, voters, settings

@@ -1,4 +1,4 @@
-"""Choose one tree from those of several teachers. A tree is its set of extents below the root."""
+"""Chooses one tree from those of several teachers. A tree is its set of extents below the root."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -16,6 +16,8 @@ Ballot = Sequence[frozenset[Extent]]  # each teacher's tree for one sentence
 
 
 class Verdict(NamedTuple):
+    """Holds the tree that a vote chose for one sentence, and how far the teachers agreed on it."""
+
     extents: frozenset[Extent]
     agreement: float
 

@@ -1,1 +1,1 @@
-"""Induce trees with a neural PCFG, guided by punctuation, chunks and a pretrained encoder."""
+"""Induces trees with a neural PCFG, guided by punctuation, chunks and a pretrained encoder."""

@@ -1,4 +1,4 @@
-"""Score spans with a pretrained encoder: little attention crosses the edge of a phrase."""
+"""Scores spans with a pretrained encoder: little attention crosses the edge of a phrase."""
 
 from collections.abc import Sequence
 
@@ -58,7 +58,7 @@ def _read(encoder: TransformerEncoder, lines: Sequence[Line]) -> tuple[Tensor, T
 
 
 def closedness(links: Tensor) -> Tensor:
-    """Return minus the log of each span's normalised cut, centred among the spans of its width."""
+    """Score how little attention leaves each span: -log of its normalised cut, centred by width."""
     count = links.shape[-1]
     links = (links + links.mT + 1e-6) * (1 - torch.eye(count, device=links.device))
     for _ in range(2):  # so that each word has about as much in all

@@ -1,4 +1,4 @@
-"""Find flat chunks with a three-state grammar, after Ponvert, Baldridge and Erk (2011).
+"""Finds flat chunks with a three-state grammar, after Ponvert, Baldridge and Erk (2011).
 
 A word begins a chunk, goes on with one, or is outside any. No chunk crosses punctuation, so the
 words beside punctuation teach the model what the edges of chunks look like.

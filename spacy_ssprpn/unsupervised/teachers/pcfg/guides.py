@@ -1,4 +1,4 @@
-"""Weigh spans by punctuation, chunks and the boundary model, to steer a grammar."""
+"""Weighs spans by punctuation, chunks and the boundary model, to steer a grammar."""
 
 from functools import lru_cache
 from math import log
@@ -22,7 +22,7 @@ _SELDOM = 0.55  # of the usual rate of punctuation
 
 
 class Cues(NamedTuple):
-    """Holds what is known of each word, each as [sentences, n]."""
+    """Holds each word's evidence of phrase boundaries. Every field is [sentences, n]."""
 
     closes: Tensor  # punctuation or the sentence's end follows
     ends_chunk: Tensor

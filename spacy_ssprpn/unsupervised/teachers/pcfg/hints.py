@@ -1,4 +1,4 @@
-"""Compute a pretrained encoder's span scores and word classes once for all of a run's PCFGs."""
+"""Computes a pretrained encoder's span scores and word classes once for all of a run's PCFGs."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -40,12 +40,14 @@ class AttentionSettings(Section):
 
 
 class Hints(NamedTuple):
+    """Holds a pretrained encoder's span scores and word clusters, which guide a PCFG."""
+
     spans: np.ndarray  # (n + 1)² scores a sentence, by start and end
     classes: np.ndarray  # [clusterings, words]
 
 
 class HintStore:
-    """Keeps what it has read beside the teachers' folders, and loads the encoder only for more."""
+    """Caches `Hints` beside the teachers' folders, and loads the encoder only for new sentences."""
 
     def __init__(self, settings: AttentionSettings, context: TeacherContext) -> None:
         self.settings, self.text, self.device = settings, context.text, context.device

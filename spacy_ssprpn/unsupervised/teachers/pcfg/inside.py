@@ -1,4 +1,4 @@
-"""Run the inside and outside passes of a grammar whose two children are independent.
+"""Runs the inside and outside passes of a grammar whose two children are independent.
 
 Probabilities are kept with one log scale a span, so each span width is one matrix product. The
 outside pass is written by hand: it is the gradient, and it adds into two charts where autograd

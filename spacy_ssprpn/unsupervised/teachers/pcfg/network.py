@@ -1,4 +1,4 @@
-"""Define a small neural PCFG in which P(A -> B C) = P(B | A, left) P(C | A, right)."""
+"""Defines a small neural PCFG in which P(A -> B C) = P(B | A, left) P(C | A, right)."""
 
 from collections.abc import Sequence
 

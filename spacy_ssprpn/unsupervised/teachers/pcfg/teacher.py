@@ -1,4 +1,4 @@
-"""Train a PCFG under weights on spans, which keep it from branching to one side throughout."""
+"""Trains a PCFG under weights on spans, which keep it from branching to one side throughout."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import ClassVar, NamedTuple

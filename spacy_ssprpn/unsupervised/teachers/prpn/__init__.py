@@ -1,1 +1,1 @@
-"""Induce trees with PRPN, a language model whose attention follows a latent tree."""
+"""Induces trees with PRPN, a language model whose attention follows a latent tree."""

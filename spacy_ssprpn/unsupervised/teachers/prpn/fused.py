@@ -1,4 +1,4 @@
-"""Run the reading network's recurrence on a GPU, in eight kernels a word instead of seventy."""
+"""Runs the reading network's recurrence on a GPU, in eight kernels a word instead of seventy."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Take one step of the reading network in Triton, with one program for each sentence.
+"""Takes one step of the reading network in Triton, with one program for each sentence.
 
 A pointer is to the step's own [batch, ...] values, but for the tape, which is
 [steps + 1, batch, 2 * width], and the gates and attention, which are [batch, steps, steps].
@@ -97,7 +97,7 @@ def _standardise_gradient(d_standard, standard, scale, count):
 
 @triton.jit
 def _valves(width: constexpr, units: constexpr):
-    """Return each valve's number [4, 1], and its offsets [4, units] in a weight and in a batch."""
+    """Return each LSTM gate's index [4, 1], and its offsets [4, units] in a weight and a batch."""
     valve, unit = tl.arange(0, 4)[:, None], tl.arange(0, units)[None, :]
     in_weight = valve * width + unit
     return valve, in_weight, tl.program_id(0) * 4 * width + in_weight, (unit < width) & (valve < 4)

@@ -1,4 +1,4 @@
-"""Define PRPN (Shen et al. 2018), a language model whose attention follows syntactic distances.
+"""Defines PRPN (Shen et al. 2018), a language model whose attention follows syntactic distances.
 
 The parsing network is a `ConvolutionEncoder` under a `DistanceHead`, which a parser can own and
 train as well. The reading and predict networks here serve only in training.
@@ -118,7 +118,7 @@ class Prpn(nn.Module):
             return nn.functional.cross_entropy(nn.functional.linear(hidden, weight, bias), targets)
 
     def _sample(self, targets: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Return a smaller output layer, where a sample stands in for words that are no target."""
+        """Return an output layer for a sampled softmax: the targets and a sample of other words."""
         weight, bias = self.output.weight, self.output.bias
         wanted, columns = targets.unique(return_inverse=True)
         count = max(self.settings.candidates, 2 * len(wanted))

@@ -1,4 +1,4 @@
-"""Run PRPN's reading network: an LSTM whose previous state is a gated summary of recent states."""
+"""Runs PRPN's reading network: an LSTM whose previous state is a gated summary of recent states."""
 
 import sys
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Train PRPN as a language model, and read trees from the distances that it has learned."""
+"""Trains PRPN as a language model, and reads trees from the distances that it has learned."""
 
 import sys
 from collections.abc import Iterable, Sequence

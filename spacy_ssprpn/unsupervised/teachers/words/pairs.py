@@ -1,4 +1,4 @@
-"""Measure how much more often two words stand side by side than chance would have it."""
+"""Measures how much more often two words stand side by side than chance would have it."""
 
 from functools import lru_cache
 

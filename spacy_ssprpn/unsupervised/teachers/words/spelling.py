@@ -1,4 +1,4 @@
-"""Guess a word's part of speech from its letters, in any language."""
+"""Describes words by shape and affixes, and clusters rare ones, in place of parts of speech."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -50,7 +50,7 @@ def _numbering(table: WordTable, part: slice) -> Callable[[str], int]:
 
 
 class RareClasses:
-    """Clusters words by their neighbours, which for a rare word its affixes help to guess.
+    """Clusters words by their contexts. A rare word's context is partly guessed from its affixes.
 
     `contexts` [words, width] describes each word's mean neighbours, over `counts` [words] uses.
     """

@@ -1,4 +1,4 @@
-"""Keep sentences as flat arrays, from which a device gathers a batch with no Python loop."""
+"""Keeps sentences as flat arrays, from which a device gathers a batch with no Python loop."""
 
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence

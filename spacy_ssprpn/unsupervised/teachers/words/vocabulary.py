@@ -1,4 +1,4 @@
-"""Build a small vocabulary for the teachers, with first word vectors from neighbour counts."""
+"""Builds a small vocabulary for the teachers, with first word vectors from neighbour counts."""
 
 from collections import Counter
 from collections.abc import Callable
