@@ -13,8 +13,9 @@ from spacy_ssprpn.pipeline.parser.model import Parser
 from spacy_ssprpn.scoring.brackets import sentence_f1
 from spacy_ssprpn.scoring.counts import Counts
 from spacy_ssprpn.scoring.roles import score_roles
-from spacy_ssprpn.structures.frames import Frame, Query
+from spacy_ssprpn.structures.frames import Argument, Frame, Query
 from spacy_ssprpn.structures.sentences import Sentence
+from spacy_ssprpn.structures.words import is_punctuation
 from spacy_ssprpn.training.models import weights_in
 from spacy_ssprpn.training.reporting import relabelled
 
@@ -58,14 +59,23 @@ def score_heads(labeller: Labeller, gold: Sequence[HeadRoles]) -> Counts:
 
 
 def score_spans(labeller: Labeller, gold: Sequence[Sentence]) -> Counts:
-    """Count exact spans and labels, leaving out the predicted labels that AnCora lacks."""
+    """Count exact spans and labels, leaving out the predicted labels that AnCora lacks.
 
-    def comparable(frame: Frame) -> Frame:
-        kept = (each for each in frame.arguments if not each.label.startswith(_NOT_IN_ANCORA))
+    Predicted spans lose the punctuation at their edges, as the gold ones have.
+    """
+
+    def comparable(frame: Frame, words: Sequence[str]) -> Frame:
+        kept = []
+        for start, end, label, _ in frame.arguments:
+            inside = [k for k in range(start, end) if not is_punctuation(words[k])]
+            if inside and not label.startswith(_NOT_IN_ANCORA):
+                kept.append(Argument(inside[0], inside[-1] + 1, label))
         return replace(frame, arguments=tuple(kept))
 
     answers = relabelled(labeller, gold)
-    kept = [replace(s, frames=tuple(map(comparable, s.frames or ()))) for s in answers]
+    kept = [
+        replace(s, frames=tuple(comparable(f, s.words) for f in s.frames or ())) for s in answers
+    ]
     return score_roles(gold, kept)
 
 

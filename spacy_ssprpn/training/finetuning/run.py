@@ -41,7 +41,7 @@ RATE = 2.5e-4
 # Afterwards the weights go this far back to their start, which restores some of what was forgotten.
 UNDONE_SHARE = 0.2
 # A new tag or label starts far behind the trained ones, and would never catch up at that rate.
-NEW_LABEL_RATE = 2e-2
+NEW_LABEL_RATE = 6e-2
 NEW_LABEL_REPEATS = 5
 TRANSPLANTS = 40  # an epoch
 BATCH_WORDS = 400
