@@ -20,7 +20,7 @@ def noun_stance(stances: Stances, word: Node) -> Stance:
     if any(each.word == "any" or suspends(each) for each in earlier):
         return Stance(OPEN)
     syntax, at = stances.syntax, word.start
-    if word.label in ("VB", "VBG") and "HYPH" in syntax.tags[at - 1 : at + 2]:
+    if word.label in ("VB", "VBG") and "HYPH" in syntax.tags[max(at - 1, 0) : at + 2]:
         return Stance(OPEN)  # "a bomb-making guide" and "a take-home test"
     if at and syntax.cased[at].istitle() and syntax.tags[at - 1] not in ("``", "LS", ":"):
         return Stance(OPEN)  # part of a name, as in "the Licensed Software"
