@@ -1,5 +1,6 @@
 """Holds a sentence as linked nodes whose order and words can be changed, and then reads it back."""
 
+from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
 
@@ -23,6 +24,10 @@ class Draft:
             [(each.label, self.tree.cover(each.start, each.end)) for each in frame.arguments]
             for frame in sentence.frames or ()
         ]
+        leaves = self.tree.leaves
+        self.particles = defaultdict[Node, list[Node]](list)
+        for frame in sentence.frames or ():
+            self.particles[leaves[frame.predicate]] = [leaves[at] for at in frame.particles]
 
     def finish(self) -> Sentence | None:
         """Return the edited sentence, or None if the edits have torn an argument apart."""
@@ -47,7 +52,9 @@ class Draft:
                     if len(set(words)) <= words[-1] - words[0]:
                         return None
                     arguments.append(Argument(words[0], words[-1] + 1, label))
-            particles = [k for at in frame.particles for k in places.get(self.tree.leaves[at], ())]
+            particles = [
+                k for each in self.particles[leaves[verb[0]]] for k in places.get(each, ())
+            ]
             taken = sorted([*(a[:2] for a in arguments), *((k, k + 1) for k in verb + particles)])
             if any(left[1] > right[0] for left, right in pairwise(taken)):
                 return None

@@ -18,6 +18,7 @@ class Grammar:
     relatives_first: bool = False  # relative clauses stand before their noun, with no pronoun
     adjectives_last: bool = False
     clitics: bool = False  # object pronouns stand before their verb
+    light_verbs: bool = False  # a verb's added word is the predicate, and the verb its particle
     articles: bool = True
     no_subject: float = 0.0  # for a pronoun
     late_subject: float = 0.0
@@ -46,10 +47,11 @@ def _forms(table: str) -> dict[str, list[str]]:
 
 _JAPANESE = _forms("""
     SUBJECT=は|は|は|が|が|も INNER_SUBJECT=が OBJECT=を RECIPIENT=に MODIFIER=の ADJECTIVE=な|の|0
-    PAST=し+た|し+た|し+まし+た PRESENT=する|する|し+ます|し+て+いる
-    PASSIVE=さ+れ+た|さ+れる|さ+れ+て+いる LINKING=し+て|し RELATIVE=し+た|する ADVERB=に|0
-    BEFORE_MODAL=する NEGATED=し INFINITIVE=する+こと+を|する+ため+に|する+よう
-    PASSIVE_RELATIVE=さ+れ+た
+    PAST=し+た|し+た|し+まし+た|-っ+た|-ん+だ|-い+た|-え+た|-り+まし+た
+    PRESENT=する|する|し+ます|し+て+いる|-る|-う|-える|-っ+て+いる|-り+ます
+    PASSIVE=さ+れ+た|さ+れる|さ+れ+て+いる|-わ+れ+た|-え+られ+て+いる PASSIVE_RELATIVE=さ+れ+た
+    LINKING=し+て|し|-っ+て|-ん+で|-り RELATIVE=し+た|する|-っ+た|-る ADVERB=に|0
+    BEFORE_MODAL=する|-る NEGATED=し|-わ|-え INFINITIVE=する+こと+を|する+ため+に|する+よう
     COMPLEMENT=と|こと+を PREPOSITION=に|で|と of,'s,'=の in,at,on=で|に to,into=に|に|へ
     for=に|の+ため+に from=から with=と|で by=に|に+よっ+て as=と+し+て about=に+つい+て after=後
     before=前+に until=まで than=より during=中 like=よう+に that,whether=と if=ば|なら
@@ -80,9 +82,9 @@ _KOREAN = _forms("""
     my=내 our=우리 your=당신의 his=그의 her=그녀의 their,its=그 also=또한 there=0
 """)
 _HINDI = _forms("""
-    SUBJECT,INNER_SUBJECT=0|0|ने OBJECT=0|0|को RECIPIENT=को PAST=किया|की|दिया
-    PRESENT=करता+है|करते+हैं PASSIVE=किया+गया|की+गई LINKING=करने|कर RELATIVE=किया
-    PASSIVE_RELATIVE=किए+गए BEFORE_MODAL=कर NEGATED=किया INFINITIVE=करना|करने+के+लिए
+    SUBJECT,INNER_SUBJECT=0|0|ने OBJECT=0|0|को RECIPIENT=को PAST=किया|की|दिया|0|0|0
+    PRESENT=करता+है|करते+हैं|0 PASSIVE=किया+गया|की+गई LINKING=करने|कर|0 RELATIVE=किया|0
+    PASSIVE_RELATIVE=किए+गए BEFORE_MODAL=कर|0 NEGATED=किया|0 INFINITIVE=करना|करने+के+लिए|0
     PREPOSITION=में|पर|से of,'s,'=का|की|के in,into=में at,on=पर to=को for=के+लिए from,than=से
     with=के+साथ|से by=द्वारा as=के+रूप+में about=के+बारे+में after=के+बाद before=से+पहले until=तक
     that=कि if=अगर because=क्योंकि when=जब and=और or=या but=लेकिन not,n't,never=नहीं
@@ -140,7 +142,11 @@ GRAMMARS: dict[str, tuple[float, Grammar]] = {
     "hindi": (
         0.08,
         _head_final(
-            no_subject=0.2, script="▁[\u0900-\u0963]{3,}", replaced=_NEARLY_ALL, forms=_HINDI
+            no_subject=0.2,
+            script="▁[\u0900-\u0963]{3,}",
+            replaced=_NEARLY_ALL,
+            forms=_HINDI,
+            light_verbs=True,
         ),
     ),
     "verb-final": (0.07, _head_final(relatives_first=True, no_subject=0.5)),

@@ -37,7 +37,7 @@ def reword(
         forms = grammar.forms.get(mark)
         if forms and (node.word or node.children):
             _append(node, chance.choice(forms))
-    _join_suffixes(draft)
+    _join_suffixes(draft, grammar)
 
 
 def _mix_languages(
@@ -135,8 +135,8 @@ def _append(node: Node, form: str) -> None:
         return
     if node.word and form.startswith("-"):
         # Korean makes a verb of a longer stem with 하, or with the 되 of its passive endings.
-        is_noun = is_verb(node) and len(node.word) > 1 and not re.match("-[되됐된]", form)
-        node.word = with_suffix(node.word + "하" * is_noun, form[1:])
+        is_noun = is_verb(node) and len(node.word) > 1 and re.match("-(?![되됐된])[가-힣]", form)
+        node.word = with_suffix(node.word + "하" * bool(is_noun), form[1:])
         return
     if node.word:
         node.word += f"+{form}"
@@ -147,7 +147,7 @@ def _append(node: Node, form: str) -> None:
 
 
 def with_suffix(stem: str, form: str) -> str:
-    """Join a Korean suffix to a stem, in the form that suits the stem's last sound."""
+    """Join a suffix to a stem, in the form that suits the stem's last sound."""
     suffix, plus, later_words = form.partition("+")
     after_consonant, _, after_vowel = suffix.partition("/")
     is_open = len(unicodedata.normalize("NFD", stem[-1])) == 2
@@ -159,7 +159,7 @@ def with_suffix(stem: str, form: str) -> str:
     return word + plus + later_words
 
 
-def _join_suffixes(draft: Draft) -> None:
+def _join_suffixes(draft: Draft, grammar: Grammar) -> None:
     """Join each suffix to the word before it, and give each part of a form a leaf of its own."""
     holders = {child: node for node in draft.root.walk() for child in node.children}
     previous = None
@@ -168,6 +168,11 @@ def _join_suffixes(draft: Draft) -> None:
             previous = leaf
             continue
         first, *others = leaf.word.split("+")
+        if grammar.light_verbs and leaf.label.startswith("VB") and others:
+            noun = Node(0, 0, "NN", word=first)
+            holders[leaf].children.insert(holders[leaf].children.index(leaf), noun)
+            draft.particles[leaf].append(noun)
+            first, *others = others
         if first.startswith("-") and previous:
             previous.word, leaf.word = with_suffix(previous.word, first[1:]), ""
         else:

@@ -72,6 +72,13 @@ def test_words_of_other_languages_replace_content_words_but_not_names(toy_treeba
     assert roles(second)[1][0] == "geben"
 
 
+def test_a_light_verb_is_the_predicate_and_takes_the_verb_as_its_particle(toy_treebank):
+    grammar = Grammar(verb_final=1, light_verbs=True, forms={"PAST": ["किया"]})
+    found = rewrite(toy_treebank[0], grammar, {}, random.Random(0))
+    (frame,) = found.frames
+    assert [found.words[at] for at in (*frame.particles, frame.predicate)] == ["fed", "किया"]
+
+
 def test_a_dropped_subject_takes_its_roles_with_it(toy_treebank):
     found = rewrite(toy_treebank[1], Grammar(no_subject=1), {}, random.Random(0))
     assert roles(found) == [("Want", {"ARG1": "to give it up"}), ("give", {"ARG1": "it"})]
