@@ -74,7 +74,7 @@ class PrpnTeacher(Section, Teacher):
     decoder: Literal["latent", "latent_unbiased"] = "latent"
     punctuation: NonNegativeFloat = 0.0  # is added to a distance's logit where a mark stood
     language_model: PrpnSettings = PrpnSettings()
-    retries: Count = 3
+    retries: Count = 8
 
     def train(self, context: TeacherContext) -> Parse:
         network = self.train_network(context)
