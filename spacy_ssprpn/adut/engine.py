@@ -122,7 +122,12 @@ class Adut:
         return [next(pooled) if poll.votes else self.decode(poll.original) for poll in polls]
 
     def decode(self, frame: ScoredFrame, bar: float | None = None) -> Frame:
-        return decode_frame(frame, self._core_roles[frame.roleset], bar)
+        return decode_frame(frame, self._core_roles[frame.roleset], bar or self._base_bar)
+
+    @cached_property
+    def _base_bar(self) -> float | None:
+        """Return the probability that the base asks of a role, if it is a model that has one."""
+        return next((part.get().bar for part in stored_parts(self.base)), None)
 
     def _base_knows(self, word: str) -> bool:
         is_common = self.profile.word_count(word) >= KNOWN_WORD_COUNT

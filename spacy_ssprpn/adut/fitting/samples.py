@@ -11,10 +11,10 @@ from ...scoring.roles import score_frame
 from ...structures.frames import Frame, Query, RoleLabeller, ScoredFrame
 from ...structures.sentences import Sentence
 from ...structures.trees import Tree
+from ..bases import CombinedLabeller
 from ..engine import Adut
 from ..phrases import Phrases, construction_of
 from ..polls import Poll
-from ..protocol import Base, as_base
 
 Parse = Callable[[Sequence[tuple[str, ...]]], list[Tree]]
 
@@ -88,24 +88,18 @@ def errors_in(counts: Counts) -> int:
     return counts.gold + counts.predicted - 2 * counts.correct
 
 
-class RememberingBase(Base):
+class RememberingBase(CombinedLabeller):
     """Caches a labeller's frames, so that each given predicate of a sentence is labelled once."""
 
     def __init__(self, labeller: RoleLabeller) -> None:
-        self._base = as_base(labeller)
-        self.name, self.gives_probabilities = self._base.name, self._base.gives_probabilities
+        super().__init__([labeller])
+        self.name = self.bases[0].name
         self._frames: dict[tuple[tuple[str, ...], int], ScoredFrame | None] = {}
-
-    def is_undescribed(self, roleset: str) -> bool:
-        return self._base.is_undescribed(roleset)
-
-    def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
-        return self._base.finish(query, frames)
 
     def label(self, queries: Sequence[Query]) -> list[list[ScoredFrame]]:
         keys = [[(query.words, at) for at in query.predicates or ()] for query in queries]
         new = [k for k, asked in enumerate(keys) if not all(map(self._frames.__contains__, asked))]
-        answers = self._base.label([queries[k] for k in new]) if new else []
+        answers = self.bases[0].label([queries[k] for k in new]) if new else []
         for k, frames in zip(new, answers, strict=True):
             self._frames |= dict.fromkeys(keys[k])
             self._frames |= {(queries[k].words, frame.predicate): frame for frame in frames}

@@ -54,10 +54,13 @@ class LabellerPipe(ModelPipe[Labeller]):
         encoder_from: str | None = None,
         width: int = 128,
         dropout: float = 0.1,
+        bar: float | None = None,
     ) -> None:
         """Make or extend the model. `encoder_from` names a component whose encoder it shares."""
         inventory = read_rolesets(frame_files) if frame_files else []
-        create = partial(Labeller.create, inventory=inventory, width=width, dropout=dropout)
+        create = partial(
+            Labeller.create, inventory=inventory, width=width, dropout=dropout, bar=bar
+        )
         source: Any = nlp.get_pipe(encoder_from) if nlp is not None and encoder_from else None
         self._initialize(get_examples, create, nlp, source.network.encoder if source else None)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from torch import Tensor
 
-from ...errors import InputError
+from ...errors import InputError, SettingError
 from ...scoring.calibration import calibrated
 from ...structures.frames import UNKNOWN_ROLESET, Frame, Query, ScoredFrame, pieces
 from ...structures.lexicon.frame_files import Roleset
@@ -44,10 +44,15 @@ class Labeller(Model):
         calibration: Sequence[float] = (),
         scorer: str = "path",
         factuality: str = "",
+        bar: float | None = None,
     ) -> None:
         settings = {"roles": list(roles), "rolesets": rolesets, "width": width, "dropout": dropout}
+        if bar is not None:
+            if not 0 < bar < 0.5:
+                raise SettingError(f"The labeller's bar must lie between 0 and 0.5, not {bar}.")
+            settings["bar"] = bar
         super().__init__(encoder, settings | {"calibration": list(calibration), "scorer": scorer})
-        self.labels = tuple(roles)
+        self.labels, self.bar = tuple(roles), bar
         self.rolesets = RolesetIndex(**rolesets)
         self._role_ids = {role: index for index, role in enumerate(roles, 1)}
         self.head = LabellerHead(
@@ -126,11 +131,14 @@ class Labeller(Model):
 
     def frames(self, queries: Sequence[Query]) -> list[tuple[Frame, ...]]:
         """Return the best valid frames of each query."""
-        core_roles = self.rolesets.core_roles
         return [
-            self.finish(query, [decode_frame(frame, core_roles(frame.roleset)) for frame in scored])
+            self.finish(query, list(map(self.decode, scored)))
             for query, scored in zip(queries, self.label(queries), strict=True)
         ]
+
+    def decode(self, frame: ScoredFrame) -> Frame:
+        """Choose a frame's roles. Each must beat the model's `bar` if it has one, or else null."""
+        return decode_frame(frame, self.rolesets.core_roles(frame.roleset), self.bar)
 
     def finish(self, query: Query, frames: Sequence[Frame]) -> tuple[Frame, ...]:
         """Tidy a sentence's frames and calibrate their scores, once their roles are chosen."""

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...pipeline.labeller.ilp import decode_frame
 from ...pipeline.labeller.light_verbs import without_stray_pointers
 from ...pipeline.labeller.model import Labeller
 from ...pipeline.parser.model import Parser
@@ -38,7 +37,7 @@ def _with_frames(sentence: Sentence, scored: list[ScoredFrame], labeller: Labell
         return sentence
     index, frames = labeller.rolesets, dict[int, Frame]()
     for each in scored:
-        frame = decode_frame(each, index.core_roles(each.roleset))
+        frame = labeller.decode(each)
         # A guess must not enter the student's lexicon, or the student would never meet a new verb.
         roleset = frame.roleset if frame.roleset in index.rolesets else UNKNOWN_ROLESET
         frames[frame.predicate] = replace(frame, roleset=roleset)

@@ -21,7 +21,7 @@ from spacy_ssprpn.pipeline.encoders.pretrained import PINNED
 from spacy_ssprpn.pipeline.encoders.recurrent import LstmEncoder
 from spacy_ssprpn.pipeline.labeller.model import Labeller
 from spacy_ssprpn.pipeline.models import bundled
-from spacy_ssprpn.pipeline.models.storage import write_folder
+from spacy_ssprpn.pipeline.models.storage import Folder, write_folder
 from spacy_ssprpn.pipeline.parser.model import Parser
 from spacy_ssprpn.training.loop import Schedule
 from spacy_ssprpn.training.sources import cycled
@@ -198,3 +198,24 @@ def test_the_bundled_weights_find_roles_if_their_encoder_is_here(lang, text, wan
     ):
         pytest.skip("XLM-R has not been downloaded")
     assert wanted in map(str, spacy_ssprpn.load(lang=lang)(text)._.frames)
+
+
+@pytest.mark.parametrize("factory", ["role_labeller", "adut_srl"])
+@pytest.mark.parametrize(("bar", "wanted"), [(None, ["ARG0"]), (0.4, ["ARG1"])])
+def test_a_stored_bar_decides_between_weak_roles(
+    stand_in, tmp_path, monkeypatch, factory, bar, wanted
+):
+    old = Labeller.from_files(Folder(stand_in / "multilingual"))
+    files = Labeller(old.encoder, **old.settings | {"bar": bar}).to_files()
+    write_folder(tmp_path, dict(Folder(stand_in / "multilingual")) | files)
+    spans = {(0, 1): {"ARG0": 0.38, "ARG2": 0.35}, (2, 4): {"ARG1": 0.45}}
+    frame = spacy_ssprpn.ScoredFrame(1, "", spans)
+    monkeypatch.setattr(Labeller, "label", lambda self, queries: [[frame] for _ in queries])
+    nlp = spacy.blank("de")
+    nlp.add_pipe(factory, config={"weights": str(tmp_path)})
+    assert [each.label for each in nlp(TEXT)._.frames[0].arguments] == wanted
+
+
+def test_a_bar_of_a_half_or_more_is_refused():
+    with pytest.raises(SettingError, match="between 0 and 0.5"):
+        Labeller(LstmEncoder([]), ["ARG0"], {}, bar=0.5)
