@@ -52,8 +52,7 @@ def make_corpus(sources: Sequence[tuple[Path, int]], output: Path, seed: int = 0
         if chance.random() < REWRITTEN_SHARE:
             rewritten = rewrite(sentence, grammar, similar[grammar.script], chance)
         sentences.append(rewritten or sentence)
-    starts = range(0, len(sentences), _DOCUMENT_SENTENCES)
-    write_corpus(output, (sentences[k : k + _DOCUMENT_SENTENCES] for k in starts))
+    write_corpus(output, minibatch(sentences, _DOCUMENT_SENTENCES))
 
 
 def rewrite(

@@ -44,7 +44,8 @@ class Draft:
         )
         frames = []
         for frame, roles in zip(self.sentence.frames or (), self.roles, strict=True):
-            if not (verb := places.get(self.tree.leaves[frame.predicate])):
+            predicate = self.tree.leaves[frame.predicate]
+            if not (verb := places.get(predicate)):
                 continue
             arguments = []
             for label, parts in roles:
@@ -52,9 +53,7 @@ class Draft:
                     if len(set(words)) <= words[-1] - words[0]:
                         return None
                     arguments.append(Argument(words[0], words[-1] + 1, label))
-            particles = [
-                k for each in self.particles[leaves[verb[0]]] for k in places.get(each, ())
-            ]
+            particles = [k for each in self.particles[predicate] for k in places.get(each, ())]
             taken = sorted([*(a[:2] for a in arguments), *((k, k + 1) for k in verb + particles)])
             if any(left[1] > right[0] for left, right in pairwise(taken)):
                 return None

@@ -1,7 +1,7 @@
 """Reads the role corpora that the multilingual model is measured on, and never trained on."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -57,6 +57,12 @@ def _head_role(entry: str) -> tuple[int, str]:
     return int(position) - 1, re.sub(r"\bA(?=[\dAM])", "ARG", label, count=1)
 
 
+def trimmed(words: Sequence[str], positions: Iterable[int], label: str) -> Argument | None:
+    """Return an argument without the punctuation at its edges, or None if no word is left."""
+    kept = [k for k in positions if not is_punctuation(words[k])]
+    return Argument(kept[0], kept[-1] + 1, label) if kept else None
+
+
 def read_ancora(folder: Path, first_file: int) -> Iterator[Sentence]:
     """Yield the sentences of every 40th file of AnCora, with their verbs' gold roles."""
     for path in sorted(folder.rglob("*.xml"))[first_file::_ANCORA_STEP]:
@@ -74,12 +80,10 @@ def _ancora_sentence(root: ElementTree.Element) -> Sentence:
 
     def argument(node: ElementTree.Element) -> Argument | None:
         covered = [k for leaf in node.iter() for k in places.get(leaf, ())]
-        covered = [k for k in covered if not is_punctuation(words[k])]
         label = node.get("arg", "").upper()
         if label == "ARGM":
             label += "-" + _MODIFIERS.get(node.get("tem", ""), "ADV")
-        is_role = covered and re.fullmatch(r"ARG(\d|M-.*)", label)
-        return Argument(covered[0], covered[-1] + 1, label) if is_role else None
+        return trimmed(words, covered, label) if re.fullmatch(r"ARG(\d|M-.*)", label) else None
 
     frames = []
     for clause in root.iter():

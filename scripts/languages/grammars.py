@@ -24,9 +24,7 @@ class Grammar:
     late_subject: float = 0.0
     early_object: float = 0.0
     early_adjunct: float = 0.0
-    reflexives: tuple[
-        str, ...
-    ] = ()  # pronouns such as "se", which belong to a verb and have no role
+    reflexives: tuple[str, ...] = ()  # pronouns such as "se", which have no role
     script: str = r"▁[^\W\d_]{4,}"  # a pattern for the word pieces that replace content words
     replaced: float = 0.2  # of the content words
     # English words, and marks such as SUBJECT, with what may be written for them. A form that

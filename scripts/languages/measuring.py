@@ -13,13 +13,12 @@ from spacy_ssprpn.pipeline.parser.model import Parser
 from spacy_ssprpn.scoring.brackets import sentence_f1
 from spacy_ssprpn.scoring.counts import Counts
 from spacy_ssprpn.scoring.roles import score_roles
-from spacy_ssprpn.structures.frames import Argument, Frame, Query
+from spacy_ssprpn.structures.frames import Frame, Query
 from spacy_ssprpn.structures.sentences import Sentence
-from spacy_ssprpn.structures.words import is_punctuation
 from spacy_ssprpn.training.models import weights_in
 from spacy_ssprpn.training.reporting import relabelled
 
-from .gold import HeadRoles, read_ancora, read_propositions
+from .gold import HeadRoles, read_ancora, read_propositions, trimmed
 
 _ROLE_SENTENCES, _TREE_SENTENCES = 400, 600
 _TREEBANKS = ("id", "is", "ja")
@@ -65,12 +64,9 @@ def score_spans(labeller: Labeller, gold: Sequence[Sentence]) -> Counts:
     """
 
     def comparable(frame: Frame, words: Sequence[str]) -> Frame:
-        kept = []
-        for start, end, label, _ in frame.arguments:
-            inside = [k for k in range(start, end) if not is_punctuation(words[k])]
-            if inside and not label.startswith(_NOT_IN_ANCORA):
-                kept.append(Argument(inside[0], inside[-1] + 1, label))
-        return replace(frame, arguments=tuple(kept))
+        known = (each for each in frame.arguments if not each.label.startswith(_NOT_IN_ANCORA))
+        kept = (trimmed(words, range(each.start, each.end), each.label) for each in known)
+        return replace(frame, arguments=tuple(filter(None, kept)))
 
     answers = relabelled(labeller, gold)
     kept = [

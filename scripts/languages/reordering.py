@@ -2,6 +2,7 @@
 
 import random
 
+from spacy_ssprpn.annotations.phrases.syntax import FINITE
 from spacy_ssprpn.structures.nodes import Node
 
 from .drafts import COPULAS, Draft, is_verb
@@ -11,7 +12,6 @@ _ARTICLES = {"a", "an", "the"}
 _PAIRED = {"``", "''", "-LRB-", "-RRB-"}
 _ADJUNCTS = {"PP", "ADVP", "SBAR"}
 _NOUN_MODIFIERS = {"JJ", "ADJP", "NN", "NML", "VBN"}
-_FINITE = {"VBD", "VBZ", "VBP", "MD"}
 _REFLEXIVE_SHARE = 0.3  # of the finite verbs that have no object
 
 
@@ -47,7 +47,7 @@ def _verb_phrase(node: Node, grammar: Grammar, chance: random.Random) -> None:
     before, after = node.children[: verb.index], node.children[verb.index + 1 :]
     end = [after.pop()] if after and after[-1].label == "." else []
     if grammar.verb_second:
-        if verb.label != "TO" and (verb.label not in _FINITE or _is_subordinate(node)):
+        if verb.label != "TO" and (verb.label not in FINITE or _is_subordinate(node)):
             clauses = [each for each in after if each.label in ("S", "SBAR", ",")]
             middle = [each for each in after if each not in clauses]
             middle = _mirrored(middle) if chance.random() < 0.5 else middle
@@ -106,7 +106,7 @@ def _clause(node: Node, grammar: Grammar, chance: random.Random) -> None:
                 node.children.insert(node.children.index(subject), moved)
                 break
     is_first = not any(each.children for each in node.children[: node.children.index(subject)])
-    finite = verbs.child(_FINITE)
+    finite = verbs.child(FINITE)
     if _is_pronoun(subject) and chance.random() < grammar.no_subject:
         node.children.remove(subject)
     elif finite and not verbs.child({"CC"}):
@@ -130,7 +130,7 @@ def _invert(clause: Node, subject: Node, verbs: Node, finite: Node, after_finite
 
 
 def _add_reflexive(phrase: Node, word: str, before: bool) -> None:
-    verb = phrase.child(_FINITE)
+    verb = phrase.child(FINITE)
     if verb and verb.word.lower() not in COPULAS and not phrase.child({"NP", "VP", "S", "SBAR"}):
         phrase.children.insert(
             phrase.children.index(verb) + (not before), Node(0, 0, "PRP", word=word)

@@ -29,6 +29,7 @@ _SOURCES = word_set(
     report study poll survey lawsuit"""
 )
 _FIRST_PERSON = word_set("i we")
+_PLACES = COUNTRIES | STATES
 _WEEKDAYS = word_set("monday tuesday wednesday thursday friday saturday sunday")
 
 
@@ -46,27 +47,37 @@ def modified(stances: Stances, stance: Stance, modifier: Node, predication: Pred
     if modifier.word:
         return stance
     # "He was suspended pending an inquiry" tells of something that is done already.
-    is_done = predication.first_verb.label == "VBD" or predication.first_verb.word in HAVE
-    if is_condition(syntax, modifier) and not (first == "pending" and is_done):
+    if is_condition(syntax, modifier) and not (first == "pending" and _is_done(predication)):
         return stance.plus(CONDITIONAL)._replace(condition=syntax.trimmed(*modifier.extent))
     if source := _cited(syntax, modifier, predication.word):
         return stance.plus(REPORTED)._replace(source=source)
-    aside: Node | None = modifier
-    while aside and (aside.label == "PRN" or (aside.label == "SBAR" and first == "as")):
-        aside = aside.child(("PRN", *CLAUSES))
-    verb = aside and aside.label in CLAUSES and governor_of(stances.syntax, aside)
-    # "Prices, he said, will rise", where "said" has no complement of its own.
-    if not verb or verb.label not in FINITE or verb is predication.word:
+    verb = _reporting_verb(syntax, modifier)
+    if verb is None or verb is predication.word:
         return stance
-    complements = ("S", "SBAR", "NP") if first == "as" else ("S", "SBAR")
-    reports = attitude(verb) is Attitude.REPORTS and not any(
-        each.label in complements for each in verb.after()
-    )
-    if not (reports or syntax.words[verb.start : modifier.end] in (["put", "it"], ["puts", "it"])):
-        return stance
-    if first == "as" and syntax.words[modifier.start + 1] in _FIRST_PERSON:
-        return stance  # "As I said" is the writer's own word.
     return stance.plus(REPORTED)._replace(source=stances.speaker(verb))
+
+
+def _is_done(predication: Predication) -> bool:
+    return predication.first_verb.label == "VBD" or predication.first_verb.word in HAVE
+
+
+def _reporting_verb(syntax: Syntax, modifier: Node) -> Node | None:
+    """Return the verb of an aside that names a speaker: "he said" or "as she put it"."""
+    is_as = syntax.words[modifier.start] == "as"
+    aside: Node | None = modifier
+    while aside and (aside.label == "PRN" or (aside.label == "SBAR" and is_as)):
+        aside = aside.child(("PRN", *CLAUSES))
+    verb = aside and aside.label in CLAUSES and governor_of(syntax, aside)
+    if not verb or verb.label not in FINITE:
+        return None
+    if is_as and syntax.words[modifier.start + 1] in _FIRST_PERSON:
+        return None  # "As I said" is the writer's own word.
+    if syntax.words[verb.start : modifier.end] in (["put", "it"], ["puts", "it"]):
+        return verb
+    # In "Prices, he said, will rise", the verb has no complement of its own.
+    complements = ("S", "SBAR", "NP") if is_as else ("S", "SBAR")
+    has_complement = any(each.label in complements for each in verb.after())
+    return verb if attitude(verb) is Attitude.REPORTS and not has_complement else None
 
 
 def _after_heading(
@@ -78,7 +89,7 @@ def _after_heading(
         return stance
     if lemma(last.word, "NNS") in _SOURCES:
         return stance.plus(REPORTED)._replace(source=heading.extent)
-    if last.label != "NNP" or last.word in _WEEKDAYS or syntax.text(heading) in COUNTRIES | STATES:
+    if last.label != "NNP" or last.word in _WEEKDAYS or syntax.text(heading) in _PLACES:
         return stance
     if syntax.text(subject) in _FIRST_PERSON:
         return stance.plus(REPORTED)._replace(source=heading.extent)

@@ -110,25 +110,28 @@ class Run:
             silver, student = election.silver(), self._new_student(election, seed)
             student.key, title = folder.name, f"student, round {number}"
             student.train(silver, settings.training, seed, folder / "student.safetensors", title)
-            trees = voters[f"student-{number}"] = folder / "trees.jsonl"
-            if number < settings.rounds and not trees.exists():
-                write_trees(trees, partial(parse_by_parser, student.parser), self.text)
+            if number < settings.rounds:
+                voters[f"student-{number}"] = self._trees_of(student)
         return student
 
     def dispute(self, student: Student) -> Election:
         """Return a vote with at least two voters: the teachers, or a lone one and the student."""
         if len(self.jobs) > 1:
             return self.election()
-        trees = self.text.folder / "students" / student.key / "trees.jsonl"
-        if not trees.exists():
-            write_trees(trees, partial(parse_by_parser, student.parser), self.text)
-        return self.election(student=trees)
+        return self.election(student=self._trees_of(student))
 
     def student_key(self, seed: int) -> str:
         """Return the fingerprint of the parser that `student` leads to, without any training."""
         recipe, files = self.settings.student.model_dump(), map(file_digest, self._encoder_files)
         lang = self.text.stats.lang.lower()
         return fingerprint(self._election({}).key, recipe, sorted(files), lang, seed)
+
+    def _trees_of(self, student: Student) -> Path:
+        """Return the file of a student's trees for the text, which is written on first use."""
+        trees = self.text.folder / "students" / student.key / "trees.jsonl"
+        if not trees.exists():
+            write_trees(trees, partial(parse_by_parser, student.parser), self.text)
+        return trees
 
     def _election(self, students: dict[str, Path]) -> Election:
         voters = {job.name: job.trees for job in self.jobs} | students
